@@ -1,0 +1,122 @@
+package adapters
+
+import (
+	"errors"
+	"fmt"
+	"time"
+)
+
+// Verb is a kind of action.
+type Verb string
+
+// The verbs, with the fields of Action that each reads.
+const (
+	Open         Verb = "open" // Text
+	Back         Verb = "back"
+	Forward      Verb = "forward"
+	Reload       Verb = "reload"
+	SwitchWindow Verb = "window"     // Number
+	Resize       Verb = "viewport"   // Width, Height
+	Scroll       Verb = "scroll"     // Option is a direction, or "to"; Ref is optional
+	Click        Verb = "click"      // Ref or At, like all pointer verbs
+	DoubleClick  Verb = "dblclick"   //
+	RightClick   Verb = "rightclick" //
+	LongPress    Verb = "longpress"  //
+	Hover        Verb = "hover"      //
+	Drag         Verb = "drag"       // and ToRef or ToAt
+	Fill         Verb = "fill"       // Ref, Text, Mask
+	Type         Verb = "type"       // Text, Mask
+	Press        Verb = "press"      // Text
+	Select       Verb = "select"     // Ref of a native list, Text
+	Upload       Verb = "upload"     // Ref, Text
+	AnswerDialog Verb = "dialog"     // Option is "accept" or "dismiss"; Text
+	Store        Verb = "store"      // Option is the area; Key, Text
+	Forget       Verb = "forget"     // drops all cookies, and the storage of the origin in Text
+	Eval         Verb = "eval"       // Text
+	Protocol     Verb = "cdp"        // Key, Text
+	Pause        Verb = "pause"
+	Resume       Verb = "resume"
+	// Settle does nothing, and waits for what is left of the last action's work.
+	Settle Verb = "settle"
+)
+
+// Action is one thing to do.
+type Action struct {
+	Verb          Verb
+	Ref, ToRef    int
+	At, ToAt      *Point
+	Option        string
+	Key, Text     string
+	Number        int
+	Width, Height int
+	// Mask hides the field's content in pictures from now on.
+	Mask bool
+	// Linger is how long to keep watching when the action seems to have had no effect.
+	Linger time.Duration
+}
+
+// Outcome is what came of an action.
+type Outcome struct {
+	// Box is where the element was when it was acted on.
+	Box *Rect
+	// Scrolled is set if the element had to be brought into view.
+	Scrolled bool
+	// Effect is set if anything at all followed from the action.
+	Effect bool
+	// Pending names the work that was still going on when the wait ended.
+	Pending []string
+	// Unanswered holds the URLs of the requests among that work.
+	Unanswered []string
+	// Fleeting is text that appeared and was gone again.
+	Fleeting []string
+	// Result is the value of a script or protocol call, or the option that was chosen.
+	Result string
+	// Field is the state of the field after Fill.
+	Field *Field
+}
+
+// Field is a text field after something was typed into it.
+type Field struct {
+	Before string `json:"before"`
+	After  string `json:"after"`
+	// Gone is set if the page removed the field, and Left if it moved the focus elsewhere.
+	Gone bool `json:"gone"`
+	Left bool `json:"left"`
+	// Restricted is set if the field says that it does not take all text.
+	Restricted bool `json:"restricted"`
+	MaxLength  int  `json:"maxLength"`
+}
+
+// ErrStale means that a ref's element no longer exists.
+var ErrStale = errors.New("the element is gone")
+
+// ErrLost means that the target died or disconnected, so that nothing more can be done in this run.
+var ErrLost = errors.New("the target is gone")
+
+// NotReadyError means that nothing was sent, because the element cannot take the action now. It may be tried again.
+type NotReadyError struct{ Why string }
+
+func (e *NotReadyError) Error() string { return e.Why }
+
+// BlockedError means that nothing was sent, because a pointer cannot reach the element. It may be tried again.
+type BlockedError struct {
+	// Cover names what the pointer would hit. It is empty if the element itself ignores the pointer.
+	Cover string
+	// Deliberate is set if a user would see why: the cover is a dialog, a menu or a banner.
+	Deliberate bool
+	Box        *Rect
+}
+
+func (e *BlockedError) Error() string {
+	if e.Cover == "" {
+		return "it ignores the pointer (pointer-events: none)"
+	}
+	return "it is covered by " + e.Cover
+}
+
+// DialogError means that nothing was done, because a native dialog waits for its answer.
+type DialogError struct{ Dialog Dialog }
+
+func (e *DialogError) Error() string {
+	return fmt.Sprintf("a %s dialog is open (%q); answer it with `dialog accept` or `dialog dismiss`", e.Dialog.Kind, e.Dialog.Message)
+}

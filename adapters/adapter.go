@@ -1,0 +1,108 @@
+// Package adapters is the contract between a run and the app that it drives. Each kind of target is a subpackage.
+// What a locator means, how a tree is shown and what counts as a fault are decided above this line, once.
+package adapters
+
+import (
+	"context"
+	"time"
+)
+
+// Target is an open app. Its methods are called one at a time, except Close, which may interrupt any of them.
+type Target interface {
+	// Capabilities lists the extras that this target has.
+	Capabilities() []Capability
+	// Snapshot reads the UI, or the part of it that q asks for.
+	Snapshot(ctx context.Context, q Query) (*Snapshot, error)
+	// Act does one thing, once, and waits for the work that it caused.
+	Act(ctx context.Context, a Action) (*Outcome, error)
+	// Screenshot takes a new picture.
+	Screenshot(ctx context.Context, s Shot) ([]byte, error)
+	// Close ends a managed target, and only disconnects from an attached one.
+	Close() error
+}
+
+// Capability names an extra.
+type Capability string
+
+// The extras. Those with an interface of the same name are reached by asserting a Target to it.
+const (
+	CanEvents  Capability = "events"
+	CanWindows Capability = "windows"
+	CanHitTest Capability = "hit-testing"
+	CanStorage Capability = "storage"
+	CanEval    Capability = "eval"
+	CanProfile Capability = "profiling"
+	CanHTML    Capability = "html"
+	CanFilm    Capability = "film"
+)
+
+// Windows is a target with more than one window or tab.
+type Windows interface {
+	Windows(ctx context.Context) ([]Window, error)
+}
+
+// Window is one window or tab. Its number stays the same for as long as it is open.
+type Window struct {
+	Number     int
+	Title, URL string
+	Current    bool
+}
+
+// Storage is a target with cookies and web storage.
+type Storage interface {
+	Storage(ctx context.Context) ([]Stored, error)
+}
+
+// Stored is one entry in the area "cookie", "local" or "session".
+type Stored struct{ Area, Key, Value string }
+
+// HTML is a target that has markup. A ref of 0 means the whole document.
+type HTML interface {
+	HTML(ctx context.Context, ref int) (string, error)
+}
+
+// Profile is a target that can record its own performance.
+type Profile interface {
+	// Record starts a "trace" or a "profile". The function that it returns stops it and gives the file's content.
+	Record(ctx context.Context, kind string) (stop func(context.Context) ([]byte, error), err error)
+}
+
+// Film is a target that streams pictures of itself, which is far cheaper than a screenshot after each step.
+type Film interface {
+	// Frame returns the newest picture. It waits for one taken after since, until ctx ends, and then settles for less.
+	// It may be called at any time.
+	Frame(ctx context.Context, since time.Time) Frame
+}
+
+// Frame is a JPEG picture from a Film. Data is nil when there is none yet.
+type Frame struct {
+	Data []byte
+	At   time.Time
+	// Width is the width of the viewport in the units of a Rect.
+	Width float64
+}
+
+// Shot says what to take a picture of: the viewport, unless Clip or FullPage is set.
+type Shot struct {
+	// Clip is in viewport coordinates, and may reach outside the viewport.
+	Clip     *Rect
+	FullPage bool
+	PNG      bool
+	Quality  int
+	// MaxSide scales the picture down so that neither side is longer.
+	MaxSide int
+}
+
+// Rect is a box in viewport coordinates.
+type Rect struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+	W float64 `json:"w"`
+	H float64 `json:"h"`
+}
+
+// Point is a position in viewport coordinates.
+type Point struct {
+	X float64 `json:"x"`
+	Y float64 `json:"y"`
+}

@@ -1,0 +1,177 @@
+package browser
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+// maxText bounds a console line or socket frame on its way to redaction, after which it is cut much shorter.
+const maxText = 32 << 10
+
+// value is the part of a remote object that is needed to print it.
+type value struct {
+	Type, Subtype, Description, UnserializableValue string
+	Value                                           json.RawMessage
+	Preview                                         *struct {
+		Overflow   bool
+		Properties []struct{ Name, Type, Value string }
+	}
+}
+
+type consoleCall struct {
+	Type       string
+	Args       []value
+	Timestamp  unixMillis
+	StackTrace *proto.RuntimeStackTrace
+}
+
+type unixMillis float64
+
+func (s *session) isOld(at unixMillis) bool {
+	return time.UnixMilli(int64(at)).Before(s.page.browser.notAfter)
+}
+
+var levels = map[string]string{"error": "error", "assert": "error", "warning": "warning", "info": "info", "debug": "debug", "verbose": "debug"}
+
+func (s *session) onConsole(e *consoleCall) {
+	s.debugger.linesLogged++
+	if s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
+		return
+	}
+	s.page.browser.emit(adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: plain.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)})
+}
+
+var directive = regexp.MustCompile(`%[sdifoOc]`)
+
+// format prints a console call's arguments as the console would.
+func format(args []value) string {
+	if len(args) == 0 {
+		return ""
+	}
+	first, rest := args[0].String(), args[1:]
+	if args[0].Type == "string" {
+		first = directive.ReplaceAllStringFunc(first, func(d string) string {
+			if len(rest) == 0 {
+				return d
+			}
+			next := rest[0]
+			if rest = rest[1:]; d == "%c" {
+				return ""
+			}
+			return next.String()
+		})
+	}
+	words := []string{first}
+	for _, v := range rest {
+		words = append(words, v.String())
+	}
+	return strings.Join(words, " ")
+}
+
+func (v value) String() string {
+	var text string
+	switch {
+	case v.Type == "string" && json.Unmarshal(v.Value, &text) == nil:
+		return text
+	case v.Subtype == "error":
+		return withoutStack(v.Description)
+	case v.Preview != nil && (v.Subtype == "" || v.Subtype == "array"):
+		return v.preview()
+	}
+	return cmp.Or(string(v.Value), v.UnserializableValue, v.Description, v.Subtype, v.Type)
+}
+
+// preview prints an object as JSON would, so that the redactor sees its keys.
+func (v value) preview() string {
+	var items []string
+	for _, p := range v.Preview.Properties {
+		item := p.Value
+		if p.Type == "string" {
+			item = plain.Quote(item)
+		}
+		if v.Subtype != "array" {
+			item = plain.Quote(p.Name) + ": " + item
+		}
+		items = append(items, item)
+	}
+	if v.Preview.Overflow {
+		items = append(items, "…")
+	}
+	if v.Subtype == "array" {
+		return "[" + strings.Join(items, ", ") + "]"
+	}
+	return "{" + strings.Join(items, ", ") + "}"
+}
+
+func withoutStack(description string) string {
+	message, _, _ := strings.Cut(description, "\n    at ")
+	return message
+}
+
+type exceptionDetails struct {
+	Text, URL                             string
+	ExceptionID, LineNumber, ColumnNumber int
+	StackTrace                            *proto.RuntimeStackTrace
+	Exception                             *value
+}
+
+type exceptionThrown struct {
+	Timestamp        unixMillis
+	ExceptionDetails exceptionDetails
+}
+
+func (s *session) onException(e *exceptionThrown) {
+	if s.isOld(e.Timestamp) {
+		return
+	}
+	d := e.ExceptionDetails
+	stack := stackOf(d.StackTrace)
+	if len(stack) == 0 && d.URL != "" && d.URL != agentURL {
+		stack = []adapters.Location{{URL: d.URL, Line: d.LineNumber + 1, Column: d.ColumnNumber + 1}}
+	}
+	s.page.browser.emit(adapters.Console{
+		Level: "error", Uncaught: true, ID: s.id + strconv.Itoa(d.ExceptionID), Text: plain.Head(d.String(), maxText), Stack: stack,
+	})
+}
+
+func (s *session) onExceptionRevoked(e *proto.RuntimeExceptionRevoked) {
+	s.page.browser.emit(adapters.Handled{ID: s.id + strconv.Itoa(e.ExceptionID)})
+}
+
+func (d *exceptionDetails) String() string {
+	if d.Exception == nil {
+		return strings.TrimPrefix(d.Text, "Uncaught ")
+	}
+	return d.Exception.String()
+}
+
+func (s *session) onLogEntry(e *proto.LogEntryAdded) {
+	// A failed request is already an exchange, and a worker's lines come through its own session.
+	if entry := e.Entry; entry.Source != "network" && entry.Source != "worker" && entry.Level != "verbose" && !s.isOld(unixMillis(entry.Timestamp)) {
+		s.page.browser.emit(adapters.Console{
+			Level: cmp.Or(levels[string(entry.Level)], "log"), Text: plain.Head(entry.Text, maxText), FromBrowser: true, Stack: stackOf(entry.StackTrace),
+		})
+	}
+}
+
+func stackOf(trace *proto.RuntimeStackTrace) []adapters.Location {
+	if trace == nil {
+		return nil
+	}
+	var stack []adapters.Location
+	for _, f := range trace.CallFrames {
+		if f.URL != agentURL && len(stack) < 12 {
+			stack = append(stack, adapters.Location{Function: f.FunctionName, URL: plain.Head(f.URL, 2000), Line: f.LineNumber + 1, Column: f.ColumnNumber + 1})
+		}
+	}
+	return stack
+}

@@ -1,0 +1,247 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+const (
+	// maxBody bounds a body on its way to redaction, after which it is cut much shorter.
+	maxBody = 64 << 10
+	// maxOpen bounds the requests, and the sockets, that are followed at once.
+	maxOpen = 3000
+)
+
+// network is what is in flight. It is guarded by the browser's lock.
+type network struct {
+	requests  map[string]*request
+	sockets   map[string]string
+	downloads map[string]*download
+	count     int
+}
+
+type request struct {
+	adapters.Exchange
+	session  *session
+	frame    proto.PageFrameID
+	loader   proto.NetworkLoaderID
+	answered time.Time
+	mime     string
+	// loaded is set while the body is being fetched from the browser.
+	loaded bool
+}
+
+func newNetwork() network {
+	return network{requests: map[string]*request{}, sockets: map[string]string{}, downloads: map[string]*download{}}
+}
+
+// forget drops the requests of a target that has gone, of which no more will be heard.
+func (n *network) forget(s *session) {
+	n.giveUp(s.page.browser, func(r *request) bool { return r.session == s })
+}
+
+// abandon drops the requests of a frame's earlier documents.
+func (n *network) abandon(b *Browser, frame proto.PageFrameID, current proto.NetworkLoaderID) {
+	n.giveUp(b, func(r *request) bool { return r.frame == frame && r.loader != current && r.loader != "" })
+}
+
+func (n *network) giveUp(b *Browser, gone func(*request) bool) {
+	for id, r := range n.requests {
+		if gone(r) && !r.loaded {
+			r.Aborted = r.Status == 0
+			n.finish(b, id, r)
+		}
+	}
+}
+
+func (n *network) finish(b *Browser, id string, r *request) {
+	if n.requests[id] == r {
+		delete(n.requests, id)
+	}
+	r.Done, r.Duration = true, time.Since(r.Started)
+	b.emit(r.Exchange)
+}
+
+type response struct {
+	Status   int
+	Headers  map[string]string
+	MimeType string
+}
+
+type requestEvent struct {
+	RequestID, Type string
+	LoaderID        proto.NetworkLoaderID
+	FrameID         proto.PageFrameID
+	Request         struct {
+		URL, Method, PostData string
+		Headers               map[string]string
+		HasPostData           bool
+	}
+	RedirectResponse, Response *response
+
+	ErrorText, BlockedReason string
+	Canceled                 bool
+	CorsErrorStatus          *struct{ CorsError string }
+	EncodedDataLength        float64
+}
+
+func (s *session) onRequest(e *requestEvent) {
+	b := s.page.browser
+	n := &b.network
+	if earlier := n.requests[e.RequestID]; earlier != nil {
+		if e.RedirectResponse == nil {
+			return // A frame that moves to its own process tells of its request again.
+		}
+		earlier.Status, earlier.ResponseHeaders = e.RedirectResponse.Status, e.RedirectResponse.Headers
+		n.finish(b, e.RequestID, earlier)
+	}
+	if !strings.HasPrefix(e.Request.URL, "http") && !strings.HasPrefix(e.Request.URL, "file:") || len(n.requests) >= maxOpen {
+		return
+	}
+	n.count++
+	r := &request{session: s, frame: e.FrameID, loader: e.LoaderID, Exchange: adapters.Exchange{
+		ID: fmt.Sprint(n.count), Method: e.Request.Method, URL: plain.Head(e.Request.URL, 8<<10), Type: strings.ToLower(cmp.Or(e.Type, "other")),
+		Started: time.Now(), RequestHeaders: e.Request.Headers, RequestBody: readable(e.Request.PostData),
+	}}
+	if e.Request.HasPostData && e.Request.PostData == "" {
+		r.RequestBody = "(a file, or a large body)"
+	}
+	if f := s.page.frames[e.FrameID]; f != nil && r.Type == "document" {
+		r.Top, f.awaiting = f == s.page.top(), r.URL
+	}
+	n.requests[e.RequestID] = r
+	b.emit(r.Exchange)
+}
+
+func readable(body string) string {
+	if !utf8.ValidString(body) || strings.ContainsRune(body, 0) {
+		return fmt.Sprintf("(%d bytes that are not text)", len(body))
+	}
+	return plain.Head(body, maxBody)
+}
+
+func (s *session) onResponse(e *requestEvent) {
+	b := s.page.browser
+	if r := b.network.requests[e.RequestID]; r != nil && e.Response != nil {
+		r.Status, r.ResponseHeaders, r.mime = e.Response.Status, e.Response.Headers, e.Response.MimeType
+		r.answered, r.Duration = time.Now(), time.Since(r.Started)
+		b.emit(r.Exchange)
+	}
+}
+
+var textual = regexp.MustCompile(`^text/|json|xml|javascript|urlencoded|^$`)
+
+func (s *session) onLoaded(e *requestEvent) {
+	b := s.page.browser
+	r := b.network.requests[e.RequestID]
+	if r == nil || r.loaded {
+		return
+	}
+	wanted := r.Type == "fetch" || r.Type == "xhr" || r.Status >= 400
+	if !wanted || !textual.MatchString(r.mime) || r.Status == 204 {
+		b.network.finish(b, e.RequestID, r)
+		return
+	}
+	r.loaded = true
+	go func() {
+		ctx, cancel := context.WithTimeout(s.alive, 2*time.Second)
+		defer cancel()
+		var result proto.NetworkGetResponseBodyResult
+		// A body that is too large, or whose page has gone, is simply not there.
+		_ = b.wire.call(ctx, s.id, "Network.getResponseBody", map[string]any{"requestId": e.RequestID}, &result)
+		if result.Base64Encoded {
+			decoded, _ := base64.StdEncoding.DecodeString(result.Body)
+			result.Body = string(decoded)
+		}
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		r.ResponseBody = strings.Clone(readable(result.Body))
+		b.network.finish(b, e.RequestID, r)
+		b.announce()
+	}()
+}
+
+func (s *session) onFailed(e *requestEvent) {
+	b := s.page.browser
+	r := b.network.requests[e.RequestID]
+	if r == nil || r.loaded {
+		return
+	}
+	if f := s.page.frames[r.frame]; f != nil && r.Type == "document" && f.awaiting == r.URL {
+		f.awaiting = ""
+	}
+	r.Aborted = e.Canceled || e.ErrorText == "net::ERR_ABORTED"
+	switch {
+	case r.Aborted:
+	case e.CorsErrorStatus != nil:
+		r.Failure = "blocked by CORS (" + e.CorsErrorStatus.CorsError + ")"
+	case e.BlockedReason != "" && e.BlockedReason != "other":
+		r.Failure = "blocked (" + e.BlockedReason + ")"
+	default:
+		r.Failure = e.ErrorText
+	}
+	b.network.finish(b, e.RequestID, r)
+}
+
+type socketMessage struct {
+	RequestID, URL, ErrorMessage string
+	Response                     struct {
+		Opcode      int
+		PayloadData string
+	}
+}
+
+func socketEvent(kind string) func(*session, *socketMessage) {
+	return func(s *session, e *socketMessage) {
+		sockets := s.page.browser.network.sockets
+		if kind == "open" && len(sockets) < maxOpen {
+			sockets[e.RequestID] = e.URL
+		}
+		data := e.Response.PayloadData + e.ErrorMessage
+		if e.Response.Opcode == 2 {
+			data = fmt.Sprintf("(%d binary bytes)", base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(data, "="))))
+		}
+		s.page.browser.emit(adapters.SocketMessage{URL: sockets[e.RequestID], Kind: kind, Data: plain.Head(data, maxText)})
+		if kind == "closed" {
+			delete(sockets, e.RequestID)
+		}
+	}
+}
+
+type requestPaused struct {
+	RequestID, ResourceType string
+	FrameID                 proto.PageFrameID
+	Request                 struct{ URL, Method, PostData string }
+}
+
+func (s *session) onRequestPaused(e *requestPaused) {
+	b := s.page.browser
+	top := e.ResourceType == "Document" && e.FrameID == s.page.top().id
+	if b.options.Guard == nil || b.options.Guard(Request{Method: e.Request.Method, URL: e.Request.URL, Body: e.Request.PostData, Top: top}) {
+		s.post("Fetch.continueRequest", map[string]any{"requestId": e.RequestID})
+		return
+	}
+	// An aborted navigation leaves the page as it was.
+	s.post("Fetch.failRequest", map[string]any{"requestId": e.RequestID, "errorReason": "Aborted"})
+	b.work.effect = true
+	if !top {
+		return
+	}
+	b.work.refused = e.Request.URL
+	b.emit(adapters.Navigation{URL: e.Request.URL, Refused: true})
+	if s.page != b.current && slices.Contains([]string{"", "about:blank"}, s.page.top().url) {
+		b.wire.post("", "Target.closeTarget", proto.TargetCloseTarget{TargetID: s.page.target})
+	}
+}

@@ -1,0 +1,96 @@
+// One element as a node of the adapter contract.
+
+/** Text is cut here only to bound a message. Redaction and the real cut come later. */
+const MAX_TEXT = 2000;
+const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy'];
+
+/** @typedef {{x: number, y: number, w: number, h: number}} Box */
+/** @typedef {{ref: number, role: string, depth?: number, name?: string, text?: string, box?: Box} & Record<string, any>} UINode */
+
+/** @type {WeakSet<Element>} */
+const secretFields = new WeakSet();
+
+/** A field stays secret after its "show password" button changes its type.
+ * @param {Element} el @returns {boolean} */
+function isSecret(el) {
+  if (el instanceof HTMLInputElement && el.type === 'password') secretFields.add(el);
+  return secretFields.has(el);
+}
+
+/** @param {Element} el @returns {string} */
+function testIdOf(el) {
+  if (!el.hasAttributes()) return '';
+  for (const name of TEST_ID_ATTRIBUTES) if (el.hasAttribute(name)) return el.getAttribute(name) ?? '';
+  return '';
+}
+
+/** @param {Element} el @returns {string} */
+function valueOf(el) {
+  if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squeeze(option.label)).join(', ');
+  if (el instanceof HTMLInputElement) {
+    if (el.type === 'file') return [...(el.files ?? [])].map((file) => file.name).join(', ');
+    return takesText(el) ? el.value : '';
+  }
+  if (el instanceof HTMLTextAreaElement) return el.value;
+  if (el instanceof HTMLProgressElement || el instanceof HTMLMeterElement) return el.getAttribute('value') ?? '';
+  if (isEditingHost(el)) return shownText(el, '\n');
+  return el.getAttribute('aria-valuetext') ?? el.getAttribute('aria-valuenow') ?? (roleOf(el) === 'combobox' ? shownText(el) : '');
+}
+
+/** @param {DOMRect} r @returns {Box} */
+function boxOf(r) {
+  return { x: Math.round(r.x), y: Math.round(r.y), w: Math.round(r.width), h: Math.round(r.height) };
+}
+
+/** @param {Element} el @returns {Record<string, unknown>} */
+function stateOf(el) {
+  const aria = (/** @type {string} */ name) => el.getAttribute(`aria-${name}`);
+  const input = el instanceof HTMLInputElement ? el : undefined;
+  const details = el.localName === 'summary' && el.parentElement instanceof HTMLDetailsElement ? el.parentElement : undefined;
+  let checked = aria('checked');
+  if (input && ['checkbox', 'radio'].includes(input.type)) checked = input.indeterminate ? 'mixed' : String(input.checked);
+  return {
+    value: valueOf(el).slice(0, 20 * MAX_TEXT),
+    placeholder: placeholderOf(el),
+    type: el instanceof HTMLSelectElement ? 'select' : input?.type,
+    href: el.matches('a, area') && el.getAttribute('href')?.slice(0, MAX_TEXT),
+    options: el instanceof HTMLSelectElement && [...el.options].slice(0, 500).map((option) => squeeze(option.label)),
+    editable: takesText(el),
+    secret: isSecret(el),
+    disabled: isDisabled(el),
+    readOnly: el.hasAttribute('readonly') || aria('readonly') === 'true',
+    required: el.hasAttribute('required') || aria('required') === 'true',
+    invalid: aria('invalid') === 'true' || el.matches(':user-invalid'),
+    focused: el === focusedElement(),
+    selected: aria('selected') === 'true' || (aria('current') ?? 'false') !== 'false' || (el instanceof HTMLOptionElement && el.selected),
+    checked,
+    pressed: aria('pressed'),
+    expanded: details ? String(details.open) : aria('expanded'),
+  };
+}
+
+/** @param {Element} el @param {string} role @returns {UINode} */
+function describe(el, role) {
+  const control = CONTROL_ROLES.has(role) || role === 'clickable';
+  const facts = {
+    name: nameOf(el, role).slice(0, MAX_TEXT),
+    testId: testIdOf(el),
+    level: role === 'heading' && (Number(el.getAttribute('aria-level') ?? el.localName[1]) || 2),
+    control,
+    ...(control || role === 'progressbar' || role === 'meter' ? stateOf(el) : { selected: el.getAttribute('aria-selected') === 'true' }),
+  };
+  /** @type {UINode} */
+  const node = { ref: refOf(el), role, box: boxOf(el.getBoundingClientRect()) };
+  for (const [key, value] of Object.entries(facts)) if (value) node[key] = value;
+  return node;
+}
+
+/** A few words for el in a message, such as `div#veil` or `button "Accept"`.
+ * @param {Element} el @returns {string} */
+function mention(el) {
+  const role = roleOf(el);
+  const id = el.getAttribute('id');
+  const tag = el.localName + (id ? `#${id}` : [...el.classList].slice(0, 2).map((name) => `.${name}`).join(''));
+  const text = (role && nameOf(el, role)) || shownText(el);
+  return `${role ? `${role} ` : ''}${text && text.length <= 200 ? `${JSON.stringify(text)} ` : ''}<${tag}> [ref=e${refOf(el)}]`;
+}

@@ -1,0 +1,158 @@
+// Signs that an action did something, text that came and went, and pictures that failed.
+
+/** Something changed that shows on the page. */
+function noteEffect() {
+  if (!isCaused() || action.seen) return;
+  action.seen = true;
+  wake();
+}
+
+/** Something happened that may not show, or not yet: a request, a write to storage, a long timer. */
+function noteUnseenEffect() {
+  if (isCaused()) action.unseen = true;
+}
+
+/** @type {{holder: Element, text: string}[]} */
+let appeared = [];
+/** @type {{url: string, name: string, selector: string}[]} */
+const brokenImages = [];
+
+/** @param {MutationRecord} record @returns {boolean} whether it is only the pressed look of the clicked control */
+function isPressFeedback(record) {
+  const el = closest(record.target, () => true);
+  const ripple = (/** @type {Node} */ node) => isElement(node) && /ripple/i.test(node.getAttribute('class') ?? '');
+  if (!el || !action.target || !holds(action.target, el)) return false;
+  return (el !== action.target && ripple(el)) || [...record.addedNodes, ...record.removedNodes].some(ripple) ||
+    /^data-(focus|hover|pressed|headlessui-state)/.test(record.attributeName ?? '');
+}
+
+/** @param {MutationRecord[]} records */
+function onMutations(records) {
+  if (!action.seen && !records.every(isPressFeedback)) noteEffect();
+  if (records.length > 30 || appeared.length >= 40) return;
+  for (const record of records) {
+    const shownNow = record.type === 'attributes' && /^(hidden|class|style|open)$/.test(record.attributeName ?? '');
+    for (const node of record.type === 'childList' ? [...record.addedNodes].slice(0, 3) : [record.target]) {
+      const holder = closest(node, () => true);
+      if (!holder || NEVER_SHOWN.has(holder.localName)) continue;
+      // Outside the action, and for a mere change of class, only what is built to announce itself is worth keeping.
+      const announces = holder.closest('[role=status], [role=alert], [aria-live], output, [class*=toast i], [class*=snack i]');
+      if (record.type === 'attributes' ? !(shownNow && announces) : !(announces || (isCaused() && record.type === 'childList'))) continue;
+      const text = holder.childElementCount <= 8 ? squeeze(holder.textContent ?? '') : '';
+      if (text && text.length <= 200 && holder.checkVisibility() && !appeared.some((a) => a.text === text)) appeared.push({ holder, text });
+    }
+  }
+}
+
+const mutations = new MutationObserver(onMutations);
+
+/** @param {Document | ShadowRoot} root */
+function watchRoot(root) {
+  const observe = () => mutations.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  // Watching the parser build a long page would cost more than the page does.
+  if (root === document && document.readyState === 'loading') native.listen.call(document, 'DOMContentLoaded', observe);
+  else observe();
+  const listen = (/** @type {string} */ type, /** @type {(event: Event) => void} */ handler) =>
+    native.listen.call(root === document ? window : root, type, handler, { capture: true, passive: true });
+  for (const type of ['input', 'change', 'invalid', 'reset', 'toggle', 'close', 'play', 'pause', 'volumechange', 'seeking', 'fullscreenchange', 'copy']) listen(type, noteEffect);
+  for (const type of ['pointerdown', 'keydown']) {
+    listen(type, () => {
+      running = undefined;
+    });
+  }
+  listen('focusin', (event) => {
+    const el = /** @type {Element} */ (event.target);
+    if (!action.target || !(holds(el, action.target) || holds(action.target, el))) noteEffect();
+  });
+  listen('scroll', onScroll);
+  listen('error', (event) => event.target instanceof HTMLImageElement && noteBrokenImage(event.target));
+}
+
+let lastScroll = -Infinity;
+
+function onScroll() {
+  lastScroll = native.now();
+  noteEffect();
+}
+
+/** @param {HTMLImageElement} img */
+function noteBrokenImage(img) {
+  if (!img.getAttribute('src') && !img.currentSrc) return;
+  if (brokenImages.length < 200) brokenImages.push({ url: (img.currentSrc || img.src).slice(0, MAX_TEXT), name: img.alt, selector: selectorOf(img) });
+}
+
+/** @returns {string[]} the text that appeared since the last call and is gone again */
+function takeFleeting() {
+  const gone = appeared.filter(({ holder, text }) => !holder.isConnected || !squeeze(holder.textContent ?? '').includes(text) || !isShown(holder));
+  const page = gone.length ? squeeze(document.body?.innerText ?? '') : '';
+  appeared = appeared.filter((a) => !gone.includes(a) && a.holder.closest('[role=status], [role=alert], [class*=toast i]')).slice(-10);
+  return gone.map((a) => a.text).filter((text) => !page.includes(text));
+}
+
+/** Built-ins whose use leaves no mark on the DOM. They are watched only while a click is judged. */
+const QUIET_CALLS = {
+  Storage: 'setItem removeItem clear',
+  Clipboard: 'writeText write readText read',
+  Document: 'execCommand exitFullscreen',
+  Navigator: 'share sendBeacon vibrate',
+  Element: 'requestFullscreen animate scrollIntoView scrollTo scrollBy',
+  HTMLElement: 'focus',
+  HTMLInputElement: 'showPicker select',
+  HTMLMediaElement: 'play pause',
+  AudioScheduledSourceNode: 'start',
+  AudioBufferSourceNode: 'start',
+  SpeechSynthesis: 'speak cancel',
+  Geolocation: 'getCurrentPosition watchPosition',
+  MediaDevices: 'getUserMedia getDisplayMedia',
+  CredentialsContainer: 'get create',
+  History: 'back forward go',
+  BroadcastChannel: 'postMessage',
+  CSSStyleSheet: 'insertRule deleteRule replaceSync',
+};
+
+const DRAWING_CALLS = {
+  CanvasRenderingContext2D: 'fill stroke fillRect strokeRect clearRect fillText drawImage putImageData',
+  WebGLRenderingContext: 'clear drawArrays drawElements',
+  WebGL2RenderingContext: 'clear drawArrays drawElements',
+};
+
+/** @type {(() => void)[]} */
+let spies = [];
+
+function startSpies() {
+  const scope = /** @type {any} */ (globalThis);
+  /** @param {any} owner @param {string} names @param {() => void} note */
+  const spy = (owner, names, note) => {
+    for (const name of names.split(' ')) {
+      spies.push(intercept(owner, name, (call) => {
+        note();
+        return call();
+      }));
+    }
+  };
+  for (const [type, names] of Object.entries(QUIET_CALLS)) spy(scope[type]?.prototype, names, noteUnseenEffect);
+  // A canvas that repaints for ever may show the action's result in a frame that is not the action's own.
+  const drew = () => {
+    action.unseen = true;
+    noteEffect();
+  };
+  for (const [type, names] of Object.entries(DRAWING_CALLS)) spy(scope[type]?.prototype, names, drew);
+  spy(scope, 'print open scrollTo scrollBy showOpenFilePicker showSaveFilePicker', noteUnseenEffect);
+  spy(scope.Notification, 'requestPermission', noteUnseenEffect);
+}
+
+function stopSpies() {
+  for (const restore of spies.reverse()) restore();
+  spies = [];
+}
+
+/** Scripts change cookies and field values without any event.
+ * @returns {string} */
+function silentState() {
+  const fields = [.../** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input, textarea, select'))].slice(0, 500);
+  let cookies = '';
+  try {
+    cookies = document.cookie;
+  } catch { /* A sandboxed frame has none. */ }
+  return fields.map((field) => `${field.value}${field.checked}`).join('\0') + cookies;
+}

@@ -1,0 +1,167 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+)
+
+const (
+	// settleLimit is the longest wait for what an action caused.
+	settleLimit = 5 * time.Second
+	// mayNeverStart is how long to wait for a navigation or window that was asked for. One to mailto:, say, never comes.
+	mayNeverStart = 400 * time.Millisecond
+	// bodyGrace is how long to wait for the rest of an answer that the page itself is not waiting for.
+	bodyGrace = 200 * time.Millisecond
+)
+
+// work is what the browser has seen since the last action began. The page's side of it is in page/causes.js.
+type work struct {
+	started           time.Time
+	acting, uploading bool
+	effect            bool
+	popupAsked        time.Time
+	popupURL          string
+	// refused is an address that the guard kept a window from.
+	refused string
+}
+
+// pending names the browser's own unfinished work since the action began. The lock is held.
+func (b *Browser) pending() []string {
+	w := &b.work
+	var names []string
+	for _, r := range b.network.requests {
+		if r.Started.Before(w.started) {
+			continue
+		}
+		switch r.Type {
+		case "document", "script", "stylesheet", "image", "font":
+			names = append(names, r.Method+" "+r.URL)
+		case "fetch", "xhr": // The page knows which of these the action caused.
+			if r.loaded || time.Since(r.answered) < bodyGrace && r.mime != "text/event-stream" {
+				names = append(names, "the body of "+r.URL)
+			}
+		}
+	}
+	for _, d := range b.network.downloads {
+		if d.started.After(w.started) {
+			names = append(names, "the download of "+d.name)
+		}
+	}
+	if len(names) > 0 {
+		slices.Sort(names)
+		return names
+	}
+	for _, p := range b.pages {
+		for _, f := range p.frames {
+			if time.Since(f.asked) < mayNeverStart || f.loading.After(w.started) {
+				return []string{"loading " + f.url}
+			}
+		}
+	}
+	for _, s := range b.sessions {
+		if s.debugger.suspect {
+			return []string{"a script that does not end"}
+		}
+	}
+	if time.Since(w.popupAsked) < mayNeverStart {
+		return []string{"a new window"}
+	}
+	return nil
+}
+
+// settled is a document's account of the action.
+type settled struct {
+	Pending      []struct{ Label, URL string }
+	Seen, Unseen bool
+	Fleeting     []string
+	Broken       []adapters.BrokenImage
+}
+
+// settle waits until neither the browser nor any frame has work left that the action caused.
+func (a *act) settle(ctx context.Context) error {
+	b := a.browser
+	began := time.Now()
+	capped, cancel := context.WithDeadline(ctx, began.Add(settleLimit))
+	defer cancel()
+	for {
+		b.catchUp()
+		_ = b.waitFor(capped, func() bool { return b.dialog.session != nil || len(b.pending()) == 0 })
+		err := a.askFrames(ctx, max(0, settleLimit-time.Since(began)))
+		b.catchUp()
+		b.mu.Lock()
+		pending, lost := b.pending(), b.lost
+		a.outcome.Effect = a.outcome.Effect || b.work.effect
+		b.mu.Unlock()
+
+		var dialog *adapters.DialogError
+		var notReady *adapters.NotReadyError
+		switch {
+		case lost != nil:
+			return lost
+		case errors.As(err, &dialog):
+			return nil
+		case fatal(err) && !errors.As(err, &notReady):
+			return err
+		case capped.Err() != nil || len(a.outcome.Pending) > 0:
+			a.outcome.Pending = append(a.outcome.Pending, pending...)
+			return ctx.Err()
+		case err != nil || len(pending) > 0:
+		case a.outcome.Effect || time.Since(began) >= a.Linger:
+			return nil
+		default:
+			_ = pause(capped, 15*time.Millisecond)
+		}
+	}
+}
+
+// askFrames lets each document wait for its own work, all at once.
+func (a *act) askFrames(ctx context.Context, wait time.Duration) error {
+	b := a.browser
+	if err := b.blockingDialog(); err != nil {
+		return err
+	}
+	docs, err := b.documents(ctx)
+	if err != nil {
+		return err
+	}
+	options := map[string]any{"wait": wait.Milliseconds(), "paint": a.needsPaint}
+	a.needsPaint = false
+	answers := make([]settled, len(docs))
+	errs := eachDocument(docs, func(i int, d *document) error { return d.ask(ctx, "settle", options, &answers[i]) })
+
+	o := &a.outcome
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, s := range answers {
+		o.Effect = o.Effect || s.Seen || s.Unseen
+		o.Fleeting = append(o.Fleeting, s.Fleeting...)
+		for _, work := range s.Pending {
+			o.Pending = append(o.Pending, work.Label)
+			if work.URL != "" {
+				o.Unanswered = append(o.Unanswered, work.URL)
+			}
+		}
+		for _, image := range s.Broken {
+			b.emit(image)
+		}
+	}
+	if i := slices.IndexFunc(errs, fatal); i >= 0 {
+		return errs[i]
+	}
+	return errors.Join(errs...)
+}
+
+func eachDocument(docs []*document, f func(int, *document) error) []error {
+	errs := make([]error, len(docs))
+	var all sync.WaitGroup
+	for i, d := range docs {
+		all.Go(func() { errs[i] = f(i, d) })
+	}
+	all.Wait()
+	return errs
+}

@@ -1,0 +1,225 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/uidebug/uidebug/adapters"
+)
+
+const (
+	pingEvery = 100 * time.Millisecond
+	// sampleAfter is when a silent page is asked what it is running, frozenAfter is when that becomes a fault, and
+	// endAfter is when the script is stopped.
+	sampleAfter = 1500 * time.Millisecond
+	frozenAfter = 2 * time.Second
+	endAfter    = 6 * time.Second
+	// A script that logs this many lines is slow because we listen, and gets floodPatience to finish.
+	floodLines    = 2000
+	floodPatience = 30 * time.Second
+)
+
+// debugger is a session's script debugger. It is guarded by the browser's lock.
+type debugger struct {
+	// sample receives the stack of the pause that the watchdog asked for.
+	sample chan []adapters.Location
+	// asked is set from our asking for a pause until it comes, which may be after we stopped waiting.
+	asked bool
+	// held is set by the pause step. paused is set while scripts are stopped for any reason.
+	held, paused bool
+	// suspect is set while a silence that may be a freeze has yet to be reported.
+	suspect     bool
+	linesLogged int
+	scripts     map[proto.RuntimeScriptID]string
+}
+
+type scriptParsed struct {
+	ScriptID proto.RuntimeScriptID
+	URL      string
+}
+
+func (s *session) onScriptParsed(e *scriptParsed) {
+	if s.debugger.scripts == nil {
+		s.debugger.scripts = map[proto.RuntimeScriptID]string{}
+	}
+	if e.URL != "" && len(e.URL) < 2000 && len(s.debugger.scripts) < 20000 {
+		s.debugger.scripts[e.ScriptID] = e.URL
+	}
+}
+
+type pausedEvent struct {
+	CallFrames []struct {
+		FunctionName string
+		Location     struct {
+			ScriptID                 proto.RuntimeScriptID
+			LineNumber, ColumnNumber int
+		}
+	}
+}
+
+func (s *session) onPaused(e *pausedEvent) {
+	d := &s.debugger
+	asked := d.asked
+	d.paused, d.asked = true, false
+	switch {
+	case d.held:
+	case d.sample != nil:
+		var stack []adapters.Location
+		for _, f := range e.CallFrames[:min(len(e.CallFrames), 50)] {
+			stack = append(stack, adapters.Location{
+				Function: f.FunctionName, URL: d.scripts[f.Location.ScriptID], Line: f.Location.LineNumber + 1, Column: f.Location.ColumnNumber + 1,
+			})
+		}
+		d.sample <- stack
+		d.sample = nil
+	// In an attached browser, a pause that is not ours is the developer's own breakpoint.
+	case asked || s.page.browser.process != nil:
+		s.post("Debugger.resume", nil)
+	}
+}
+
+func (s *session) onResumed(*struct{}) { s.debugger.paused = false }
+
+// watch pings the target for as long as it lives, and looks into each long silence.
+func (s *session) watch() {
+	for pause(s.alive, pingEvery) == nil {
+		answered := make(chan struct{})
+		sent := time.Now()
+		lines := locked(s.page.browser, func() int { return s.debugger.linesLogged })
+		go func() {
+			defer close(answered)
+			// This also returns when a dialog opens, behind which silence is no fault.
+			_ = s.call(s.alive, "Runtime.getIsolateId", nil, nil)
+		}()
+		select {
+		case <-answered:
+		case <-time.After(sampleAfter):
+			s.investigate(sent, lines, answered)
+			<-answered
+		}
+	}
+}
+
+func (s *session) investigate(since time.Time, linesBefore int, answered <-chan struct{}) {
+	b := s.page.browser
+	stack, running := s.sampleStack()
+	if !running {
+		return
+	}
+	s.setSuspect(true)
+	defer s.setSuspect(false)
+	s.post("Debugger.resume", nil)
+	flooding := func() bool { return s.debugger.linesLogged-linesBefore > floodLines }
+	report := func(ended bool) {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if blocked := time.Since(since); blocked >= frozenAfter && (ended || !flooding()) {
+			b.emit(adapters.Freeze{Duration: blocked, Stack: appFrames(stack), Ended: ended})
+		}
+	}
+	for {
+		select {
+		case <-answered:
+			report(false)
+			return
+		case <-time.After(pingEvery):
+		}
+		// A developer's own tab is left to run, unless a step is waiting for it.
+		due := locked(b, func() bool {
+			return time.Since(since) >= endAfter && (!flooding() || time.Since(since) >= floodPatience) && (b.process != nil || b.work.acting)
+		})
+		if !due {
+			continue
+		}
+		if _, running := s.sampleStack(); running {
+			report(true)
+			s.post("Debugger.resume", proto.DebuggerResume{TerminateOnResume: true})
+			return
+		}
+	}
+}
+
+func (s *session) setSuspect(suspect bool) {
+	s.page.browser.mu.Lock()
+	defer s.page.browser.mu.Unlock()
+	s.debugger.suspect = suspect
+	s.page.browser.announce()
+}
+
+// sampleStack pauses the app's script and leaves it paused. It fails if the page is busy with anything else, such as
+// laying out a long table or running our own agent.
+func (s *session) sampleStack() ([]adapters.Location, bool) {
+	b := s.page.browser
+	sample := make(chan []adapters.Location, 1)
+	b.mu.Lock()
+	if s.debugger.held || s.debugger.paused {
+		b.mu.Unlock()
+		return nil, false
+	}
+	s.debugger.sample, s.debugger.asked = sample, true
+	s.post("Debugger.pause", nil)
+	b.mu.Unlock()
+
+	var stack []adapters.Location
+	select {
+	case stack = <-sample:
+	case <-time.After(400 * time.Millisecond):
+		b.mu.Lock()
+		s.debugger.sample = nil
+		b.mu.Unlock()
+		if len(sample) == 0 {
+			return nil, false
+		}
+		stack = <-sample
+	}
+	if len(appFrames(stack)) == 0 {
+		s.post("Debugger.resume", nil)
+		return nil, false
+	}
+	return stack, true
+}
+
+// appFrames drops the agent's frames from a stack, and the nameless one by which we call it.
+func appFrames(stack []adapters.Location) []adapters.Location {
+	var app []adapters.Location
+	for i, frame := range stack {
+		callsAgent := frame.URL == "" && i > 0 && stack[i-1].URL == agentURL
+		if frame.URL != agentURL && !callsAgent && len(app) < 12 {
+			app = append(app, frame)
+		}
+	}
+	return app
+}
+
+// hold stops or restarts the page's scripts, for the pause and resume steps.
+func (b *Browser) hold(ctx context.Context, held bool) error {
+	s := b.page().main
+	if was := locked(b, func() bool { was := s.debugger.held; s.debugger.held = held; return was }); was == held {
+		if held {
+			return nil
+		}
+		return errors.New("the page is not paused")
+	}
+	if held {
+		// A pause takes hold at the next script, so there must be one.
+		s.post("Debugger.pause", nil)
+		s.post("Runtime.evaluate", map[string]any{"expression": "undefined;(() => {})()"})
+	} else {
+		s.post("Debugger.resume", nil)
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, 5*time.Second, errors.New("the page's debugger did not answer"))
+	defer cancel()
+	return b.waitFor(ctx, func() bool { return s.debugger.paused == held })
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}

@@ -1,0 +1,110 @@
+package adapters
+
+import "time"
+
+// Event is something that happened in the app. An adapter passes each to the sink that it was opened with, from any
+// goroutine. The sink must not block or call the adapter.
+type Event interface{ event() }
+
+// Console is a line that the app logged, or an error that it did not catch.
+type Console struct {
+	// Level is "error", "warning", "info", "log" or "debug".
+	Level    string
+	Text     string
+	Uncaught bool
+	// ID is set on an uncaught error, for Handled to refer to.
+	ID string
+	// FromBrowser marks the browser's own remarks, as opposed to the app's.
+	FromBrowser bool
+	// Stack is innermost first.
+	Stack []Location
+}
+
+// Handled withdraws an uncaught error: a rejected promise that the app has caught after all.
+type Handled struct{ ID string }
+
+// Location is a place in a script. Line and Column count from 1.
+type Location struct {
+	Function, URL string
+	Line, Column  int
+}
+
+// Exchange is an HTTP request and what is known of its answer. It is sent again, with the same ID, as more is known.
+type Exchange struct {
+	ID          string
+	Method, URL string
+	// Type is "document", "fetch", "xhr", "script", "image" and so on.
+	Type string
+	// Top marks the page of a window, as opposed to that of a frame.
+	Top                             bool
+	Started                         time.Time
+	Duration                        time.Duration
+	Status                          int
+	RequestHeaders, ResponseHeaders map[string]string
+	RequestBody, ResponseBody       string
+	// Failure says why there is no answer. Aborted means that the app, the user or we gave up on it.
+	Failure string
+	Aborted bool
+	Done    bool
+}
+
+// SocketMessage is a WebSocket frame, or the opening, failing or closing of the socket.
+type SocketMessage struct {
+	URL string
+	// Kind is "open", "sent", "received", "error" or "closed".
+	Kind string
+	Data string
+}
+
+// Navigation is a window's move to a new address.
+type Navigation struct {
+	URL          string
+	SameDocument bool
+	// FormGet is set if a form caused it, with the GET method.
+	FormGet bool
+	// Refused is set if the move was not allowed, and so did not happen.
+	Refused bool
+}
+
+// Dialog is a native dialog: "alert", "confirm", "prompt", "beforeunload" or "file chooser".
+type Dialog struct{ Kind, Message string }
+
+// WindowChange is a window that opened or closed.
+type WindowChange struct {
+	Number int
+	URL    string
+	Closed bool
+}
+
+// Download is a file that the app saved. The receiver may move the file at Path, which is empty if the download failed.
+type Download struct{ Name, URL, Path string }
+
+// BrokenImage is a picture that the app shows and that could not be loaded or decoded.
+type BrokenImage struct {
+	URL      string `json:"url"`
+	Name     string `json:"name"`
+	Selector string `json:"selector"`
+}
+
+// Freeze is a script that kept the app from responding.
+type Freeze struct {
+	Duration time.Duration
+	Stack    []Location
+	// Ended is set if the script had to be stopped.
+	Ended bool
+}
+
+// Lost is the end of the target, from a crash or a broken connection.
+type Lost struct{ Why string }
+
+func (Console) event()       {}
+func (Handled) event()       {}
+func (Exchange) event()      {}
+func (SocketMessage) event() {}
+func (Navigation) event()    {}
+func (Dialog) event()        {}
+func (WindowChange) event()  {}
+func (Download) event()      {}
+func (BrokenImage) event()   {}
+func (Freeze) event()        {}
+func (Lost) event()          {}

@@ -1,0 +1,64 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+var abortedRequest = regexp.MustCompile(`AbortError|CanceledError|(?i)(request|operation) (was )?aborted|aborted a request`)
+
+// Console is the rules uncaught-error and console-error.
+func (a App) Console(c adapters.Console) (finding.Finding, bool) {
+	if c.Level != "error" || c.FromBrowser && !isBrokenScript(c.Text) || abortedRequest.MatchString(c.Text) {
+		return finding.Finding{}, false
+	}
+	rule, what := finding.ConsoleError, "The app logged an error: "
+	if c.Uncaught {
+		rule, what = finding.UncaughtError, "Uncaught "
+	}
+	where := ""
+	if len(c.Stack) > 0 && c.Uncaught {
+		where = c.Stack[0].Function + Stable(pathOf(c.Stack[0].URL))
+	}
+	f := finding.New(rule, Stable(c.Text)+where, what+plain.Clip(plain.Line(c.Text), 400), a.trace(c.Stack))
+	if c.FromBrowser {
+		f.Detail = plain.Clip(plain.Line(c.Text), 400)
+	}
+	// An app may load its framework from elsewhere, so one frame of its own anywhere makes the error its own.
+	if len(c.Stack) > 0 && !slices.ContainsFunc(c.Stack, func(l adapters.Location) bool { return a.Owns(l.URL) }) {
+		f.Severity = finding.Low
+	}
+	return f, true
+}
+
+// isBrokenScript spots the browser refusing a script or stylesheet that came with a 200, as when a dev server answers a
+// wrong path with its index page. Nothing else tells of that.
+func isBrokenScript(text string) bool {
+	return strings.Contains(text, "MIME type")
+}
+
+var (
+	aboutRequests = regexp.MustCompile(`(?i)fetch|network|request|http|status|response|axios|xhr|(failed|unable|not) (to )?(load|save|send)`)
+	noAnswer      = regexp.MustCompile(`Failed to fetch|Network ?Error`)
+)
+
+// Echoes reports whether a console entry only repeats the failure of a request, which is then the one cause.
+func Echoes(c adapters.Console, x adapters.Exchange) bool {
+	if c.Uncaught {
+		// An answer that the app then chokes on is a second fault.
+		return x.Failure != "" && noAnswer.MatchString(c.Text)
+	}
+	if path := pathOf(x.URL); len(path) > 1 && strings.Contains(c.Text, path) {
+		return true
+	}
+	if x.Type != "fetch" && x.Type != "xhr" {
+		return false
+	}
+	return aboutRequests.MatchString(c.Text) || x.Status != 0 && strings.Contains(c.Text, fmt.Sprint(x.Status))
+}

@@ -1,0 +1,30 @@
+package check
+
+import (
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+// Image is the rule broken-image. The failed request and the element that shows it are one finding, by their URL.
+func (a App) Image(image adapters.BrokenImage) finding.Finding {
+	address, key := logbook.Short(image.URL, a.Origin), Stable(pathOf(image.URL))
+	if strings.HasPrefix(image.URL, "data:") || strings.HasPrefix(image.URL, "blob:") {
+		address, key = plain.Clip(address, 30), image.Selector
+	}
+	what := "The image " + address + " does not load"
+	if image.Name != "" {
+		what = "The image " + plain.Quote(plain.Clip(image.Name, 80)) + " (" + address + ") does not load"
+	}
+	f := finding.New(finding.BrokenImage, key, what, "")
+	if image.Selector != "" {
+		f.Element = &finding.Element{Role: "img", Name: plain.Clip(image.Name, 120), Selector: image.Selector}
+	}
+	if !a.Owns(image.URL) {
+		f.Severity = finding.Low
+	}
+	return f
+}

@@ -1,0 +1,76 @@
+package check
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/tree"
+)
+
+// Typing is what became of text that was typed into a field.
+type Typing int
+
+// The fates of typed text.
+const (
+	// Kept means that the field holds the text.
+	Kept Typing = iota
+	// Reshaped means that it holds the same letters and digits, in a mask's format, or that the page took the text on.
+	Reshaped
+	// Refused means that the field is entitled not to take this text.
+	Refused
+	// Lost is the rule lost-input.
+	Lost
+)
+
+var numericField = regexp.MustCompile(`(?i)phone|mobile|\btel\b|zip|post|card|cvc|cvv|pin\b|code|amount|price|quantity|qty|number|year|date|expir|\bage\b|\d`)
+
+// Typed judges a field after text was typed into it.
+func Typed(n adapters.Node, text string, field adapters.Field) Typing {
+	typed, after := essence(text), essence(field.After)
+	onlyDigits := field.Restricted || numericField.MatchString(n.Name+" "+n.Placeholder)
+	switch {
+	case field.After == text && !field.Gone:
+		return Kept
+	// An input for tags, or one box of a code, hands the text on.
+	case field.Left, field.Gone, field.After == "" && strings.ContainsAny(text, ",;\n") && field.Before == "":
+		return Reshaped
+	case typed == after, typed != "" && strings.Contains(after, typed) && (field.Before == "" || !strings.Contains(after, essence(field.Before)+typed) || essence(field.Before) == ""):
+		return Reshaped
+	case text == "" && field.After != field.Before:
+		return Reshaped // A number field may fall back to 0.
+	case field.MaxLength > 0 && utf8.RuneCountInString(text) > field.MaxLength, field.Restricted:
+		return Refused
+	case onlyDigits && strings.ContainsFunc(text, unicode.IsLetter), text == "":
+		return Refused
+	case field.After == field.Before, utf8.RuneCountInString(after) <= 1 && utf8.RuneCountInString(typed) > 2:
+		return Lost
+	}
+	return Refused
+}
+
+// essence is the letters and digits of s, which a mask leaves alone.
+func essence(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, s)
+}
+
+// LostInput is the finding for a field whose Typing is Lost. shows is what it holds, fit to be shown.
+func LostInput(n adapters.Node, shows string) finding.Finding {
+	return aboutElement(finding.LostInput, n, fmt.Sprintf("%s does not keep what is typed into it: it shows %s", tree.Label(n), plain.Quote(plain.Clip(shows, 80))), "")
+}
+
+// OnlyReloads is lost-input for a form that answers its submit by loading the same page again, empty.
+func OnlyReloads(n adapters.Node) finding.Finding {
+	return aboutElement(finding.LostInput, n, "Submitting with "+tree.Label(n)+" only reloads the page, and what was typed is lost",
+		"the form was sent by GET to its own page, which came back unchanged; its handler may lack preventDefault()")
+}

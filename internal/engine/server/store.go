@@ -1,0 +1,63 @@
+package server
+
+import (
+	"database/sql"
+	"fmt"
+	"os"
+
+	"go.temporal.io/server/common/config"
+	sqliteplugin "go.temporal.io/server/common/persistence/sql/sqlplugin/sqlite"
+	"go.temporal.io/server/schema/sqlite"
+
+	"github.com/uidebug/uidebug/internal/engine"
+)
+
+// openStore returns the settings of a usable database at path. The file holds only the runs that are open, so one
+// that cannot be read is replaced.
+func openStore(path string) (*config.SQL, error) {
+	if !usable(path) {
+		if err := create(path); err != nil {
+			return nil, fmt.Errorf("creating the engine's database: %w", err)
+		}
+	}
+	return storeAt(path, map[string]string{"journal_mode": "wal", "synchronous": "full"}), nil
+}
+
+func storeAt(path string, pragmas map[string]string) *config.SQL {
+	return &config.SQL{PluginName: sqliteplugin.PluginName, DatabaseName: path, ConnectAttributes: pragmas}
+}
+
+func usable(path string) bool {
+	if _, err := os.Stat(path); err != nil {
+		return false
+	}
+	db, err := sql.Open("sqlite", path)
+	if err != nil {
+		return false
+	}
+	defer db.Close()
+	var namespaces int
+	return db.QueryRow("SELECT count(*) FROM namespaces").Scan(&namespaces) == nil && namespaces > 0
+}
+
+// create builds the database under another name, so that a crash leaves no half-made schema.
+func create(path string) error {
+	draft := path + ".new"
+	for _, stale := range []string{path, path + "-wal", path + "-shm", draft} {
+		if err := os.RemoveAll(stale); err != nil {
+			return err
+		}
+	}
+	store := storeAt(draft, map[string]string{"journal_mode": "off", "synchronous": "off"})
+	if err := sqlite.SetupSchema(store); err != nil {
+		return err
+	}
+	namespace, err := sqlite.NewNamespaceConfig(clusterName, engine.Namespace, false, nil)
+	if err != nil {
+		return err
+	}
+	if err := sqlite.CreateNamespaces(store, namespace); err != nil {
+		return err
+	}
+	return os.Rename(draft, path)
+}

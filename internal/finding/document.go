@@ -1,0 +1,121 @@
+package finding
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+)
+
+// Version is the format version of findings.json.
+const Version = 1
+
+// A run's status.
+const (
+	Running = "running"
+	Passed  = "passed"
+	Failed  = "failed"
+)
+
+// Reason says why a run failed.
+type Reason string
+
+// The first two reasons are the app's fault. The others mean that there is no verdict.
+const (
+	BugsFound   Reason = "bugs_found"
+	CheckFailed Reason = "check_failed"
+	Unverified  Reason = "unverified"
+	Timeout     Reason = "timeout"
+	StepLimit   Reason = "step_limit"
+	Stopped     Reason = "stopped"
+	ModelError  Reason = "model_error"
+	TargetError Reason = "target_error"
+	HostLost    Reason = "host_lost"
+)
+
+// AppFault reports whether the reason is a verdict on the app.
+func (r Reason) AppFault() bool { return r == BugsFound || r == CheckFailed }
+
+// Document is findings.json.
+type Document struct {
+	Version   int       `json:"version"`
+	SessionID string    `json:"session_id"`
+	Mode      string    `json:"mode"`
+	Target    string    `json:"target"`
+	URL       string    `json:"url,omitempty"`
+	As        string    `json:"as,omitempty"`
+	Viewport  string    `json:"viewport,omitempty"`
+	Goal      string    `json:"goal,omitempty"`
+	Status    string    `json:"status"`
+	Reason    Reason    `json:"reason,omitempty"`
+	Summary   string    `json:"summary,omitempty"`
+	Checks    []Check   `json:"checks,omitempty"`
+	Steps     []Step    `json:"steps"`
+	Bugs      []Finding `json:"bugs"`
+	Visual    []Finding `json:"visual"`
+	Ignored   int       `json:"ignored,omitempty"`
+	Coverage  *Coverage `json:"coverage,omitempty"`
+	Evidence  string    `json:"evidence,omitempty"`
+	Report    string    `json:"report,omitempty"`
+	Flow      string    `json:"flow,omitempty"`
+	Files     []string  `json:"files,omitempty"`
+	Usage     Usage     `json:"usage"`
+}
+
+// Findings returns both lists as one, worst first.
+func (d *Document) Findings() []Finding {
+	all := slices.Concat(d.Bugs, d.Visual)
+	WorstFirst(all)
+	return all
+}
+
+// Step is what became of one step.
+type Step struct {
+	Step       string `json:"step"`
+	OK         bool   `json:"ok"`
+	Skipped    bool   `json:"skipped,omitempty"`
+	Note       string `json:"note,omitempty"`
+	Screenshot string `json:"screenshot,omitempty"`
+}
+
+// Check is a criterion beside the check that decided it.
+type Check struct {
+	Criterion string `json:"criterion"`
+	Check     string `json:"check,omitempty"`
+	Step      int    `json:"step,omitempty"`
+	Held      bool   `json:"held"`
+	// HeldBefore marks a check that was already true before the run acted, and so proves little.
+	HeldBefore bool   `json:"held_before,omitempty"`
+	Note       string `json:"note,omitempty"`
+}
+
+// Coverage says how much of the app an audit saw, and what it left.
+type Coverage struct {
+	Screens  int      `json:"screens"`
+	Tested   int      `json:"tested"`
+	Untested int      `json:"untested"`
+	Left     []string `json:"left,omitempty"`
+}
+
+// Usage is what the run's model calls cost.
+type Usage struct {
+	ModelCalls   int `json:"model_calls"`
+	InputTokens  int `json:"input_tokens"`
+	OutputTokens int `json:"output_tokens"`
+}
+
+// Add adds more to u.
+func (u *Usage) Add(more Usage) {
+	u.ModelCalls += more.ModelCalls
+	u.InputTokens += more.InputTokens
+	u.OutputTokens += more.OutputTokens
+}
+
+// JSON returns the document as it is stored and printed.
+func (d *Document) JSON() []byte {
+	var out bytes.Buffer
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	_ = encoder.Encode(d) // Plain data always encodes.
+	return out.Bytes()
+}

@@ -1,0 +1,111 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// Record is a journal read back.
+type Record struct {
+	Header Header
+	// Steps are in order, beginning with the opening if the run got that far.
+	Steps    []Step
+	Frames   map[int]Frame
+	Findings []finding.Finding
+	Ignored  map[string]bool
+	Files    []string
+	Usage    finding.Usage
+	Account  *Account
+	Coverage *finding.Coverage
+}
+
+// Read returns what the run in folder has recorded so far.
+func Read(folder evidence.Folder) (*Record, error) {
+	data, err := folder.Get(evidence.Journal)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	r := &Record{Header: Header{FailOn: finding.High}, Frames: map[int]Frame{}, Ignored: map[string]bool{}}
+	for line := range bytes.Lines(data) {
+		var e Entry
+		// The last line may be only half written.
+		if json.Unmarshal(line, &e) == nil {
+			r.apply(e)
+		}
+	}
+	return r, nil
+}
+
+func (r *Record) apply(e Entry) {
+	switch {
+	case e.Header != nil:
+		r.Header = *e.Header
+	case e.Step != nil:
+		if last := len(r.Steps) - 1; last >= 0 && r.Steps[last].Number == e.Step.Number {
+			r.Steps = r.Steps[:last]
+		}
+		r.Steps = append(r.Steps, *e.Step)
+	case e.Frame != nil:
+		r.Frames[e.Frame.Step] = *e.Frame
+	case e.Finding != nil:
+		if i := slices.IndexFunc(r.Findings, func(f finding.Finding) bool { return f.ID == e.Finding.ID }); i >= 0 {
+			r.Findings[i] = *e.Finding
+		} else {
+			r.Findings = append(r.Findings, *e.Finding)
+		}
+	case e.Retract != "":
+		r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return f.ID == e.Retract })
+	case e.Ignored != "":
+		r.Ignored[e.Ignored] = true
+	case e.File != "":
+		r.Files = append(r.Files, e.File)
+	case e.Usage != nil:
+		r.Usage.Add(*e.Usage)
+	case e.Account != nil:
+		r.Account = e.Account
+	case e.Coverage != nil:
+		r.Coverage = e.Coverage
+	}
+}
+
+// Document returns the record as the findings of a run that has no verdict yet.
+func (r *Record) Document(spec run.Spec) *finding.Document {
+	folder := evidence.Folder(spec.Folder)
+	doc := &finding.Document{
+		Version: finding.Version, SessionID: spec.ID, Mode: string(spec.Mode), Target: spec.Target, As: spec.As,
+		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
+		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
+		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage,
+	}
+	for _, s := range r.Steps {
+		if s.Number > 0 {
+			s.Screenshot = folder.Path(r.Frames[s.Number].After)
+			doc.Steps = append(doc.Steps, s.Step)
+		}
+	}
+	findings := slices.Clone(r.Findings)
+	finding.WorstFirst(findings)
+	for _, f := range findings {
+		f.Screenshot = folder.Path(cmp.Or(f.Screenshot, r.Frames[f.Step].After))
+		if f.Visual() {
+			doc.Visual = append(doc.Visual, f)
+		} else {
+			doc.Bugs = append(doc.Bugs, f)
+		}
+	}
+	for _, key := range r.Files {
+		doc.Files = append(doc.Files, folder.Path(key))
+	}
+	if r.Account != nil {
+		doc.Checks = r.Account.Checks
+	}
+	return doc
+}

@@ -1,0 +1,191 @@
+// Package run holds the messages that pass between callers, the run's workflow and its activities. They are stored in
+// Temporal's history, so they name secrets and never hold them.
+package run
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/uidebug/uidebug/internal/finding"
+)
+
+// Mode says who picks a run's next step.
+type Mode string
+
+// The modes.
+const (
+	Goal   Mode = "goal"
+	Steps  Mode = "steps"
+	Audit  Mode = "audit"
+	Manual Mode = "manual"
+)
+
+// Names of the workflows, and of the messages that a run takes.
+const (
+	WorkflowRun     = "Run"
+	WorkflowSalvage = "Salvage"
+
+	UpdateReady   = "ready"
+	UpdateCall    = "call"
+	SignalMessage = "message"
+	SignalStop    = "stop"
+	QueryStatus   = "status"
+
+	// MemoSession is the memo key under which a lane's workflow names its run.
+	MemoSession = "session"
+)
+
+// Types of the errors with which a run refuses a call.
+const (
+	// ErrBusy means that the same call will work in a moment.
+	ErrBusy = "busy"
+	// ErrOver means that the run no longer holds its target.
+	ErrOver = "over"
+)
+
+// Spec is what a run was asked to do.
+type Spec struct {
+	ID string `json:"id"`
+	// Project is the project's folder, Folder the run's evidence, and Scratch a folder that goes when the run does.
+	Project string `json:"project"`
+	Folder  string `json:"folder"`
+	Scratch string `json:"scratch"`
+
+	Mode     Mode   `json:"mode"`
+	Target   string `json:"target"`
+	URL      string `json:"url,omitempty"`
+	Goal     string `json:"goal,omitempty"`
+	Criteria string `json:"criteria,omitempty"`
+	As       string `json:"as,omitempty"`
+	Viewport string `json:"viewport,omitempty"`
+	Widths   string `json:"widths,omitempty"`
+	Look     bool   `json:"look,omitempty"`
+
+	// Timeout caps the run. In manual mode it counts idle time.
+	Timeout time.Duration `json:"timeout"`
+	// Linger is how long the target stays open, while idle, once the run has its verdict.
+	Linger time.Duration `json:"linger,omitempty"`
+}
+
+// Start is the input of a run's workflow.
+type Start struct {
+	Spec Spec `json:"spec"`
+	// Script is the steps that a run in steps mode has yet to take, one in each entry.
+	Script []string `json:"script,omitempty"`
+}
+
+// Phase is how far a run has come.
+type Phase string
+
+// The phases, in order. A run whose target did not open skips Driving.
+const (
+	Opening   Phase = "opening"
+	Driving   Phase = "driving"
+	Reporting Phase = "reporting"
+	Settled   Phase = "settled"
+)
+
+// Status answers QueryStatus and UpdateReady, and is the workflow's result. The findings are in the run's folder.
+type Status struct {
+	ID    string `json:"id"`
+	Phase Phase  `json:"phase"`
+	// Failure says why the target did not open, or why the report could not be written.
+	Failure string `json:"failure,omitempty"`
+}
+
+// Ending is why a run stopped. With no Reason it reached its natural end, and the verdict follows from what it found.
+type Ending struct {
+	Reason finding.Reason `json:"reason,omitempty"`
+	Why    string         `json:"why,omitempty"`
+}
+
+// Signal is a message for the driver, or the reason for a stop. A lane's next run ignores one meant for its last.
+type Signal struct {
+	Session string `json:"session"`
+	Text    string `json:"text"`
+}
+
+// Author is who wrote a call, which decides what the call may do and who is blamed when it fails.
+type Author string
+
+// The authors.
+const (
+	ByCaller   Author = "caller"
+	ByScript   Author = "script"
+	ByDriver   Author = "driver"
+	ByExplorer Author = "explorer"
+)
+
+// Call is one use of a run's target. Exactly one of Observe, Act, Look and Conclude is set.
+type Call struct {
+	Session string `json:"session"`
+	// Op names the call. A worker does each Op once, however often it is asked.
+	Op string `json:"op"`
+	By Author `json:"by"`
+
+	Observe *Observe `json:"observe,omitempty"`
+	Act     *Act     `json:"act,omitempty"`
+	Look    *Look    `json:"look,omitempty"`
+	// Conclude is the arguments of the driver's report.
+	Conclude json.RawMessage `json:"conclude,omitempty"`
+}
+
+// Observe asks to read something.
+type Observe struct {
+	Kind   string `json:"kind,omitempty"`
+	Query  string `json:"query,omitempty"`
+	Filter string `json:"filter,omitempty"`
+	Cursor string `json:"cursor,omitempty"`
+	Budget int    `json:"budget,omitempty"`
+}
+
+// Act asks for steps to be taken.
+type Act struct {
+	Steps     string `json:"steps"`
+	KeepGoing bool   `json:"keepGoing,omitempty"`
+	Record    string `json:"record,omitempty"`
+	Budget    int    `json:"budget,omitempty"`
+}
+
+// Look asks for a picture, or for the vision model's answer about one.
+type Look struct {
+	Target   string `json:"target,omitempty"`
+	Question string `json:"question,omitempty"`
+	FullPage bool   `json:"fullPage,omitempty"`
+	Format   string `json:"format,omitempty"`
+	Quality  int    `json:"quality,omitempty"`
+}
+
+// Reply answers a Call.
+type Reply struct {
+	Text   string `json:"text,omitempty"`
+	Failed bool   `json:"failed,omitempty"`
+	// Image is the path of the picture that a Look took.
+	Image string `json:"image,omitempty"`
+	// Ending is set when the run cannot or need not go on.
+	Ending *Ending `json:"ending,omitempty"`
+}
+
+// Turn asks the driver, or the explorer, for its next move.
+type Turn struct {
+	Session string `json:"session"`
+	Number  int    `json:"number"`
+	// Messages are those that the caller has sent since the last turn.
+	Messages []string `json:"messages,omitempty"`
+	// Left is the time until the run's cap.
+	Left time.Duration `json:"left"`
+}
+
+// Decision answers a Turn.
+type Decision struct {
+	Calls  []Call  `json:"calls,omitempty"`
+	Ending *Ending `json:"ending,omitempty"`
+}
+
+// Closing asks for a run's report.
+type Closing struct {
+	Spec   Spec   `json:"spec"`
+	Ending Ending `json:"ending"`
+	// Skipped is the part of the script that never ran.
+	Skipped []string `json:"skipped,omitempty"`
+}

@@ -1,0 +1,41 @@
+package steps
+
+import "strings"
+
+var states = []string{"visible", "hidden", "enabled", "disabled", "checked", "unchecked"}
+
+var methods = []string{"get", "post", "put", "patch", "delete", "head", "options"}
+
+const condForms = `[no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked | L text "…" | L value "…" | ` +
+	`L count N | url "…" | title "…" | request METHOD "path" STATUS | no errors`
+
+func (p *parser) cond() *Cond {
+	if !p.more() {
+		p.fail("the condition is missing")
+	}
+	switch first := p.keyword("no", CondText, CondURL, CondTitle, CondRequest); first {
+	case "no":
+		if p.oneOf(CondText, "errors") == "errors" {
+			return &Cond{Kind: CondNoErrors}
+		}
+		return &Cond{Kind: CondText, Not: true, Text: p.name()}
+	case CondText:
+		c := &Cond{Kind: CondText, Text: p.name()}
+		c.Not = p.keyword("visible", "hidden") == "hidden"
+		return c
+	case CondURL, CondTitle:
+		return &Cond{Kind: first, Text: p.name()}
+	case CondRequest:
+		return &Cond{Kind: first, Method: strings.ToUpper(p.oneOf(methods...)), Text: p.text("the path"), Number: p.number("the status", 100, 599)}
+	}
+	c := &Cond{Target: p.locator()}
+	switch c.Kind = p.oneOf(append([]string{CondText, CondValue, CondCount}, states...)...); c.Kind {
+	case CondText:
+		c.Text = p.name()
+	case CondValue:
+		c.Text = p.quotedValue("the value").Text()
+	case CondCount:
+		c.Number = p.number("the count", 0, 1e6)
+	}
+	return c
+}

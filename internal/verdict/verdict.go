@@ -1,0 +1,151 @@
+// Package verdict computes whether a run passed, from its record alone. No model has a say here.
+package verdict
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// Verdict is a run's result. It passed if there is no Reason.
+type Verdict struct {
+	Reason  finding.Reason
+	Summary string
+}
+
+// Status is the verdict as findings.json has it.
+func (v Verdict) Status() string {
+	if v.Reason == "" {
+		return finding.Passed
+	}
+	return finding.Failed
+}
+
+// Decide returns the verdict on a run that has ended.
+func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
+	var blocking []finding.Finding
+	for _, f := range r.Findings {
+		if f.Severity.Rank() >= r.Header.FailOn.Rank() {
+			blocking = append(blocking, f)
+		}
+	}
+	finding.WorstFirst(blocking)
+	reason, why := byMode(mode, r)
+	bug := slices.IndexFunc(blocking, func(f finding.Finding) bool { return f.Rule != finding.FailedCheck })
+
+	var v Verdict
+	switch {
+	case ending.Reason != "":
+		v = Verdict{ending.Reason, "No verdict: " + sentence(ending.Why)}
+		if len(r.Findings) > 0 {
+			v.Summary += " Found so far: " + tally(r.Findings) + "."
+		}
+	case bug >= 0:
+		v = Verdict{finding.BugsFound, fmt.Sprintf("Failed: %s. The worst: %s", tally(r.Findings), sentence(blocking[bug].What()))}
+		if reason == finding.CheckFailed {
+			v.Summary += " Also, " + sentence(why)
+		}
+	case reason == finding.CheckFailed:
+		v = Verdict{reason, "Failed: " + sentence(why)}
+	case len(blocking) > 0:
+		v = Verdict{finding.CheckFailed, "Failed: " + sentence(blocking[0].What())}
+	case reason != "":
+		v = Verdict{reason, "No verdict: " + sentence(why) + below(r)}
+	default:
+		v = Verdict{"", "Passed: " + sentence(why) + below(r)}
+	}
+	if c := r.Coverage; c != nil && (v.Reason != "" && c.Screens > 0) {
+		v.Summary += " It " + sentence(coverage(c))
+	}
+	if n := len(r.Ignored); n > 0 {
+		v.Summary += fmt.Sprintf(" The config's ignore list silenced %s.", plain.Count(n, "finding"))
+	}
+	return v
+}
+
+// byMode applies what the mode asks of a pass, beyond the absence of findings.
+func byMode(mode run.Mode, r *journal.Record) (finding.Reason, string) {
+	switch mode {
+	case run.Steps:
+		return bySteps(r)
+	case run.Goal:
+		return byGoal(r.Account)
+	case run.Audit:
+		if r.Coverage == nil || r.Coverage.Screens == 0 {
+			return finding.Unverified, "no screen was checked"
+		}
+		return "", coverage(r.Coverage)
+	}
+	return "", "the run was ended after " + plain.Count(max(len(r.Steps)-1, 0), "step")
+}
+
+func coverage(c *finding.Coverage) string {
+	return fmt.Sprintf("checked %s and tried %s; %s went untested", plain.Count(c.Screens, "screen"), plain.Count(c.Tested, "control"), plain.Count(c.Untested, "control"))
+}
+
+func bySteps(r *journal.Record) (finding.Reason, string) {
+	taken := 0
+	for _, s := range r.Steps {
+		switch {
+		case !s.Decisive:
+		case s.OK:
+			taken++
+		case s.Slip || s.Skipped:
+			return finding.Unverified, fmt.Sprintf("step %d (%s) could not be taken as written: %s", s.Number, s.Step.Step, s.Note)
+		default:
+			return finding.CheckFailed, fmt.Sprintf("step %d (%s) failed: %s", s.Number, s.Step.Step, s.Note)
+		}
+	}
+	if taken == 0 {
+		return finding.Unverified, "no step was taken"
+	}
+	return "", plain.Count(taken, "step") + " succeeded"
+}
+
+func byGoal(a *journal.Account) (finding.Reason, string) {
+	switch {
+	case a == nil:
+		return finding.Unverified, "the driver made no report"
+	case !a.Passed:
+		return finding.Unverified, "the driver did not reach the goal, and showed no fault in the app that fails a run"
+	case a.Unproven != "":
+		return finding.Unverified, "the driver reported a pass, but " + a.Unproven
+	}
+	if i := slices.IndexFunc(a.Checks, func(c finding.Check) bool { return !c.Held }); i >= 0 {
+		return finding.CheckFailed, "the criterion " + plain.Quote(a.Checks[i].Criterion) + " did not hold"
+	}
+	why := "the goal was reached, and " + plain.Count(len(a.Checks), "check") + " held"
+	if weak := len(slices.DeleteFunc(slices.Clone(a.Checks), func(c finding.Check) bool { return !c.HeldBefore })); weak > 0 {
+		why += fmt.Sprintf(" (%d of which already held before the run acted)", weak)
+	}
+	return "", why
+}
+
+func below(r *journal.Record) string {
+	if len(r.Findings) == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" Below the failOn level (%s): %s.", r.Header.FailOn, tally(r.Findings))
+}
+
+// tally writes "3 findings (1 high, 2 medium)".
+func tally(findings []finding.Finding) string {
+	counts := map[finding.Severity]int{}
+	for _, f := range findings {
+		counts[f.Severity]++
+	}
+	var parts []string
+	for _, s := range []finding.Severity{finding.High, finding.Medium, finding.Low} {
+		if counts[s] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", counts[s], s))
+		}
+	}
+	return fmt.Sprintf("%s (%s)", plain.Count(len(findings), "finding"), strings.Join(parts, ", "))
+}
+
+func sentence(s string) string { return strings.TrimRight(plain.Clip(plain.Line(s), 900), ". ") + "." }
