@@ -26,6 +26,9 @@ const (
 	DefaultViewport  = "1280x720"
 )
 
+// BareTarget names the target of a URL that belongs to none in the config.
+const BareTarget = "url"
+
 // Config is a project's settings, with defaults filled in.
 type Config struct {
 	Schema    string        `json:"$schema"`
@@ -209,6 +212,11 @@ func (c *Config) WorkspaceDir(dir string) string {
 	return filepath.Join(dir, c.Workspace)
 }
 
+// ProjectDir returns the project's own folder in the workspace, which holds its runs and its browser profiles.
+func (c *Config) ProjectDir(dir string) string {
+	return filepath.Join(c.WorkspaceDir(dir), filepath.Base(dir))
+}
+
 // Target picks the target of a run. With no name, that is the only one, or the one that a URL belongs to. A URL needs
 // no target at all.
 func (c *Config) Target(name, url string) (Target, error) {
@@ -217,6 +225,8 @@ func (c *Config) Target(name, url string) (Target, error) {
 		return t, t.Unset
 	}
 	switch {
+	case name == BareTarget && url != "":
+		return Target{Name: BareTarget, Adapter: "browser"}, nil
 	case name != "" && len(c.Targets) > 0:
 		return Target{}, fmt.Errorf("there is no target %q in %s; the targets are: %s", name, c.File, names)
 	case url != "":
@@ -243,7 +253,21 @@ func (c *Config) targetFor(url string) Target {
 	if len(browsers) == 1 {
 		return browsers[0]
 	}
-	return Target{Name: "web", Adapter: "browser"}
+	return Target{Name: BareTarget, Adapter: "browser"}
+}
+
+// SecretValues returns the values of the target's secrets and of its personas' fields.
+func (t Target) SecretValues() []string {
+	var values []string
+	for _, secret := range t.Secrets {
+		values = append(values, secret.Value.Value)
+	}
+	for _, persona := range t.Auth {
+		for _, field := range persona.Value.Fields {
+			values = append(values, field.Value.Value)
+		}
+	}
+	return values
 }
 
 // Persona returns the persona called name.

@@ -20,6 +20,16 @@ func Line(s string) string {
 	}, strings.Join(strings.Fields(s), " "))
 }
 
+// Lines makes each of the lines of s safe for a terminal, and keeps their indents.
+func Lines(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' || isBidiOverride(r) {
+			return utf8.RuneError
+		}
+		return r
+	}, s)
+}
+
 func isBidiOverride(r rune) bool {
 	return r >= 0x202A && r <= 0x202E || r >= 0x2066 && r <= 0x2069
 }

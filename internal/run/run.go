@@ -22,8 +22,9 @@ const (
 
 // Names of the workflows, and of the messages that a run takes.
 const (
-	WorkflowRun     = "Run"
-	WorkflowSalvage = "Salvage"
+	WorkflowRun      = "Run"
+	WorkflowSalvage  = "Salvage"
+	WorkflowDiscover = "Discover"
 
 	UpdateReady   = "ready"
 	UpdateCall    = "call"
@@ -33,6 +34,18 @@ const (
 
 	// MemoSession is the memo key under which a lane's workflow names its run.
 	MemoSession = "session"
+)
+
+// Names of the activities.
+const (
+	ActivityDiscover = "Discover"
+	ActivityClaim    = "Claim"
+	ActivityObserve  = "Observe"
+	ActivityAct      = "Act"
+	ActivityLook     = "Look"
+	ActivityThink    = "Think"
+	ActivityReport   = "Report"
+	ActivityRelease  = "Release"
 )
 
 // Types of the errors with which a run refuses a call.
@@ -91,12 +104,29 @@ type Status struct {
 	Phase Phase  `json:"phase"`
 	// Failure says why the target did not open, or why the report could not be written.
 	Failure string `json:"failure,omitempty"`
+	// Unread is set once a message has come too late for the driver.
+	Unread bool `json:"unread,omitempty"`
 }
 
 // Ending is why a run stopped. With no Reason it reached its natural end, and the verdict follows from what it found.
 type Ending struct {
 	Reason finding.Reason `json:"reason,omitempty"`
 	Why    string         `json:"why,omitempty"`
+}
+
+// Offer is what a worker can do for one target.
+type Offer struct {
+	Capabilities []string `json:"capabilities,omitempty"`
+	// Problem says why a run of the target could not start there.
+	Problem string `json:"problem,omitempty"`
+}
+
+// Claimed answers a Claim.
+type Claimed struct {
+	// Host is the task queue of the worker that holds the target.
+	Host string `json:"host"`
+	// Ending is set if the run cannot begin.
+	Ending *Ending `json:"ending,omitempty"`
 }
 
 // Signal is a message for the driver, or the reason for a stop. A lane's next run ignores one meant for its last.

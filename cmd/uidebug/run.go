@@ -1,0 +1,152 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/textfile"
+)
+
+// seconds is a flag that takes 300 or 5m.
+type seconds struct{ into *time.Duration }
+
+func (seconds) Type() string   { return "time" }
+func (seconds) String() string { return "" }
+
+func (s seconds) Set(text string) (err error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	if *s.into, err = time.ParseDuration(text); err != nil || *s.into <= 0 {
+		return errors.New("write seconds, such as 300, or a time, such as 5m")
+	}
+	return nil
+}
+
+// targetFlags adds the flags of every command that starts a run.
+func targetFlags(command *cobra.Command, request *client.Request) {
+	flags := command.Flags()
+	flags.StringVar(&request.Target, "target", "", "a target of the config")
+	flags.StringVar(&request.As, "as", "", "a persona to sign in as")
+	flags.StringVar(&request.Viewport, "viewport", "", "the window's size, such as 390x844")
+	flags.StringVar(&request.Lane, "lane", "", "a lock to share with other runs (default: one of its own)")
+	flags.Var(seconds{&request.Timeout}, "timeout", "the time cap, such as 300 or 5m")
+	command.Args = cobra.MaximumNArgs(1)
+	command.PreRun = func(_ *cobra.Command, args []string) { request.URL = append(args, "")[0] }
+}
+
+func (c *cli) runCommand() *cobra.Command {
+	var request client.Request
+	var stepsFile string
+	var criteria []string
+	var asJSON bool
+	command := &cobra.Command{
+		Use: "run [URL]", Short: "Debug an app once: audit it, pursue a goal, or follow steps",
+		Long: "Debug an app once. With no goal and no steps, it is audited.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
+		Example: `  uidebug run localhost:3000
+  uidebug run localhost:3000 --goal "add a lamp to the cart" --criteria 'testid=cart-count text "1"'
+  uidebug run --target web --as admin --steps checkout.steps`,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if cmd.Flags().Changed("goal") && strings.TrimSpace(request.Goal) == "" {
+				return errors.New("--goal is empty")
+			}
+			if request.Criteria = strings.Join(criteria, "\n"); cmd.Flags().Changed("steps") {
+				if request.Steps, err = readSteps(stepsFile); err != nil {
+					return err
+				}
+			}
+			return c.withProject(cmd.Context(), func(project *client.Client) error {
+				doc, err := runToVerdict(cmd.Context(), project, request)
+				if err != nil {
+					return err
+				}
+				if asJSON {
+					_, _ = os.Stdout.Write(doc.JSON())
+					fmt.Fprintln(os.Stderr, doc.Summary)
+				} else {
+					terminal(os.Stdout).Result(doc)
+				}
+				return statusOf(cmd.Context(), doc)
+			})
+		},
+	}
+	targetFlags(command, &request)
+	flags := command.Flags()
+	flags.StringVar(&request.Goal, "goal", "", "what a model should do and check, in plain words")
+	flags.StringArrayVar(&criteria, "criteria", nil, "what must hold for the goal to pass; one a line, or repeat the flag")
+	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
+	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
+	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")
+	flags.BoolVar(&asJSON, "json", false, "print findings.json on stdout")
+	return command
+}
+
+func readSteps(path string) (string, error) {
+	file := os.Stdin
+	if path != "-" {
+		var err error
+		if file, err = os.Open(path); err != nil {
+			return "", fmt.Errorf("cannot read the steps: %w", err)
+		}
+		defer file.Close()
+	}
+	text, err := textfile.Read(file)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	// An empty file must be refused as one, and not be taken for a request to audit.
+	return text + "\n", nil
+}
+
+// runToVerdict starts a run and shows its progress. An interrupt ends the run, which still has its findings.
+func runToVerdict(ctx context.Context, project *client.Client, request client.Request) (*finding.Document, error) {
+	if settings, err := config.Load(project.Dir); err == nil && settings.Notice != "" {
+		fmt.Fprintln(os.Stderr, "uidebug:", settings.Notice)
+	}
+	if request.Goal == "" && request.Steps == "" {
+		request.Mode = string(run.Audit)
+	}
+	started, err := project.Start(ctx, request)
+	if started.ID == "" {
+		return nil, err
+	}
+	progress := terminal(os.Stderr)
+	var doc *finding.Document
+	if err == nil {
+		doc, err = project.Findings(ctx, started.ID, started.Timeout+time.Hour, progress.Progress)
+	}
+	if err != nil {
+		ctx = context.WithoutCancel(ctx)
+		if _, err := project.End(ctx, started.ID, "the run was interrupted"); err != nil {
+			return nil, err
+		}
+		if doc, err = project.Findings(ctx, started.ID, 0, nil); err != nil {
+			return nil, err
+		}
+	}
+	progress.Progress(doc)
+	return doc, nil
+}
+
+func statusOf(ctx context.Context, doc *finding.Document) error {
+	switch {
+	case ctx.Err() != nil:
+		return exitInterrupted
+	case doc.Status == finding.Passed:
+		return nil
+	case doc.Reason.AppFault():
+		return exitFault
+	}
+	return exitNoVerdict
+}

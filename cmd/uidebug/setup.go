@@ -1,0 +1,26 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/setup"
+)
+
+func (c *cli) initCommand() *cobra.Command {
+	return c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(_ context.Context, project *client.Client, _ string) error {
+		return setup.Init(project.Dir, os.Stdout)
+	})
+}
+
+func (c *cli) doctorCommand() *cobra.Command {
+	return c.projectCommand("doctor", "Check this machine and project, and say how to fix what is wrong", func(ctx context.Context, project *client.Client, _ string) error {
+		if !setup.Doctor(ctx, project, os.Stdout) {
+			return exitFault
+		}
+		return nil
+	})
+}

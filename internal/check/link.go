@@ -1,0 +1,23 @@
+package check
+
+import (
+	"fmt"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/tree"
+)
+
+// BrokenLink is the rule broken-link, for the page that a click on link asked for.
+func (a App) BrokenLink(link adapters.Node, x adapters.Exchange) (finding.Finding, bool) {
+	if !x.Top || x.Method != "GET" || x.Status != 404 && x.Status != 410 {
+		return finding.Finding{}, false
+	}
+	what := fmt.Sprintf("%s leads to %s, which answers %d", tree.Label(link), logbook.Short(x.URL, a.Origin), x.Status)
+	f := finding.New(finding.BrokenLink, Stable(pathOf(x.URL)), what, logbook.Outline(x, ""))
+	if f.Element = ElementOf(link); !a.Owns(x.URL) {
+		f.Severity = finding.Low
+	}
+	return f, true
+}

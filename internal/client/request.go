@@ -1,0 +1,136 @@
+package client
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/textfile"
+)
+
+const (
+	maxText      = 16000
+	usualTimeout = 300 * time.Second
+	idleTimeout  = 1800 * time.Second
+	mostTimeout  = 24 * time.Hour
+)
+
+// Request asks for a run.
+type Request struct {
+	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
+	// Lane is the run's lock. Without one the run has a lane of its own.
+	Lane            string
+	Replace, Look   bool
+	Timeout, Linger time.Duration
+}
+
+var lanePattern = regexp.MustCompile(`^[\w.#/-]{0,80}$`)
+
+func tooLong(name, text string) error {
+	if n := utf8.RuneCountInString(text); n > maxText {
+		return fmt.Errorf("%s has %d characters; the limit is %d", name, n, maxText)
+	}
+	return nil
+}
+
+// plan checks all that can be checked before anything is started.
+func (r Request) plan(settings *config.Config) (start run.Start, err error) {
+	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Linger: r.Linger}
+	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
+		return start, err
+	}
+	if !lanePattern.MatchString(r.Lane) {
+		return start, errors.New("a lane's name is at most 80 letters, digits and . _ - / #")
+	}
+	if r.Timeout < 0 || r.Timeout > mostTimeout {
+		return start, fmt.Errorf("the timeout must be above 0 and at most %.0f seconds", mostTimeout.Seconds())
+	}
+	if r.URL != "" {
+		if spec.URL, err = config.CleanURL(r.URL); err != nil {
+			return start, err
+		}
+	}
+	target, err := settings.Target(r.Target, spec.URL)
+	if err != nil {
+		return start, err
+	}
+	if r.As != "" {
+		if _, err := target.Persona(r.As); err != nil {
+			return start, err
+		}
+	}
+	if r.Viewport != "" {
+		width, height, err := steps.ParseViewport(r.Viewport)
+		if err != nil {
+			return start, err
+		}
+		spec.Viewport = fmt.Sprintf("%dx%d", width, height)
+	}
+	if spec.Mode, err = r.mode(target); err != nil {
+		return start, err
+	}
+	if spec.Timeout = cmp.Or(r.Timeout, usualTimeout); spec.Mode == run.Manual {
+		spec.Timeout = cmp.Or(r.Timeout, idleTimeout)
+	}
+	spec.Target = target.Name
+	start.Spec = spec
+	if spec.Mode == run.Steps {
+		start.Script, err = script(r.Steps)
+	}
+	return start, err
+}
+
+func (r Request) mode(target config.Target) (run.Mode, error) {
+	hasGoal, hasSteps := strings.TrimSpace(r.Goal) != "", r.Steps != ""
+	mode := run.Mode(strings.ToLower(r.Mode))
+	switch {
+	case hasGoal && hasSteps:
+		return "", errors.New("give a goal or steps, not both")
+	case mode != "":
+	case hasGoal:
+		mode = run.Goal
+	case hasSteps:
+		mode = run.Steps
+	case target.CDPURL != "":
+		mode = run.Manual
+	default:
+		mode = run.Audit
+	}
+	switch {
+	case !slices.Contains([]run.Mode{run.Goal, run.Steps, run.Audit, run.Manual}, mode):
+		return "", fmt.Errorf("%s is not a mode; use goal, steps, audit or manual", plain.Quote(plain.Clip(r.Mode, 40)))
+	case hasGoal != (mode == run.Goal) && (mode != run.Manual || !hasGoal):
+		return "", errors.New("mode goal needs a goal, and no other mode pursues one")
+	case hasSteps != (mode == run.Steps):
+		return "", errors.New("mode steps needs steps, and no other mode takes them at the start; in a manual run, use act")
+	case strings.TrimSpace(r.Criteria) != "" && mode != run.Goal:
+		return "", errors.New("criteria go with a goal; in steps, write each as an expect step")
+	case mode == run.Audit:
+		return "", errors.New("give a goal or steps, or ask for a manual run")
+	}
+	return mode, nil
+}
+
+func script(text string) ([]string, error) {
+	if len(text) > textfile.MaxBytes {
+		return nil, fmt.Errorf("the steps are over the limit of %d MB", textfile.MaxBytes>>20)
+	}
+	parsed, err := steps.Parse(text, steps.MaxFileLines)
+	if err != nil {
+		return nil, fmt.Errorf("the steps were not run: %w", err)
+	}
+	lines := make([]string, len(parsed))
+	for i, step := range parsed {
+		lines[i] = step.String()
+	}
+	return lines, nil
+}

@@ -1,0 +1,208 @@
+// Package ledger keeps a live run's findings: one to a cause, counted, silenced as the config says, and written to the
+// journal as they are made.
+package ledger
+
+import (
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+)
+
+// maxAlike bounds the findings of one rule and severity. Mild ones therefore never crowd out one that fails the run.
+const maxAlike = 50
+
+// Moment is where a run stands, which a new finding takes note of.
+type Moment struct {
+	Step  int
+	URL   string
+	Repro []string
+}
+
+// Ledger is safe for concurrent use.
+type Ledger struct {
+	journal *journal.Writer
+	ignore  []config.Ignore
+
+	mu      sync.Mutex
+	now     Moment
+	entries []*entry
+	ignored map[string]bool
+	added   int
+}
+
+type entry struct {
+	finding.Finding
+	// news is set until the finding has been told, and unsaved while the journal has an older count.
+	news, unsaved bool
+}
+
+// New returns an empty ledger.
+func New(w *journal.Writer, ignore []config.Ignore) *Ledger {
+	return &Ledger{journal: w, ignore: ignore, ignored: map[string]bool{}}
+}
+
+// Move changes the moment.
+func (l *Ledger) Move(change func(*Moment)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	change(&l.now)
+}
+
+// Now returns the moment.
+func (l *Ledger) Now() Moment {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.now
+}
+
+// Add records one sighting of a fault.
+func (l *Ledger) Add(f finding.Finding) {
+	l.record(f, func(e *entry) {
+		e.Count++
+		e.news, e.unsaved = true, true
+		// A page that throws in a loop must not fill the disk.
+		if bits.OnesCount(uint(e.Count)) == 1 {
+			l.save(e)
+		}
+	})
+}
+
+// Merge records more about a fault that may be known already, without counting it again.
+func (l *Ledger) Merge(f finding.Finding) {
+	l.record(f, func(e *entry) {
+		was := e.Finding
+		if e.Element == nil && (f.Element != nil || e.Count == 1) {
+			e.Detail, e.Issue, e.Element = f.Detail, f.Issue, f.Element
+		}
+		if e.Count == 1 && f.Evidence != "" {
+			e.Evidence = f.Evidence
+		}
+		if f.Widths != "" {
+			e.Widths = f.Widths
+		}
+		e.Count = max(e.Count, f.Count)
+		if e.What() != was.What() || e.Evidence != was.Evidence || e.Count != was.Count || e.Widths != was.Widths || e.Element != was.Element {
+			l.save(e)
+		}
+	})
+}
+
+func (l *Ledger) record(f finding.Finding, known func(*entry)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.added++
+	if f.URL == "" {
+		f.URL, f.Step, f.Repro = l.now.URL, l.now.Step, l.now.Repro
+	}
+	if l.silences(f) {
+		return
+	}
+	alike := 0
+	for _, e := range l.entries {
+		if e.ID == f.ID {
+			known(e)
+			return
+		}
+		if e.Rule == f.Rule && e.Severity == f.Severity {
+			alike++
+		}
+	}
+	if alike < maxAlike {
+		e := &entry{Finding: f, news: true}
+		l.entries = append(l.entries, e)
+		l.save(e)
+	}
+}
+
+func (l *Ledger) silences(f finding.Finding) bool {
+	matches := func(i config.Ignore) bool {
+		onElement := i.Selector == "" || f.Element != nil && strings.Contains(f.Element.Selector, i.Selector)
+		onURL := strings.Contains(f.URL, i.URL) || f.Kind == "network" && strings.Contains(f.Detail+f.Evidence, i.URL)
+		return i.ID == f.ID || i.Rule == f.Rule && onElement && onURL
+	}
+	if !slices.ContainsFunc(l.ignore, matches) {
+		return false
+	}
+	// An image is seen first as a request, and only then as the element that a selector names.
+	l.remove(f.ID)
+	if !l.ignored[f.ID] && len(l.ignored) < 1000 {
+		l.ignored[f.ID] = true
+		l.journal.Add(journal.Entry{Ignored: f.ID})
+	}
+	return true
+}
+
+func (l *Ledger) save(e *entry) {
+	e.unsaved = false
+	l.journal.Add(journal.Entry{Finding: &e.Finding})
+}
+
+func (l *Ledger) remove(id string) {
+	if i := l.index(id); i >= 0 {
+		l.entries = slices.Delete(l.entries, i, i+1)
+		l.journal.Add(journal.Entry{Retract: id})
+	}
+}
+
+func (l *Ledger) index(id string) int {
+	return slices.IndexFunc(l.entries, func(e *entry) bool { return e.ID == id })
+}
+
+// Withdraw takes back one sighting. The finding goes with its last.
+func (l *Ledger) Withdraw(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := l.index(id); i >= 0 && l.entries[i].Count > 1 {
+		l.entries[i].Count--
+		l.entries[i].unsaved = true
+	} else {
+		l.remove(id)
+	}
+}
+
+// Drop takes back a finding with all its sightings.
+func (l *Ledger) Drop(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.remove(id)
+}
+
+// Sightings counts every call of Add and Merge, silenced or not.
+func (l *Ledger) Sightings() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.added
+}
+
+// News returns, worst first, the findings that were seen since the last call, and brings the journal up to date.
+func (l *Ledger) News() []finding.Finding {
+	return l.list(func(e *entry) bool {
+		if e.unsaved {
+			l.save(e)
+		}
+		news := e.news
+		e.news = false
+		return news
+	})
+}
+
+// All returns the findings, worst first.
+func (l *Ledger) All() []finding.Finding { return l.list(func(*entry) bool { return true }) }
+
+func (l *Ledger) list(keep func(*entry) bool) []finding.Finding {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var found []finding.Finding
+	for _, e := range l.entries {
+		if keep(e) {
+			found = append(found, e.Finding)
+		}
+	}
+	finding.WorstFirst(found)
+	return found
+}

@@ -1,0 +1,124 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+// maxReproShown is how many of a repro's last steps a terminal gets.
+const maxReproShown = 6
+
+// Terminal writes a run for a person to read. Everything from the page goes through plain.Line.
+type Terminal struct {
+	Out   io.Writer
+	Color bool
+
+	steps int
+	told  map[string]bool
+}
+
+const (
+	bold   = "1"
+	dim    = "2"
+	red    = "1;31"
+	green  = "1;32"
+	yellow = "1;33"
+	cyan   = "36"
+)
+
+func (t *Terminal) paint(code, text string) string {
+	if text = plain.Line(text); !t.Color {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (t *Terminal) printf(format string, args ...any) { _, _ = fmt.Fprintf(t.Out, format, args...) }
+
+func (t *Terminal) label(f finding.Finding) string {
+	return t.paint(map[finding.Severity]string{finding.High: red, finding.Medium: yellow, finding.Low: cyan}[f.Severity], string(f.Severity)+" "+f.Rule)
+}
+
+// Progress writes the steps and findings that are new since the last call.
+func (t *Terminal) Progress(doc *finding.Document) {
+	if t.told == nil {
+		t.told = map[string]bool{}
+	}
+	foundBy := func(step int) {
+		for _, f := range doc.Findings() {
+			if f.Step <= step && !t.told[f.ID] {
+				t.told[f.ID] = true
+				t.printf("     found %s\n", t.label(f))
+			}
+		}
+	}
+	for foundBy(t.steps); t.steps < len(doc.Steps); foundBy(t.steps) {
+		s := doc.Steps[t.steps]
+		switch t.steps++; {
+		case s.OK:
+			t.printf("%4d %s\n", t.steps, t.paint(dim, plain.Clip(s.Step, 110)))
+		case !s.Skipped:
+			t.printf("%4d %s %s\n", t.steps, plain.Clip(plain.Line(s.Step), 110), t.paint(red, "failed"))
+		}
+	}
+}
+
+// Result writes the findings, and then the verdict, where it stays in view.
+func (t *Terminal) Result(doc *finding.Document) {
+	for _, f := range doc.Findings() {
+		t.finding(f)
+	}
+	if len(doc.Checks) > 0 {
+		t.printf("\n")
+	}
+	for _, c := range doc.Checks {
+		t.printf("%s: %s %s\n", t.paint(bold, c.Criterion), plain.Line(c.Check), t.paint(dim, "("+checkResult(c)+")"))
+	}
+	if c := doc.Coverage; c != nil && len(c.Left) > 0 {
+		t.printf("\n%s\n", t.paint(bold, "Left out"))
+		for _, line := range c.Left[:min(len(c.Left), 8)] {
+			t.printf("  %s\n", plain.Line(line))
+		}
+		if more := len(c.Left) - 8; more > 0 {
+			t.printf("  and %d more, in the report\n", more)
+		}
+	}
+	tone := map[string]string{"Passed": green, "Failed": red}[headline(doc)]
+	if tone == "" {
+		tone = yellow
+	}
+	t.printf("\n%s %s\n", t.paint(tone, headline(doc)+":"), plain.Line(gist(doc)))
+	for _, file := range [][2]string{{"report", doc.Report}, {"replay", doc.Evidence}} {
+		if file[1] != "" {
+			t.printf("  %s  %s\n", t.paint(dim, file[0]), file[1])
+		}
+	}
+}
+
+func (t *Terminal) finding(f finding.Finding) {
+	about := f.ID
+	if f.Count > 1 {
+		about += fmt.Sprintf(", %d times", f.Count)
+	}
+	if f.By == "model" {
+		about += ", by the model"
+	}
+	t.printf("\n%s %s\n  %s\n", t.label(f), t.paint(dim, "("+about+")"), plain.Line(f.What()))
+	place, _, _ := strings.Cut(f.Support(), "\n")
+	if strings.HasPrefix(place, "at ") || f.Visual() && place != "" {
+		t.printf("  %s\n", t.paint(dim, place))
+	}
+	if f.Widths != "" {
+		t.printf("  %s\n", t.paint(dim, "at widths "+f.Widths))
+	}
+	if earlier := len(f.Repro) - maxReproShown; earlier > 0 {
+		t.printf("    %s\n", t.paint(dim, "after "+plain.Count(earlier, "earlier step")+":"))
+	}
+	for _, step := range f.Repro[max(0, len(f.Repro)-maxReproShown):] {
+		t.printf("    %s\n", t.paint(cyan, plain.Clip(step, 160)))
+	}
+}

@@ -1,0 +1,93 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// act takes a batch of steps, and says what happened.
+func (s *Session) act(ctx context.Context, a run.Act, by run.Author) (run.Reply, error) {
+	batch, err := steps.Parse(a.Steps, steps.MaxActLines)
+	if err != nil {
+		return run.Reply{}, fmt.Errorf("no step was taken: %w", err)
+	}
+	if i := slices.IndexFunc(batch, steps.Step.Privileged); i >= 0 && by == run.ByDriver {
+		return run.Reply{}, fmt.Errorf("no step was taken: line %d: %s is not open to you; use the UI as a person would", batch[i].Line, batch[i].Verb)
+	}
+	stop, err := s.startRecording(ctx, a.Record)
+	if err != nil {
+		return run.Reply{}, err
+	}
+	r := account{since: s.book.Now()}
+	for i, step := range batch {
+		s.steps++
+		m := s.newMove(step, by, s.steps)
+		r.failed = m.take(ctx) != nil || r.failed
+		r.moves = append(r.moves, m)
+		if !m.ok && (!a.KeepGoing || ctx.Err() != nil || s.watch.lostWhy() != "") {
+			r.skipped = len(batch) - i - 1
+			s.skip(batch[i+1:], by)
+			break
+		}
+	}
+	if by == run.ByScript {
+		s.watch.takeNews()
+		return run.Reply{Failed: r.failed}, nil
+	}
+	r.recording = stop()
+	return run.Reply{Failed: r.failed, Text: s.tell(ctx, r, budgetOf(a.Budget, by))}, nil
+}
+
+// startRecording begins a trace or a profile. The function that it returns saves it, and says where.
+func (s *Session) startRecording(ctx context.Context, kind string) (func() string, error) {
+	if kind == "" {
+		return func() string { return "" }, nil
+	}
+	extension, known := map[string]string{"trace": "trace.json", "profile": "cpuprofile"}[strings.ToLower(kind)]
+	if !known {
+		return nil, fmt.Errorf("record is trace or profile, not %q", kind)
+	}
+	target, err := extra[adapters.Profile](s, "record a "+kind)
+	if err != nil {
+		return nil, err
+	}
+	stop, err := target.Record(ctx, strings.ToLower(kind))
+	if err != nil {
+		return nil, fmt.Errorf("cannot start the %s: %w", kind, err)
+	}
+	key := fmt.Sprintf("recordings/%03d.%s", s.steps+1, extension)
+	return func() string {
+		data, err := stop(ctx)
+		if err == nil {
+			err = s.Folder.Put(key, []byte(s.Secrets.Known(string(data))))
+		}
+		if err != nil {
+			return fmt.Sprintf("the %s was lost: %v", kind, err)
+		}
+		s.journal.Add(journal.Entry{File: key})
+		return kind + " saved to " + s.Folder.Path(key)
+	}, nil
+}
+
+// Sizes of a reply, in bytes.
+const (
+	usualBudget  = 8000
+	driverBudget = 6000
+	leastBudget  = 500
+	mostBudget   = 40000
+)
+
+func budgetOf(asked int, by run.Author) int {
+	if by == run.ByDriver {
+		return driverBudget
+	}
+	return min(max(cmp.Or(asked, usualBudget), leastBudget), mostBudget)
+}

@@ -1,0 +1,175 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// Claim is the driver's report, which counts for only as much as its checks bear out.
+type Claim struct {
+	Passed  bool     `json:"passed"`
+	Summary string   `json:"summary"`
+	Bugs    []string `json:"bugs,omitempty"`
+	Visual  []string `json:"visual,omitempty"`
+	// Ties gives, by a criterion's number, the step that checked it. Step 0 leaves it to the vision model.
+	Ties map[int]int `json:"ties,omitempty"`
+}
+
+// judgement is what code made of a claim.
+type judgement struct {
+	checks []finding.Check
+	// gaps are what the claim left unproven, and faults the checks that failed.
+	gaps   []string
+	faults []finding.Finding
+	proven bool
+}
+
+// conclude takes the driver's report. A pass that its checks do not bear out is handed back, once.
+func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply, error) {
+	var claim Claim
+	if err := json.Unmarshal(raw, &claim); err != nil {
+		return run.Reply{}, err
+	}
+	if _, err := s.target.Act(ctx, adapters.Action{Verb: adapters.Settle}); err != nil {
+		return run.Reply{}, err
+	}
+	j := s.judge(ctx, claim)
+	s.journal.Add(journal.Entry{Account: &journal.Account{
+		Passed: claim.Passed, Summary: plain.Clip(plain.Line(s.Secrets.Text(claim.Summary)), 1500),
+		Checks: j.checks, Unproven: strings.Join(j.gaps, "; "),
+	}})
+	objections := j.gaps
+	for _, f := range j.faults {
+		objections = append(objections, f.What())
+	}
+	if claim.Passed && len(objections) > 0 && !s.proof.rejected {
+		s.proof.rejected = true
+		return run.Reply{}, fmt.Errorf("the pass is not accepted: %s. Prove it with expect steps and report again, or report failed", strings.Join(objections, "; "))
+	}
+	for _, f := range j.faults {
+		s.ledger.Add(f)
+	}
+	for rule, texts := range map[string][]string{finding.ReportedBug: claim.Bugs, finding.ReportedVisual: claim.Visual} {
+		for _, text := range texts {
+			text = plain.Clip(plain.Line(s.Secrets.Text(text)), 600)
+			s.ledger.Add(finding.New(rule, check.Stable(text), text, ""))
+		}
+	}
+	return run.Reply{Text: "reported", Ending: &run.Ending{}}, nil
+}
+
+func (s *Session) judge(ctx context.Context, claim Claim) judgement {
+	var j judgement
+	for i, criterion := range criteriaLines(s.Spec.Criteria) {
+		step, tied := claim.Ties[i+1]
+		var c finding.Check
+		switch cond, err := steps.ParseCond(criterion); {
+		case err == nil:
+			c = s.byCode(ctx, &j, criterion, cond, claim.Passed)
+		case !tied:
+			j.gaps = append(j.gaps, fmt.Sprintf("criterion %d is tied to no check", i+1))
+		case step == 0:
+			c = s.byEye(ctx, &j, criterion, claim.Passed)
+		default:
+			c = s.byStep(&j, i+1, step)
+		}
+		c.Criterion = s.Secrets.Known(criterion)
+		j.checks = append(j.checks, c)
+	}
+	for _, t := range s.proof.checks[s.proof.sinceAction:] {
+		if last, _ := s.proof.latest(t.cond); last.Held && t.Step == last.Step {
+			if j.proven = true; s.Spec.Criteria == "" {
+				t.Criterion = "the goal"
+				j.checks = append(j.checks, t.Check)
+			}
+		}
+	}
+	if !j.proven && len(j.faults) == 0 {
+		j.gaps = append(j.gaps, "no expect step (other than `no errors`) held after the last action")
+	}
+	return j
+}
+
+// byCode checks a criterion that is a condition, on the page as the run leaves it.
+func (s *Session) byCode(ctx context.Context, j *judgement, criterion string, cond *steps.Cond, claimed bool) finding.Check {
+	c := finding.Check{Check: s.Secrets.Known("expect " + cond.String()), HeldBefore: s.proof.heldBefore[criterion]}
+	result, err := s.world(s.target.Snapshot, cond, 0).Check(ctx, cond)
+	if c.Held = err == nil && result.Held; c.Held {
+		s.watch.excuse(result.Requests)
+		j.proven = j.proven || cond.Kind != steps.CondNoErrors
+		return c
+	}
+	if err != nil {
+		result.Saw = err.Error()
+	}
+	c.Note = plain.Clip(plain.Line(s.Secrets.Text(result.Saw)), 400)
+	earlier, tried := s.proof.latest(cond.String())
+	switch {
+	// A criterion may be about a screen that the goal has since left behind.
+	case earlier.Held && !c.HeldBefore && routeOf(earlier.moment.URL) != routeOf(s.ledger.Now().URL):
+		return earlier.Check
+	case earlier.Held && !c.HeldBefore:
+		j.gaps = append(j.gaps, fmt.Sprintf("%s held at step %d, and no longer does", c.Check, earlier.Step))
+	case err != nil && isSlip(err):
+		j.gaps = append(j.gaps, c.Check+" could not be checked: "+c.Note)
+	// A driver that gave up may never have got there.
+	case cond.Kind != steps.CondNoErrors && (claimed || tried):
+		j.faults = append(j.faults, s.failedCheck(c.Check, c.Note))
+	}
+	return c
+}
+
+func (s *Session) byStep(j *judgement, criterion, step int) finding.Check {
+	i := slices.IndexFunc(s.proof.checks, func(t tried) bool { return t.Step == step })
+	if i < 0 {
+		j.gaps = append(j.gaps, fmt.Sprintf("criterion %d is tied to step %d, which is not an expect step that could be checked", criterion, step))
+		return finding.Check{}
+	}
+	t, _ := s.proof.latest(s.proof.checks[i].cond)
+	if !t.Held {
+		f := s.failedCheck(t.Check.Check, t.Note)
+		f.URL, f.Step, f.Repro = t.moment.URL, t.moment.Step, t.moment.Repro
+		j.faults = append(j.faults, f)
+	}
+	return t.Check
+}
+
+var firstWord = regexp.MustCompile(`^\W*(\w+)`)
+
+func (s *Session) byEye(ctx context.Context, j *judgement, criterion string, claimed bool) finding.Check {
+	c := finding.Check{Check: "look"}
+	picture, err := s.target.Screenshot(ctx, adapters.Shot{Quality: 80, MaxSide: maxImageSide})
+	if err == nil {
+		c.Note, err = s.ask(ctx, lookPrompt+"Is this true of the screenshot? Begin with YES, NO or UNSURE.\n"+criterion, picture)
+	}
+	if err != nil {
+		c.Note = s.Secrets.Text(err.Error())
+	}
+	c.Note = plain.Clip(plain.Line(c.Note), 400)
+	word := ""
+	if m := firstWord.FindStringSubmatch(c.Note); m != nil && err == nil {
+		word = strings.ToLower(m[1])
+	}
+	switch c.Held = word == "yes"; {
+	case word == "no" && claimed:
+		f := s.failedCheck("look "+plain.Quote(s.Secrets.Known(criterion)), c.Note)
+		f.By = "model"
+		j.faults = append(j.faults, f)
+	case !c.Held:
+		j.gaps = append(j.gaps, "the vision model did not confirm "+plain.Quote(s.Secrets.Known(criterion))+": "+cmp.Or(c.Note, "no answer"))
+	}
+	return c
+}

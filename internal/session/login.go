@@ -1,0 +1,173 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+const (
+	loginLimit = 30 * time.Second
+	// refusalGrace is how long a login may still take after the server has refused one of its requests.
+	refusalGrace = time.Second
+)
+
+// signIn goes through the persona's login form. It takes no step of the run, and leaves no frame and no finding.
+func (s *Session) signIn(ctx context.Context) error {
+	persona, err := s.Settings.Persona(s.Spec.As)
+	if err != nil {
+		return err
+	}
+	address, err := s.address(persona.Path)
+	if err != nil {
+		return err
+	}
+	s.watch.muted.Store(true)
+	defer s.watch.muted.Store(false)
+	m := &move{Session: s, by: run.ByScript, view: s.view}
+	// A kept profile may still be signed in, perhaps as someone else.
+	if s.Settings.Profile != "" && !s.attached() {
+		if err := m.send(ctx, adapters.Action{Verb: adapters.Forget, Text: s.app.Origin}); err != nil {
+			return err
+		}
+	}
+	if err := m.send(ctx, adapters.Action{Verb: adapters.Open, Text: address}); err != nil {
+		return err
+	}
+	for _, field := range persona.Fields {
+		if field.Value.Unset != nil {
+			return field.Value.Unset
+		}
+		if err := m.onLoginPart(ctx, field.Name, fieldLocators(field.Name), locate.TextField, field.Value.Value); err != nil {
+			return err
+		}
+	}
+	form, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+	if err != nil {
+		return err
+	}
+	submitted := s.book.Now()
+	if err := m.onLoginPart(ctx, persona.Submit, submitLocators(persona.Submit), locate.Control, ""); err != nil {
+		return err
+	}
+	return s.awaitLogin(ctx, persona, []string{routeOf(address), routeOf(form.URL)}, submitted)
+}
+
+func looksLikeSelector(key string) bool {
+	return strings.ContainsAny(key[:min(1, len(key))], "#.[") || strings.ContainsAny(key, "[>#") || strings.HasPrefix(key, "css=")
+}
+
+func fieldLocators(key string) []*steps.Locator {
+	var all []*steps.Locator
+	for _, attribute := range []string{"name", "id", "type", "data-testid", "aria-label", "placeholder"} {
+		all = append(all, &steps.Locator{CSS: fmt.Sprintf(":is(input, textarea, select)[%s=%s i]", attribute, strconv.Quote(key))})
+	}
+	return append(all, submitLocators(key)...)
+}
+
+func submitLocators(key string) []*steps.Locator {
+	if looksLikeSelector(key) {
+		return []*steps.Locator{{CSS: strings.TrimPrefix(key, "css=")}}
+	}
+	key = strings.TrimPrefix(key, "text=")
+	return []*steps.Locator{{Role: "button", Name: key}, {Name: key}, {TestID: key}, {CSS: "[id=" + strconv.Quote(key) + "]"}}
+}
+
+// onLoginPart fills, or clicks, the first element that one of the locators finds.
+func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Locator, want locate.Want, text string) error {
+	err := m.retry(ctx, 2*scriptPatience, func() error {
+		for _, l := range locators {
+			found, err := locate.All(ctx, m.view, l, want, 5)
+			if err != nil {
+				return err
+			}
+			for _, n := range found.Shown {
+				switch {
+				case want == locate.Control:
+					return m.send(ctx, adapters.Action{Verb: adapters.Click, Ref: n.Ref})
+				case n.Type == "select":
+					return m.send(ctx, adapters.Action{Verb: adapters.Select, Ref: n.Ref, Text: text})
+				case n.Editable:
+					return m.send(ctx, adapters.Action{Verb: adapters.Fill, Ref: n.Ref, Text: text, Mask: true})
+				}
+			}
+		}
+		return &locate.MissingError{Locator: &steps.Locator{Name: key}}
+	})
+	if err != nil {
+		locate.Advise(ctx, m.view, err, m.sight.known)
+		return fmt.Errorf("on the login page, %s: %w; correct the persona in the config", plain.Quote(key), err)
+	}
+	return nil
+}
+
+// routeOf is the part of an address that tells one screen from another.
+func routeOf(address string) string {
+	u, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	route, _, _ := strings.Cut(u.Fragment, "?")
+	if !strings.HasPrefix(strings.TrimPrefix(route, "!"), "/") {
+		route = ""
+	}
+	return strings.TrimSuffix(u.Host+strings.TrimSuffix(u.Path, "/")+route, "/")
+}
+
+func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRoutes []string, submitted logbook.Mark) error {
+	for began := time.Now(); ; {
+		requests, _ := s.book.Since(submitted)
+		refused := slices.IndexFunc(requests, func(x adapters.Exchange) bool {
+			return logbook.Failed(x) && (x.Method != "GET" || x.Top) && s.app.Owns(x.URL)
+		})
+		in, err := s.signedIn(ctx, persona, formRoutes)
+		switch {
+		// A form that posts to an error page has left the login's path too.
+		case in && (refused < 0 || !requests[refused].Top):
+			return nil
+		case err != nil && !errors.As(err, new(*adapters.NotReadyError)):
+			return err
+		case refused >= 0 && time.Since(began) > refusalGrace:
+			return fmt.Errorf("%s; check the persona's fields", requestLine(requests[refused], s.app.Origin))
+		case time.Since(began) > loginLimit:
+			what := "the page is still on " + persona.Path
+			if persona.Expect != "" {
+				what = persona.Expect + " has not appeared"
+			}
+			shows, _ := s.observeText(ctx, run.Observe{Budget: 400})
+			return fmt.Errorf("after %s %s; check the persona's fields. The page says: %s", loginLimit, what, plain.Line(shows))
+		}
+		if err := pause(ctx, 50*time.Millisecond); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Session) signedIn(ctx context.Context, persona config.Persona, formRoutes []string) (bool, error) {
+	if persona.Expect == "" {
+		page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+		if err == nil && page.Dialog != nil {
+			err = errors.New("the app answered " + plain.Quote(plain.Clip(page.Dialog.Message, 200)))
+		}
+		return err == nil && !slices.Contains(formRoutes, routeOf(page.URL)), err
+	}
+	l := &steps.Locator{CSS: persona.Expect}
+	if text, ok := strings.CutPrefix(persona.Expect, "text="); ok {
+		l = &steps.Locator{Name: strings.Trim(text, `"'`)}
+	}
+	found, err := locate.All(ctx, s.target.Snapshot, l, locate.Anything, 1)
+	return len(found.Shown) > 0, err
+}

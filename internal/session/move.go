@@ -1,0 +1,312 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/ledger"
+	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/tree"
+)
+
+const (
+	// How long a step waits for its element to be there and ready. Only a script cannot look and try again.
+	scriptPatience = 5 * time.Second
+	livePatience   = time.Second
+	retryEvery     = 40 * time.Millisecond
+	// maxRepro is the longest repro that a finding carries. Past it, the run's flow is the repro.
+	maxRepro = 200
+	// paintPatience is how long a run that nobody is waiting on gives a click to be painted before it goes on.
+	paintPatience = 60 * time.Millisecond
+)
+
+// faultError is a step's failure that already has its finding.
+type faultError struct{ error }
+
+// unmetError is a step's failure because the app is not as the step expects.
+type unmetError struct{ error }
+
+// move is one step being taken.
+type move struct {
+	*Session
+	step   steps.Step
+	by     run.Author
+	number int
+	do     func(*move, context.Context) error
+	view   locate.View
+
+	// written is the step as it is recorded: with locators that outlive the page, and without secrets.
+	written steps.Step
+	node    *adapters.Node
+	outcome adapters.Outcome
+	note    string
+	ok      bool
+}
+
+func (s *Session) newMove(step steps.Step, by run.Author, number int) *move {
+	m := &move{Session: s, step: step, by: by, number: number, do: verbs[step.Verb], view: s.view, written: s.withoutSecrets(step)}
+	// A step that spells out a secret, such as the signed-in user's address, must be able to find it on the page.
+	if line := step.String(); s.Secrets.Known(line) != line {
+		m.view = s.target.Snapshot
+	}
+	return m
+}
+
+func (m *move) caption() string { return m.Secrets.Known(m.written.String()) }
+
+// announce tells the ledger of the step, so that a finding made from here on ends its repro with it.
+func (m *move) announce() {
+	m.ledger.Move(func(now *ledger.Moment) {
+		if now.Step, now.Repro = m.number, nil; len(m.flow) < maxRepro {
+			now.Repro = append(slices.Clip(m.flow), m.caption())
+		}
+	})
+}
+
+// take does the step and records it.
+func (m *move) take(ctx context.Context) error {
+	if m.acts() {
+		m.camera.flush(m.paintPatience())
+	}
+	if m.step.IsAction() {
+		m.watch.with(func() { m.watch.during = happenings{} })
+		if m.step.Verb != "dialog" {
+			m.lastAction = m.book.Now()
+		}
+	}
+	m.announce()
+	began := time.Now()
+	err := m.do(m, ctx)
+	if m.acts() {
+		err = m.afterAction(ctx, err)
+	}
+	if m.ok = err == nil; err != nil {
+		err = m.explain(ctx, err)
+	}
+	m.record(ctx, err, began)
+	return err
+}
+
+// acts reports whether the step may change what is on the screen.
+func (m *move) acts() bool {
+	return m.step.Verb != "expect" && m.step.Verb != "wait" && m.step.Verb != "clear"
+}
+
+func (m *move) paintPatience() time.Duration {
+	if m.by == run.ByCaller || m.step.Verb == "fill" {
+		return 0
+	}
+	return paintPatience
+}
+
+func (m *move) afterAction(ctx context.Context, err error) error {
+	m.sight.current, m.sight.fleeting = nil, m.outcome.Fleeting
+	if len(m.outcome.Pending) > 0 {
+		m.watch.await(m.outcome.Unanswered, m.lastAction)
+	}
+	if m.step.IsAction() && (err == nil || m.outcome.Effect) {
+		m.proof.acted()
+	}
+	h := m.watch.happened()
+	switch {
+	case h.hung != "" && m.step.IsAction():
+		return faultError{errors.New(h.hung)}
+	case h.refused != "" && m.step.IsAction():
+		return fmt.Errorf("it leads to %s, which is outside the allowed origins", h.refused)
+	case m.by != run.ByDriver && m.by != run.ByExplorer || !h.moved && m.step.Verb != "window":
+		return err
+	}
+	// History can lead off the app with no request for the guard to stop.
+	if page, _ := m.target.Snapshot(ctx, adapters.Query{Header: true}); page != nil && page.URL != "about:blank" && !m.inBounds(page.URL) {
+		_, err = m.target.Act(ctx, adapters.Action{Verb: adapters.Open, Text: m.start})
+		return errors.Join(errors.New("it led outside the allowed origins, so the app was opened again"), err)
+	}
+	return err
+}
+
+// explain completes a failure with what is needed to put it right, and makes the finding that it may stand for.
+func (m *move) explain(ctx context.Context, err error) error {
+	var blocked *adapters.BlockedError
+	switch {
+	case ctx.Err() != nil:
+		err = errors.New("the run ended during this step, so it may or may not have taken effect")
+	case errors.As(err, &blocked) && m.node != nil:
+		m.outcome.Box = blocked.Box
+		blocked.Cover = m.Secrets.Known(blocked.Cover)
+		err = fmt.Errorf("%s cannot be reached: %w", tree.Label(*m.node), err)
+		if f, faulty := check.BlockedControl(*m.node, blocked); faulty {
+			m.ledger.Add(f)
+			err = faultError{err}
+		}
+	case errors.As(err, new(*adapters.NotReadyError)) && m.node != nil:
+		err = fmt.Errorf("%s: %w", tree.Label(*m.node), err)
+	case errors.Is(err, adapters.ErrStale):
+		err = fmt.Errorf("%w; observe again for current refs", err)
+	default:
+		locate.Advise(ctx, m.view, err, m.sight.known)
+	}
+	m.note = err.Error()
+	return err
+}
+
+// isSlip reports whether a failure is that of the step's author, and says nothing about the app.
+func isSlip(err error) bool {
+	var missing *locate.MissingError
+	if errors.As(err, &missing) {
+		return missing.Locator.Ref != 0
+	}
+	return !errors.As(err, new(faultError)) && !errors.As(err, new(unmetError)) &&
+		!errors.As(err, new(*adapters.NotReadyError)) && !errors.As(err, new(*adapters.BlockedError))
+}
+
+func (m *move) record(ctx context.Context, err error, began time.Time) {
+	caption := m.caption()
+	m.note = plain.Clip(plain.Line(m.Secrets.Text(m.note)), maxBody)
+	entry := journal.Step{
+		Number: m.number, Step: finding.Step{Step: caption, OK: m.ok, Note: plain.Clip(m.note, 600)},
+		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err),
+	}
+	faulty := errors.As(err, new(faultError))
+	if m.ok || faulty || entry.Decisive {
+		entry.Flow = caption
+	}
+	if entry.Flow != "" && m.acts() && len(m.flow) < maxRepro {
+		m.flow = append(m.flow, caption)
+	}
+	if entry.Decisive && !m.ok && !entry.Slip && !faulty {
+		m.ledger.Add(m.failedCheck(caption, entry.Note))
+	}
+	m.journal.Add(journal.Entry{Step: &entry})
+	m.Log("step %d %s (%d ms)", m.number, m.line(), time.Since(began).Milliseconds())
+
+	sh := shot{step: m.number, caption: caption, box: m.outcome.Box}
+	// A click's element may be gone afterwards. One that had to be scrolled to was not there before.
+	if sh.before = m.step.Verb != "fill" && m.step.Verb != "select" && m.acts() && m.ok && !m.outcome.Scrolled; m.outcome.Scrolled && m.watch.happened().moved {
+		sh.box = nil
+	}
+	switch {
+	case !m.ok && ctx.Err() == nil:
+		m.camera.own(sh)
+	case m.outcome.Effect:
+		m.camera.queue(sh, time.Now())
+	default:
+		m.camera.queue(sh, time.Time{})
+	}
+}
+
+func (s *Session) failedCheck(caption, saw string) finding.Finding {
+	return finding.New(finding.FailedCheck, caption, caption+" failed: "+saw, "")
+}
+
+// line is the step's outcome as a reply gives it.
+func (m *move) line() string {
+	switch {
+	case !m.ok:
+		return "FAILED: " + plain.Clip(m.caption(), 200) + ": " + m.note
+	case m.note != "":
+		return "ok: " + plain.Clip(m.caption(), 200) + " → " + m.note
+	}
+	return "ok: " + plain.Clip(m.caption(), 200)
+}
+
+// send passes an action to the target, and adds what came of it to the step's outcome.
+func (m *move) send(ctx context.Context, action adapters.Action) error {
+	o, err := m.target.Act(ctx, action)
+	if err != nil {
+		return err
+	}
+	o.Effect, o.Fleeting = o.Effect || m.outcome.Effect, append(m.outcome.Fleeting, o.Fleeting...)
+	if m.outcome.Box != nil {
+		o.Box, o.Scrolled = m.outcome.Box, m.outcome.Scrolled
+	}
+	m.outcome = *o
+	return nil
+}
+
+func (m *move) patience() time.Duration {
+	if m.by == run.ByScript {
+		return scriptPatience
+	}
+	return livePatience
+}
+
+// perform sends an action that needs no element.
+func (m *move) perform(ctx context.Context, action adapters.Action) error {
+	return m.retry(ctx, m.patience(), func() error { return m.send(ctx, action) })
+}
+
+// on calls do with the step's element, once that is there and ready.
+func (m *move) on(ctx context.Context, want locate.Want, do func(adapters.Node) error) error {
+	return m.retry(ctx, m.patience(), func() error {
+		m.node = nil
+		n, err := locate.One(ctx, m.view, m.step.Target, want)
+		if err != nil {
+			return err
+		}
+		m.node, m.written.Target = &n, m.durable(m.step.Target, n)
+		m.announce()
+		return do(n)
+	})
+}
+
+// durable replaces a locator that holds a ref, which means nothing in another run.
+func (m *move) durable(l *steps.Locator, n adapters.Node) *steps.Locator {
+	for part := l; part != nil; part = part.In {
+		if part.Ref != 0 && m.sight.shown != nil {
+			return locate.Durable(n, m.sight.shown.Nodes)
+		}
+	}
+	return l
+}
+
+// retry calls try until it works, for as long as its failure means that nothing was sent and that waiting may help.
+func (m *move) retry(ctx context.Context, patience time.Duration, try func() error) error {
+	for deadline := time.Now().Add(patience); ; {
+		err := try()
+		var missing *locate.MissingError
+		var dialog *adapters.DialogError
+		switch {
+		case errors.As(err, &dialog) && dialog.Dialog.Kind == "alert" && time.Now().Before(deadline):
+			// An alert has only one answer, and its text has been reported.
+			if _, err := m.target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "accept"}); err != nil {
+				return err
+			}
+			continue
+		case errors.As(err, &missing) && missing.Locator.Ref != 0 && len(missing.Hidden) == 0:
+			return err
+		case err == nil, errors.As(err, new(faultError)), isSlip(err) && !errors.Is(err, adapters.ErrStale), time.Now().After(deadline):
+			return err
+		}
+		if err := pause(ctx, retryEvery); err != nil {
+			return err
+		}
+	}
+}
+
+// skip records steps that were not taken.
+func (s *Session) skip(rest []steps.Step, by run.Author) {
+	for _, step := range rest {
+		s.steps++
+		entry := journal.Step{Number: s.steps, Step: finding.Step{Step: s.Secrets.Known(s.withoutSecrets(step).String()), Skipped: true}}
+		if by == run.ByScript {
+			entry.Flow, entry.Decisive = entry.Step.Step, true
+		}
+		s.journal.Add(journal.Entry{Step: &entry})
+	}
+}
+
+func (s *Session) skipScript(lines []string) {
+	rest, _ := steps.Parse(strings.Join(lines, "\n"), steps.MaxFileLines)
+	s.skip(rest, run.ByScript)
+}

@@ -1,0 +1,233 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/tree"
+)
+
+const kinds = "tree, layout, text, html, console, network, navigation, windows, storage"
+
+// bytesPerNode is less than any line takes, so that a budget's worth of nodes is always read.
+const bytesPerNode = 12
+
+func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (string, error) {
+	o.Budget, o.Kind = budgetOf(o.Budget, by), strings.ToLower(cmp.Or(o.Kind, "tree"))
+	read := logbook.Read{Filter: strings.ToLower(o.Filter), Query: o.Query, Cursor: o.Cursor, Budget: o.Budget}
+	switch o.Kind {
+	case "tree", "layout":
+		return s.observeTree(ctx, o)
+	case "text":
+		return s.observeText(ctx, o)
+	case "html":
+		return s.observeHTML(ctx, o)
+	case "console":
+		return s.book.ReadConsole(read)
+	case "network":
+		return s.book.ReadNetwork(read)
+	case "navigation":
+		return s.book.ReadNavigation(read)
+	case "windows":
+		return s.observeWindows(ctx, o)
+	case "storage":
+		return s.observeStorage(ctx, o)
+	case "source", "hmr", "logs":
+		return "", fmt.Errorf("this target cannot show %s; it shows: %s", o.Kind, kinds)
+	}
+	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", plain.Quote(plain.Clip(o.Kind, 40)), kinds)
+}
+
+// queryLocator reads a query as a locator, or else as text to look for.
+func queryLocator(query string) *steps.Locator {
+	if l, err := steps.ParseLocator(query); err == nil {
+		return l
+	}
+	return &steps.Locator{Name: query}
+}
+
+func (s *Session) find(ctx context.Context, query string) (adapters.Node, error) {
+	n, err := locate.One(ctx, s.view, queryLocator(query), locate.Anything)
+	locate.Advise(ctx, s.view, err, s.sight.known)
+	return n, err
+}
+
+func (s *Session) observeTree(ctx context.Context, o run.Observe) (string, error) {
+	style := tree.Style{Layout: o.Kind == "layout"}
+	switch {
+	case o.Cursor != "":
+		return s.readOn(ctx, o, style.Bullet)
+	case o.Query != "":
+		return s.observeMatches(ctx, o, style)
+	}
+	page, err := s.view(ctx, adapters.Query{Contrast: style.Layout})
+	if err != nil {
+		return "", err
+	}
+	text := s.heading(page) + within(s.findingLines(), o.Budget/4, "get_findings has them all")
+	if page.Dialog != nil {
+		return text, nil
+	}
+	s.sight.shown, s.sight.current = page, page
+	return text + style.Render(page, o.Budget-len(text)), nil
+}
+
+// readOn reads nodes in order, from the cursor if there is one, and inside the query's element if there is one.
+func (s *Session) readOn(ctx context.Context, o run.Observe, line func(adapters.Node) string) (string, error) {
+	q := adapters.Query{Unfolded: true, Limit: o.Budget / bytesPerNode, Contrast: o.Kind == "layout"}
+	if o.Cursor != "" {
+		l, err := steps.ParseLocator(o.Cursor)
+		if err != nil || l.Ref == 0 {
+			return "", fmt.Errorf("%s is not a cursor of the page; use one that a reply gave, such as e12", plain.Quote(plain.Clip(o.Cursor, 40)))
+		}
+		q.From = l.Ref
+	} else if o.Query != "" {
+		root, err := s.find(ctx, o.Query)
+		if err != nil {
+			return "", err
+		}
+		q.Root = root.Ref
+	}
+	page, err := s.view(ctx, q)
+	switch {
+	case errors.Is(err, adapters.ErrStale):
+		return "", errors.New("the page has changed since that cursor was given; observe again without it")
+	case err != nil:
+		return "", err
+	case page.Dialog != nil:
+		return s.heading(page), nil
+	}
+	return cmp.Or(tree.Page(page.Nodes, page.Next, o.Budget, line), "(nothing)\n"), nil
+}
+
+func (s *Session) observeText(ctx context.Context, o run.Observe) (string, error) {
+	if _, err := steps.ParseLocator(o.Query); o.Query == "" || err == nil {
+		return s.readOn(ctx, o, tree.Text)
+	}
+	return s.observeMatches(ctx, o, tree.Style{})
+}
+
+// observeMatches lists what a query finds anywhere on the page. A few matches come with what is in or around them.
+func (s *Session) observeMatches(ctx context.Context, o run.Observe, style tree.Style) (string, error) {
+	const few = 3
+	l := queryLocator(o.Query)
+	found, err := locate.All(ctx, s.view, l, locate.Anything, o.Budget/(4*bytesPerNode))
+	if err == nil && len(found.Shown) == 0 {
+		err = &locate.MissingError{Locator: l, Hidden: found.Hidden}
+	}
+	if locate.Advise(ctx, s.view, err, s.sight.known); errors.As(err, new(*locate.MissingError)) {
+		return err.Error() + "\n", nil
+	} else if err != nil {
+		return "", err
+	}
+	style.AllRefs = true
+	text := plain.Count(len(found.Shown), "match")
+	if found.More {
+		text += ", and more"
+	}
+	text += "\n"
+	for _, n := range found.Shown {
+		if len(found.Shown) > few {
+			n.Depth = 0
+			text += style.Bullet(n)
+			continue
+		}
+		budget := (o.Budget - 100) / len(found.Shown)
+		q := adapters.Query{Root: n.Ref, Unfolded: true, Limit: budget / bytesPerNode, Contrast: style.Layout}
+		part, err := s.view(ctx, q)
+		if err == nil && len(part.Nodes) <= 1 && !n.Control && len(n.Path) > 2 {
+			q.Root, q.Limit = n.Path[len(n.Path)-1], 10
+			if around, err := s.view(ctx, q); err == nil && around.Next == 0 {
+				part = around
+			}
+		}
+		if err != nil || len(part.Nodes) == 0 {
+			part = &adapters.Snapshot{Nodes: []adapters.Node{n}}
+		}
+		text += tree.Page(part.Nodes, part.Next, budget, style.Bullet)
+	}
+	return within(text, o.Budget, "narrow the query, or raise budget"), nil
+}
+
+func (s *Session) observeHTML(ctx context.Context, o run.Observe) (string, error) {
+	target, err := extra[adapters.HTML](s, "show markup")
+	var root adapters.Node
+	if err == nil && o.Query != "" {
+		root, err = s.find(ctx, o.Query)
+	}
+	if err != nil {
+		return "", err
+	}
+	html, err := target.HTML(ctx, root.Ref)
+	if err != nil {
+		return "", err
+	}
+	return portion(s.Secrets.Text(html), o)
+}
+
+// portion returns a budget's worth of text, from the offset in the cursor.
+func portion(text string, o run.Observe) (string, error) {
+	from, err := strconv.Atoi(cmp.Or(o.Cursor, "0"))
+	if err != nil || from < 0 {
+		return "", fmt.Errorf("%s is not a cursor of this read; use the number that the last one gave", plain.Quote(plain.Clip(o.Cursor, 40)))
+	}
+	from = len(plain.Head(text, from))
+	if len(text)-from <= o.Budget {
+		return cmp.Or(text[from:], "(nothing)\n"), nil
+	}
+	part := plain.Head(text[from:], o.Budget-60)
+	return fmt.Sprintf("%s\n… %d more bytes [cursor=%d]\n", part, len(text)-from-len(part), from+len(part)), nil
+}
+
+func (s *Session) observeWindows(ctx context.Context, o run.Observe) (string, error) {
+	target, err := extra[adapters.Windows](s, "list windows")
+	if err != nil {
+		return "", err
+	}
+	windows, err := target.Windows(ctx)
+	if err != nil {
+		return "", err
+	}
+	return portion(strings.Join(s.windowLines(windows), "\n")+"\n", o)
+}
+
+func (s *Session) windowLines(windows []adapters.Window) []string {
+	var lines []string
+	for _, w := range windows {
+		line := fmt.Sprintf("%d %s %s", w.Number, plain.Quote(plain.Clip(s.Secrets.Text(w.Title), 100)), logbook.Short(s.Secrets.Text(w.URL), ""))
+		if w.Current {
+			line += " [current]"
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+func (s *Session) observeStorage(ctx context.Context, o run.Observe) (string, error) {
+	target, err := extra[adapters.Storage](s, "show storage")
+	if err != nil {
+		return "", err
+	}
+	entries, err := target.Storage(ctx)
+	if err != nil {
+		return "", err
+	}
+	var b strings.Builder
+	for _, e := range entries {
+		line := fmt.Sprintf("%s %s = %s\n", e.Area, plain.Quote(e.Key), plain.Quote(plain.Clip(s.storedValue(e.Area, e.Key, e.Value), maxBody)))
+		if strings.Contains(strings.ToLower(line), strings.ToLower(o.Query)) {
+			b.WriteString(line)
+		}
+	}
+	return portion(b.String(), o)
+}

@@ -1,0 +1,198 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/ledger"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/model"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// Open reads the config, opens the app and signs in. It returns the run's ending if the run cannot begin.
+func (s *Session) Open() *run.Ending {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	reason, err := finding.TargetError, s.configure()
+	if err == nil {
+		err = s.beginRecord()
+	}
+	if err == nil && (s.Spec.Mode == run.Goal || s.Spec.Look) {
+		if _, err = model.FromEnv(); err != nil {
+			reason = finding.ModelError
+		}
+	}
+	if err == nil {
+		err = s.launch(s.driving)
+	}
+	if err == nil {
+		err = s.enter(s.driving)
+	}
+	if err != nil {
+		return &run.Ending{Reason: reason, Why: s.Secrets.Text(err.Error())}
+	}
+	return nil
+}
+
+func (s *Session) configure() (err error) {
+	if s.Config, err = config.Load(s.Spec.Project); err != nil {
+		return err
+	}
+	if s.Settings, err = s.Config.Target(s.Spec.Target, s.Spec.URL); err != nil {
+		return err
+	}
+	for _, secret := range append(s.Settings.SecretValues(), model.Keys()...) {
+		s.Secrets.Add(secret)
+	}
+	if s.start = cmp.Or(s.Spec.URL, s.Settings.URL); s.start == "" && !s.attached() && s.Settings.Adapter == "browser" {
+		return fmt.Errorf("target %q has no url; give one, or set it in the config", s.Settings.Name)
+	}
+	s.setOrigin(s.start)
+	return nil
+}
+
+func (s *Session) attached() bool { return s.Settings.CDPURL != "" }
+
+func (s *Session) setOrigin(address string) {
+	origin := config.Origin(address)
+	s.app = check.App{Origin: origin, Allowed: append(config.Origins{origin}, s.Settings.AllowedOrigins...)}
+}
+
+func (s *Session) beginRecord() (err error) {
+	if s.journal, err = journal.Create(s.Folder); err != nil {
+		return err
+	}
+	if s.agentLog, err = s.Folder.Append(evidence.AgentLog); err != nil {
+		return err
+	}
+	if s.book, err = logbook.Open(s.Folder, s.app.Origin); err != nil {
+		return err
+	}
+	s.Header = journal.Header{
+		URL: s.Secrets.Text(s.start), Viewport: cmp.Or(s.Spec.Viewport, s.Settings.Viewport),
+		Goal: s.Secrets.Known(s.Spec.Goal), Criteria: criteriaLines(s.Secrets.Known(s.Spec.Criteria)),
+		FailOn: finding.Severity(s.Config.FailOn),
+	}
+	if !s.attached() {
+		s.Header.Viewport = cmp.Or(s.Header.Viewport, config.DefaultViewport)
+	}
+	s.journal.Add(journal.Entry{Header: &s.Header})
+	s.ledger = ledger.New(s.journal, s.Settings.Ignore)
+	s.watch = newWatch(s)
+	return nil
+}
+
+func (s *Session) launch(ctx context.Context) error {
+	if err := errors.Join(operational(s.Settings), os.MkdirAll(s.Spec.Scratch, 0o700)); err != nil {
+		return err
+	}
+	t := s.Settings
+	options := browser.Options{
+		CDPURL: t.CDPURL, URL: s.start, Executable: t.ExecutablePath, Headless: t.Headless == nil || *t.Headless,
+		Scratch: s.Spec.Scratch, IgnoreHTTPSErrors: t.IgnoreHTTPSErrors, Sink: s.watch.see,
+	}
+	if options.Profile = t.Profile; t.Profile != "" && !filepath.IsAbs(t.Profile) {
+		options.Profile = filepath.Join(s.Config.ProjectDir(s.Spec.Project), t.Profile)
+	}
+	options.Width, options.Height, _ = steps.ParseViewport(s.Header.Viewport)
+	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit {
+		options.Guard = func(r browser.Request) bool { return !r.Top || !s.confined.Load() || s.inBounds(r.URL) }
+	}
+	b, err := browser.Open(ctx, options)
+	if err != nil {
+		return err
+	}
+	s.target, s.camera = b, newCamera(s, b)
+	return nil
+}
+
+// inBounds reports whether the driver and the explorer may go to an address.
+func (s *Session) inBounds(address string) bool {
+	if !strings.HasPrefix(address, "file:") {
+		return s.app.Allowed.Allows(address)
+	}
+	u, err := url.Parse(address)
+	start, _ := url.Parse(s.start)
+	return err == nil && start.Scheme == "file" && strings.HasPrefix(filepath.Clean(u.Path), filepath.Dir(start.Path)+"/")
+}
+
+// enter signs in and opens the first page, which is the run's step 0.
+func (s *Session) enter(ctx context.Context) error {
+	page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+	if err != nil {
+		return err
+	}
+	if s.start == "" {
+		s.start = page.URL
+		s.setOrigin(s.start)
+		s.watch.setApp(s.app)
+	}
+	if s.Spec.As != "" {
+		if err := s.signIn(ctx); err != nil {
+			return fmt.Errorf("signing in as %q failed: %w", s.Spec.As, err)
+		}
+	}
+	opening := s.newMove(steps.Step{Verb: "open", Value: steps.Literal(s.start)}, run.ByCaller, 0)
+	if s.Spec.As == "" && s.attached() && browser.SamePage(page.URL, s.start) {
+		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
+	}
+	// A page that hangs or fails as it loads is a finding. Only one that never came keeps the run from starting.
+	if err := opening.take(ctx); err != nil && !errors.As(err, new(faultError)) {
+		return err
+	}
+	if page, err = s.read(ctx); err != nil {
+		return err
+	}
+	// An app may answer at its bare address with a move to https or to www.
+	if landed := config.Origin(page.URL); len(s.Settings.AllowedOrigins) == 0 && strings.HasPrefix(landed, "http") && check.SameSite(landed, s.app.Origin) {
+		s.app.Allowed = append(s.app.Allowed, landed)
+	}
+	s.confined.Store(true)
+	s.sight.shown, s.proof.first = page, page
+	s.watch.takeNews()
+	s.Header.URL = s.Secrets.Text(s.start)
+	s.Header.Viewport = cmp.Or(s.Header.Viewport, fmt.Sprintf("%.0fx%.0f", page.Viewport.W, page.Viewport.H))
+	s.journal.Add(journal.Entry{Header: &s.Header})
+	if s.Spec.Mode == run.Goal {
+		s.noteHeldBefore(ctx)
+	}
+	return nil
+}
+
+// address resolves what an open step names, against the app or the page in hand.
+func (s *Session) address(text string) (string, error) {
+	base, _ := url.Parse(s.start)
+	u, err := url.Parse(strings.TrimSpace(text))
+	if host, _, _ := strings.Cut(text, "/"); err != nil || u.Opaque != "" && u.Scheme != "about" || host == "localhost" {
+		clean, err := config.CleanURL(text)
+		if err != nil {
+			return "", err
+		}
+		u, _ = url.Parse(clean)
+	}
+	if base != nil {
+		u = base.ResolveReference(u)
+	}
+	if _, err := config.CleanURL(u.String()); err != nil && u.String() != "about:blank" {
+		return "", err
+	}
+	if login := s.Settings.DebugLogin; login != nil && s.app.Allowed.Allows(u.String()) && !u.Query().Has(login.Param) {
+		u.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+url.QueryEscape(login.Param)+"=true", "&")
+	}
+	return u.String(), nil
+}

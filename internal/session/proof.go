@@ -1,0 +1,82 @@
+package session
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/expect"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/ledger"
+	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// proof is what the driver's own checks have shown. A goal passes on this, never on the driver's word.
+type proof struct {
+	// first is the page before the run acted.
+	first *adapters.Snapshot
+	// heldBefore lists the criteria that held on it.
+	heldBefore map[string]bool
+	checks     []tried
+	// sinceAction is where in checks those since the last action begin.
+	sinceAction int
+	rejected    bool
+}
+
+// tried is one expect step of the driver's.
+type tried struct {
+	finding.Check
+	cond   string
+	moment ledger.Moment
+}
+
+func (p *proof) acted() { p.sinceAction = len(p.checks) }
+
+// latest returns the last try of a condition.
+func (p *proof) latest(cond string) (last tried, ok bool) {
+	for _, t := range p.checks {
+		if t.cond == cond {
+			last, ok = t, true
+		}
+	}
+	return last, ok
+}
+
+func (m *move) noteProof(ctx context.Context, err error) {
+	c := m.step.Cond
+	if c.Kind == steps.CondNoErrors {
+		return
+	}
+	t := tried{Check: finding.Check{Check: m.caption(), Step: m.number, Held: err == nil}, cond: c.String(), moment: m.ledger.Now()}
+	if err != nil {
+		t.Note = m.Secrets.Text(err.Error())
+	} else if before, err := (expect.World{View: locate.Frozen(m.proof.first)}).Check(ctx, c); err == nil {
+		t.HeldBefore = before.Held
+	}
+	m.proof.checks = append(m.proof.checks, t)
+}
+
+// noteHeldBefore checks the criteria that code can check, before the run has acted.
+func (s *Session) noteHeldBefore(ctx context.Context) {
+	s.proof.heldBefore = map[string]bool{}
+	for _, criterion := range criteriaLines(s.Spec.Criteria) {
+		if c, err := steps.ParseCond(criterion); err == nil && c.Kind != steps.CondNoErrors {
+			result, err := s.world(s.target.Snapshot, c, 0).Check(ctx, c)
+			s.proof.heldBefore[criterion] = err == nil && result.Held
+		}
+	}
+}
+
+var bullet = regexp.MustCompile(`^([-*•]|\d+[.)])\s+`)
+
+func criteriaLines(text string) []string {
+	var criteria []string
+	for _, line := range steps.Lines(text) {
+		if line = bullet.ReplaceAllString(strings.TrimSpace(line), ""); line != "" {
+			criteria = append(criteria, line)
+		}
+	}
+	return criteria
+}

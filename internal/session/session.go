@@ -1,0 +1,186 @@
+// Package session is a run's hold on its target. It takes steps, answers reads, judges what follows from them and
+// records it all. Every mode goes through it, whoever picks the steps.
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/ledger"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// Session is one run on the worker that holds its target.
+type Session struct {
+	Spec run.Spec
+	// The rest of the exported fields are set by Open.
+	Config   *config.Config
+	Settings config.Target
+	Folder   evidence.Folder
+	Header   journal.Header
+	Secrets  redact.Redactor
+
+	app      check.App
+	start    string
+	target   adapters.Target
+	journal  *journal.Writer
+	agentLog *os.File
+	book     *logbook.Book
+	ledger   *ledger.Ledger
+	watch    *watch
+	camera   *camera
+	// confined is set while windows may not leave the allowed origins.
+	confined atomic.Bool
+
+	// driving ends when the run does, and holding when it lets go of the target.
+	driving, holding         context.Context
+	stopDriving, stopHolding context.CancelFunc
+
+	// turn is held for the length of a call, and guards what follows.
+	turn       sync.Mutex
+	finished   bool
+	sight      sight
+	steps      int
+	files      int
+	flow       []string
+	lastAction logbook.Mark
+	// responsive holds the controls that have been seen to work on this page.
+	responsive map[int]bool
+	proof      proof
+}
+
+// New returns a session that has yet to Open.
+func New(spec run.Spec) *Session {
+	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}}
+	s.holding, s.stopHolding = context.WithCancel(context.Background())
+	s.driving, s.stopDriving = context.WithCancel(s.holding)
+	return s
+}
+
+// Context ends when the run does.
+func (s *Session) Context() context.Context { return s.driving }
+
+// Do answers a call. Calls are served one at a time. Once the run has ended only a caller's are, and go unrecorded.
+func (s *Session) Do(call run.Call) run.Reply {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	ctx := s.driving
+	if s.finished && call.By == run.ByCaller {
+		ctx = s.holding
+	}
+	if ctx.Err() != nil || s.target == nil {
+		return run.Reply{Failed: true, Text: "the run has ended"}
+	}
+	var reply run.Reply
+	var err error
+	switch {
+	case call.Act != nil:
+		reply, err = s.act(ctx, *call.Act, call.By)
+	case call.Observe != nil:
+		reply.Text, err = s.observe(ctx, *call.Observe, call.By)
+	case call.Look != nil:
+		reply, err = s.look(ctx, *call.Look)
+	default:
+		reply, err = s.conclude(ctx, call.Conclude)
+	}
+	if err != nil {
+		reply.Failed, reply.Text = true, s.Secrets.Text(err.Error())
+	}
+	reply.Text = s.Secrets.Known(reply.Text)
+	if why := s.watch.lostWhy(); why != "" {
+		reply.Ending = &run.Ending{Reason: finding.TargetError, Why: why}
+	}
+	return reply
+}
+
+// Log adds to the run's agent log.
+func (s *Session) Log(format string, args ...any) {
+	if s.agentLog != nil {
+		text := s.Secrets.Text(fmt.Sprintf(format, args...))
+		_, _ = fmt.Fprintf(s.agentLog, "%s %s\n", time.Now().Format("15:04:05.000"), plain.Clip(plain.Line(text), 4000))
+	}
+}
+
+// Spent records what a model call cost.
+func (s *Session) Spent(usage finding.Usage) { s.journal.Add(journal.Entry{Usage: &usage}) }
+
+// Finish ends the run's record, and returns the ending that stands. It interrupts a call that is in progress.
+func (s *Session) Finish(closing run.Closing) run.Ending {
+	s.stopDriving()
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	ending := closing.Ending
+	ending.Why = s.Secrets.Text(ending.Why)
+	if s.finished || s.watch == nil {
+		return ending
+	}
+	s.finished = true
+	s.confined.Store(false)
+	if ending.Reason == "" {
+		s.watch.awaitAnswers(s.holding)
+	}
+	s.skipScript(closing.Skipped)
+	if s.camera != nil {
+		s.camera.flush(frameDelay)
+	}
+	s.ledger.News()
+	s.book.Flush()
+	s.journal.Close()
+	if why := s.watch.lostWhy(); why != "" && ending.Reason == "" {
+		return run.Ending{Reason: finding.TargetError, Why: why}
+	}
+	if err := s.journal.Err(); err != nil && ending.Reason == "" {
+		return run.Ending{Reason: finding.Unverified, Why: err.Error()}
+	}
+	return ending
+}
+
+// Close lets go of the target.
+func (s *Session) Close() error {
+	s.stopHolding()
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	var errs []error
+	if s.target != nil {
+		errs = append(errs, s.target.Close())
+		s.target = nil
+	}
+	if s.watch != nil {
+		s.journal.Close()
+		s.book.Close()
+		_ = s.agentLog.Close()
+	}
+	return errors.Join(errs...)
+}
+
+func pause(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// extra returns one of the target's extras, or says that it lacks it.
+func extra[T any](s *Session, what string) (T, error) {
+	e, ok := s.target.(T)
+	if !ok {
+		return e, fmt.Errorf("this target cannot %s", what)
+	}
+	return e, nil
+}

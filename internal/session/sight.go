@@ -1,0 +1,83 @@
+package session
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+// maxRemembered bounds the refs that are remembered so that a stale one can be explained.
+const maxRemembered = 4000
+
+// sight is what has been read of the UI.
+type sight struct {
+	// shown is the tree that the next reply's changes are counted from.
+	shown *adapters.Snapshot
+	// current is the tree as it was read since the last action, or nil.
+	current *adapters.Snapshot
+	// fleeting is the text that came and went with the last action.
+	fleeting      []string
+	recent, older map[int]adapters.Node
+}
+
+func (s *sight) remember(nodes []adapters.Node) {
+	if s.recent == nil || len(s.recent) > maxRemembered/2 {
+		s.recent, s.older = map[int]adapters.Node{}, s.recent
+	}
+	for _, n := range nodes {
+		if n.Control {
+			s.recent[n.Ref] = adapters.Node{Role: n.Role, Name: plain.Clip(n.Name, 80)}
+		}
+	}
+}
+
+func (s *sight) known(ref int) (adapters.Node, bool) {
+	n, ok := s.recent[ref]
+	if !ok {
+		n, ok = s.older[ref]
+	}
+	return n, ok
+}
+
+// view reads the target, with secrets hidden before anything can cut one in half.
+func (s *Session) view(ctx context.Context, q adapters.Query) (*adapters.Snapshot, error) {
+	page, err := s.target.Snapshot(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	page.Title = s.Secrets.Known(page.Title)
+	for i := range page.Nodes {
+		n := &page.Nodes[i]
+		for _, text := range []*string{&n.Name, &n.Text, &n.Value, &n.Placeholder} {
+			*text = s.Secrets.Known(*text)
+		}
+		n.Href = s.Secrets.Text(n.Href)
+	}
+	s.sight.remember(page.Nodes)
+	return page, nil
+}
+
+// read returns the tree around the viewport.
+func (s *Session) read(ctx context.Context) (*adapters.Snapshot, error) {
+	page, err := s.view(ctx, adapters.Query{})
+	if err == nil {
+		s.sight.current = page
+	}
+	return page, err
+}
+
+// heading names a page on one line.
+func (s *Session) heading(page *adapters.Snapshot) string {
+	line := fmt.Sprintf("page: %s %s\n", plain.Quote(plain.Clip(page.Title, 100)), plain.Clip(plain.Line(s.Secrets.Text(page.URL)), 300))
+	if page.Dialog != nil {
+		line += s.dialogNotice(*page.Dialog)
+	}
+	return line
+}
+
+func (s *Session) dialogNotice(d adapters.Dialog) string {
+	d.Message = plain.Clip(s.Secrets.Text(d.Message), 300)
+	return (&adapters.DialogError{Dialog: d}).Error() + "\n"
+}

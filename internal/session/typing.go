@@ -1,0 +1,132 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/tree"
+)
+
+func (m *move) fill(ctx context.Context) error {
+	var action adapters.Action
+	err := m.on(ctx, locate.TextField, func(n adapters.Node) (err error) {
+		if !n.Editable {
+			return fmt.Errorf("%s does not take text; use select for a list, check for a box, or click", tree.Mention(n))
+		}
+		if action, err = m.typing(n); err != nil {
+			return err
+		}
+		action.Ref = n.Ref
+		return m.send(ctx, action)
+	})
+	field := m.outcome.Field
+	if err != nil || field == nil {
+		return err
+	}
+	n, shows := *m.node, m.Secrets.Known(field.After)
+	if (n.Secret || action.Mask) && shows != "" {
+		shows = redact.Mask(field.After)
+	}
+	reads := "it reads " + plain.Quote(plain.Clip(shows, 200))
+	switch check.Typed(n, action.Text, *field) {
+	case check.Kept:
+	case check.Reshaped:
+		m.note = reads
+	case check.Refused:
+		return unmetError{fmt.Errorf("%s did not take the text as it is: %s", tree.Label(n), reads)}
+	case check.Lost:
+		m.ledger.Add(check.LostInput(n, shows))
+		return faultError{fmt.Errorf("%s lost the text: %s", tree.Label(n), reads)}
+	}
+	return nil
+}
+
+func (m *move) typeText(ctx context.Context) error {
+	return m.retry(ctx, m.patience(), func() error {
+		n, err := m.focus(ctx)
+		if err != nil {
+			return err
+		}
+		if !n.Editable && m.step.Value.HasSecret() {
+			return errors.New("a secret is typed only into a field, and none has the focus")
+		}
+		action, err := m.typing(n)
+		if err != nil {
+			return err
+		}
+		if !n.Editable {
+			m.note = "no field has the focus"
+		}
+		return m.send(ctx, action)
+	})
+}
+
+func (m *move) focus(ctx context.Context) (adapters.Node, error) {
+	found, err := m.view(ctx, adapters.Query{Find: &adapters.Find{Focused: true}})
+	switch {
+	case err != nil:
+		return adapters.Node{}, err
+	case found.Dialog != nil:
+		return adapters.Node{}, &adapters.DialogError{Dialog: *found.Dialog}
+	case len(found.Nodes) == 0:
+		return adapters.Node{}, nil
+	}
+	return found.Nodes[0], nil
+}
+
+// typing returns the action that types the step's value into n, with its secrets filled in.
+func (m *move) typing(n adapters.Node) (adapters.Action, error) {
+	action := m.action()
+	if action.Mask = m.written.Value.HasSecret(); !m.step.Value.HasSecret() {
+		if n.Secret && action.Text != "" {
+			m.hideLiteral(action.Text)
+		}
+		return action, nil
+	}
+	if !m.app.Allowed.Allows(n.Origin) {
+		return action, fmt.Errorf("a secret is typed only on the target's own origin, and this field is on %s", n.Origin)
+	}
+	var err error
+	action.Text, err = m.expand(m.step.Value)
+	return action, err
+}
+
+// hideLiteral makes a secret of what is being typed into a password field.
+func (m *move) hideLiteral(text string) {
+	// A password that is a word on the page, such as "password", would take that word out of every reply.
+	if m.sight.shown == nil || !slices.ContainsFunc(m.sight.shown.Nodes, func(n adapters.Node) bool { return locate.Shows(n, text) }) {
+		m.Secrets.Add(text)
+	}
+	if !m.written.Value.HasSecret() {
+		m.written.Value = passwordPlaceholder
+		m.announce()
+	}
+}
+
+func (m *move) press(ctx context.Context) error {
+	if !strings.EqualFold(m.step.Value.Text(), "enter") {
+		return m.direct(ctx)
+	}
+	return m.retry(ctx, m.patience(), func() error {
+		n, err := m.focus(ctx)
+		if err != nil {
+			return err
+		}
+		before, err := m.before(ctx)
+		if err == nil {
+			err = m.send(ctx, m.action())
+		}
+		if err == nil {
+			m.judgeSubmit(ctx, n, before)
+		}
+		return err
+	})
+}

@@ -1,0 +1,244 @@
+package session
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/ledger"
+	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+const (
+	// maxBody is how much of a body, a frame or a console line is kept.
+	maxBody = 4096
+	maxNews = 12
+	// echoWindow is how long after a fault another report of it counts as the same cause.
+	echoWindow = 2 * time.Second
+	maxRecent  = 20
+)
+
+// watch takes the app's events as they come: it redacts them, logs them and judges them.
+type watch struct {
+	s *Session
+	// muted is set while what goes wrong is not the run's to report.
+	muted atomic.Bool
+
+	mu       sync.Mutex
+	app      check.App
+	lost     string
+	news     []string
+	unsaid   int
+	during   happenings
+	requests requests
+	logged   []loggedError
+	saved    int
+}
+
+// happenings is what a step needs to know of the events that came with it.
+type happenings struct {
+	// link is the link that the step clicks.
+	link            *adapters.Node
+	hung, refused   string
+	moved, formSent bool
+}
+
+type loggedError struct {
+	adapters.Console
+	finding string
+	at      time.Time
+}
+
+func newWatch(s *Session) *watch { return &watch{s: s, app: s.app, requests: newRequests()} }
+
+func (w *watch) with(f func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	f()
+}
+
+func (w *watch) setApp(app check.App) { w.with(func() { w.app = app }) }
+
+func (w *watch) lostWhy() (why string) {
+	w.with(func() { why = w.lost })
+	return why
+}
+
+func (w *watch) happened() (h happenings) {
+	w.with(func() { h = w.during })
+	return h
+}
+
+// takeNews returns the moves, dialogs, windows and downloads since the last call.
+func (w *watch) takeNews() (lines []string) {
+	w.with(func() {
+		if lines = w.news; w.unsaid > 0 {
+			lines = append(lines, fmt.Sprintf("and %d more; observe kind=navigation lists them", w.unsaid))
+		}
+		w.news, w.unsaid = nil, 0
+	})
+	return lines
+}
+
+func (w *watch) tell(format string, args ...any) {
+	line := plain.Clip(plain.Line(fmt.Sprintf(format, args...)), 400)
+	w.s.book.Navigation(line)
+	if len(w.news) < maxNews {
+		w.news = append(w.news, line)
+	} else {
+		w.unsaid++
+	}
+}
+
+func (w *watch) report(f finding.Finding) {
+	if !w.muted.Load() {
+		w.s.ledger.Add(f)
+	}
+}
+
+func (w *watch) clean(text string) string {
+	return strings.Clone(plain.Clip(w.s.Secrets.Text(text), maxBody))
+}
+
+func (w *watch) short(address string) string { return logbook.Short(w.clean(address), w.app.Origin) }
+
+func (w *watch) cleanStack(stack []adapters.Location) []adapters.Location {
+	stack = slices.Clone(stack)
+	for i := range stack {
+		stack[i].URL = w.clean(stack[i].URL)
+	}
+	return stack
+}
+
+func (w *watch) see(event adapters.Event) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch e := event.(type) {
+	case adapters.Console:
+		w.console(e)
+	case adapters.Handled:
+		w.withdraw(func(l loggedError) bool { return l.ID == e.ID })
+	case adapters.Exchange:
+		w.exchange(e)
+	case adapters.SocketMessage:
+		e.URL, e.Data = w.clean(e.URL), w.clean(e.Data)
+		w.s.book.Socket(e)
+	case adapters.Navigation:
+		w.navigation(e)
+	case adapters.Dialog:
+		w.tell("dialog (%s): %s", e.Kind, plain.Quote(plain.Clip(w.clean(e.Message), 300)))
+	case adapters.WindowChange:
+		if e.Closed {
+			w.tell("window %d closed", e.Number)
+		} else {
+			w.tell("window %d opened on %s; `window %d` switches to it", e.Number, cmp.Or(w.short(e.URL), "a blank page"), e.Number)
+		}
+	case adapters.Download:
+		w.download(e)
+	case adapters.BrokenImage:
+		if e.URL, e.Name = w.clean(e.URL), w.clean(e.Name); !w.muted.Load() {
+			w.s.ledger.Merge(w.app.Image(e))
+		}
+	case adapters.Freeze:
+		e.Stack = w.cleanStack(e.Stack)
+		f := w.app.Freeze(e)
+		if w.report(f); e.Ended {
+			w.during.hung = f.What()
+		}
+	case adapters.Lost:
+		w.lost = e.Why
+		w.tell("%s", e.Why)
+	}
+}
+
+func (w *watch) console(c adapters.Console) {
+	c.Text, c.Stack = w.clean(c.Text), w.cleanStack(c.Stack)
+	w.s.book.Console(c)
+	f, faulty := w.app.Console(c)
+	if !faulty || w.muted.Load() || w.requests.explains(c) {
+		return
+	}
+	// Frameworks log an error and then throw it, or the other way round.
+	same := func(l loggedError) bool {
+		thrown, logged := l.Text, c.Text
+		if c.Uncaught {
+			thrown, logged = logged, thrown
+		}
+		return l.Uncaught != c.Uncaught && time.Since(l.at) < echoWindow && strings.Contains(logged, strings.TrimPrefix(thrown, "Error: "))
+	}
+	if c.Uncaught {
+		w.withdraw(same)
+	} else if slices.ContainsFunc(w.logged, same) {
+		return
+	}
+	w.logged = append(w.logged[max(0, len(w.logged)-maxRecent):], loggedError{Console: c, finding: f.ID, at: time.Now()})
+	w.report(f)
+}
+
+func (w *watch) withdraw(which func(loggedError) bool) {
+	w.logged = slices.DeleteFunc(w.logged, func(l loggedError) bool {
+		if which(l) {
+			w.s.ledger.Withdraw(l.finding)
+		}
+		return which(l)
+	})
+}
+
+func (w *watch) navigation(n adapters.Navigation) {
+	if n.Refused {
+		w.during.refused = w.short(n.URL)
+		w.tell("did not go to %s: it is outside the allowed origins", w.during.refused)
+		return
+	}
+	w.during.moved, w.during.formSent = true, w.during.formSent || n.FormGet
+	w.s.ledger.Move(func(m *ledger.Moment) { m.URL = w.clean(n.URL) })
+	w.tell("navigated to %s", w.short(n.URL))
+}
+
+func (w *watch) download(d adapters.Download) {
+	name := w.s.Secrets.Known(d.Name)
+	if d.Path == "" {
+		w.tell("the download of %s failed", plain.Quote(name))
+		return
+	}
+	w.saved++
+	extension := filepath.Ext(name)
+	key := fmt.Sprintf("downloads/%03d-%s", w.saved, plain.Slug(strings.TrimSuffix(name, extension)))
+	if extension != "" {
+		key += "." + plain.Slug(extension)
+	}
+	if err := moveFile(d.Path, w.s.Folder.Path(key)); err != nil {
+		w.tell("the download of %s could not be kept: %v", plain.Quote(name), err)
+		return
+	}
+	w.s.journal.Add(journal.Entry{File: key})
+	w.tell("downloaded %s to %s", plain.Quote(name), w.s.Folder.Path(key))
+}
+
+func moveFile(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil || os.Rename(from, to) == nil {
+		return err
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := os.Create(to)
+	if err != nil {
+		return err
+	}
+	_, err = copied.ReadFrom(source)
+	return cmp.Or(err, copied.Close())
+}

@@ -1,0 +1,121 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/model"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/replay"
+	"github.com/uidebug/uidebug/internal/session"
+)
+
+// Doctor checks what runs need, and reports whether nothing that they all need is missing. It calls no model.
+func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy bool) {
+	healthy = true
+	check := func(name string, essential bool, try func() (string, error)) {
+		state := "ok"
+		detail, err := try()
+		if err != nil {
+			state, detail, healthy = map[bool]string{true: "FAIL", false: "warn"}[essential], err.Error(), healthy && !essential
+		}
+		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, plain.Line(name), plain.Line(detail))
+	}
+	settings := config.Defaults()
+	check("config", true, func() (string, error) {
+		loaded, err := config.Load(project.Dir)
+		settings = cmp.Or(loaded, settings)
+		return cmp.Or(settings.Notice, settings.File, "none; a URL needs none, and `uidebug init` writes one"), err
+	})
+	check("workspace", true, func() (string, error) { return writable(settings.WorkspaceDir(project.Dir)) })
+	check("engine", true, func() (string, error) { return "it answers", project.Warm(ctx) })
+	check("browser", true, func() (string, error) { return startBrowser(ctx, settings) })
+	check("ffmpeg", false, func() (string, error) { return encoder(ctx) })
+	check("model", false, func() (string, error) {
+		endpoint, err := model.FromEnv()
+		if err != nil {
+			return "", err
+		}
+		return fmt.Sprintf("%s at %s, with %s", settings.Models.Driver, endpoint.Host(), cmp.Or(endpoint.KeyVariable, "no key")), nil
+	})
+	offers := session.Offers(project.Dir)
+	for _, e := range settings.Targets {
+		check(e.Name, false, func() (string, error) {
+			if problem := offers[e.Name].Problem; problem != "" {
+				return "", errors.New(problem)
+			}
+			return listening(ctx, e.Value.URL)
+		})
+	}
+	return healthy
+}
+
+// writable checks a folder, or the nearest one above it that exists, without leaving anything behind.
+func writable(dir string) (string, error) {
+	existing := dir
+	for _, err := os.Stat(existing); errors.Is(err, os.ErrNotExist); _, err = os.Stat(existing) {
+		existing = filepath.Dir(existing)
+	}
+	probe, err := os.MkdirTemp(existing, ".uidebug")
+	if err != nil {
+		return "", fmt.Errorf("cannot write in %s; set `workspace` in the config to a writable folder", existing)
+	}
+	return dir, os.Remove(probe)
+}
+
+func startBrowser(ctx context.Context, settings *config.Config) (string, error) {
+	configured := ""
+	for _, e := range settings.Targets {
+		configured = cmp.Or(configured, e.Value.ExecutablePath)
+	}
+	path, err := browser.Executable(configured)
+	if err != nil {
+		return "", err
+	}
+	scratch, err := os.MkdirTemp("", "uidebug-doctor")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(scratch)
+	b, err := browser.Open(ctx, browser.Options{Executable: configured, Headless: true, Scratch: scratch, Width: 800, Height: 600})
+	if err != nil {
+		return "", err
+	}
+	return path + " starts", b.Close()
+}
+
+func encoder(ctx context.Context) (string, error) {
+	path, err := replay.Encoder()
+	if err != nil {
+		return "", fmt.Errorf("%w, so runs have no replay; install it (Debian: apt install ffmpeg; macOS: brew install ffmpeg)", err)
+	}
+	if listed, _ := exec.CommandContext(ctx, path, "-hide_banner", "-encoders").Output(); !strings.Contains(string(listed), "libx264") {
+		return "", fmt.Errorf("%s has no libx264, so runs have no replay; install a build that has it", path)
+	}
+	return path, nil
+}
+
+func listening(ctx context.Context, address string) (string, error) {
+	u, err := url.Parse(address)
+	if err != nil || u.Host == "" {
+		return "it has no address to check", nil
+	}
+	conn, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
+	if err != nil {
+		return "", fmt.Errorf("nothing is listening at %s; start the app, or correct its url", config.Origin(address))
+	}
+	return config.Origin(address) + " is listening", conn.Close()
+}

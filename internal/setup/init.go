@@ -1,0 +1,116 @@
+// Package setup gets a project and a machine ready for runs.
+package setup
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/atomicfile"
+	"github.com/uidebug/uidebug/internal/config"
+)
+
+const starter = `{
+  "models": {
+    "driver": "` + config.DefaultDriver + `",
+    "vision": "` + config.DefaultVision + `"
+  },
+  "workspace": "` + config.DefaultWorkspace + `",
+  "targets": {
+    "web": { "adapter": "browser", "url": "http://localhost:%d" }
+  }
+}
+`
+
+const snippet = `
+To use uidebug from a coding agent, add this to .mcp.json. Only runs with a goal need the key.
+
+{
+  "mcpServers": {
+    "uidebug": {
+      "command": "uidebug",
+      "args": ["mcp"],
+      "env": { "OPENROUTER_API_KEY": "${OPENROUTER_API_KEY:-}" }
+    }
+  }
+}
+`
+
+// Init gives the project in dir what it lacks of a config, a workspace and a line in .gitignore. It changes nothing else.
+func Init(dir string, out io.Writer) error {
+	say := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
+	settings, err := config.Load(dir)
+	if err != nil {
+		return err
+	}
+	if settings.File != "" {
+		say("kept     %s", settings.File)
+	} else {
+		path := filepath.Join(dir, config.RootFile)
+		if info, err := os.Stat(filepath.Join(dir, ".dz")); err == nil && info.IsDir() {
+			path = filepath.Join(dir, config.PreferredFile)
+		}
+		if err := atomicfile.Write(path, fmt.Appendf(nil, starter, usualPort(dir)), 0o644); err != nil {
+			return fmt.Errorf("cannot write the config: %w", err)
+		}
+		say("created  %s (check its url)", path)
+	}
+	workspace := settings.WorkspaceDir(dir)
+	if _, err := os.Stat(workspace); err == nil {
+		say("kept     %s", workspace)
+	} else if err := os.MkdirAll(workspace, 0o755); err != nil {
+		return fmt.Errorf("cannot create the workspace: %w", err)
+	} else {
+		say("created  %s", workspace)
+	}
+	if inside, err := filepath.Rel(dir, workspace); err == nil && filepath.IsLocal(inside) && inside != "." {
+		added, err := ignore(filepath.Join(dir, ".gitignore"), filepath.ToSlash(inside))
+		if err != nil {
+			return fmt.Errorf("cannot update .gitignore: %w", err)
+		}
+		say(map[bool]string{true: "added    %s/ to .gitignore", false: "kept     .gitignore, which covers %s/"}[added], filepath.ToSlash(inside))
+	}
+	_, err = io.WriteString(out, snippet)
+	return err
+}
+
+// usualPort guesses where the project's dev server listens.
+func usualPort(dir string) int {
+	if manifest, _ := os.ReadFile(filepath.Join(dir, "package.json")); strings.Contains(string(manifest), `"vite"`) {
+		return 5173
+	}
+	return 3000
+}
+
+// ignore adds a folder to a .gitignore, unless it or a folder above it is there.
+func ignore(path, folder string) (added bool, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	text, end := string(data), "\n"
+	covers := func(line string) bool {
+		return strings.HasPrefix(folder+"/", strings.Trim(strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")), "/")+"/")
+	}
+	if slices.ContainsFunc(strings.Split(text, "\n"), covers) {
+		return false, nil
+	}
+	if strings.Contains(text, "\r\n") {
+		end = "\r\n"
+	}
+	line := folder + "/" + end
+	if text != "" && !strings.HasSuffix(text, "\n") {
+		line = end + line
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
+	if err != nil {
+		return false, err
+	}
+	_, err = file.WriteString(line)
+	return true, errors.Join(err, file.Close())
+}

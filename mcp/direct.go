@@ -1,0 +1,84 @@
+package mcp
+
+import (
+	"context"
+	"net/http"
+	"os"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+var budget = number("budget", "Bytes of reply; default 8000, at most 40000")
+
+var observeTool = tool{
+	name:        "observe",
+	description: "Read the page as a tree with refs, or its logs and state. A query finds elements anywhere, shown in the tree or not.",
+	input: fields{
+		text("kind", "Default tree; layout adds boxes and contrast").oneOf("tree", "layout", "source", "text", "html", "console", "network", "navigation", "windows", "storage", "hmr", "logs"),
+		text("query", "A locator, or text to look for"), text("filter", "errors, all, or a console level"),
+		text("cursor", "From an earlier reply"), budget, sessionID,
+	},
+	annotations: readsOnly,
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		return c.direct(ctx, run.Call{Observe: &run.Observe{
+			Kind: c.text("kind"), Query: c.text("query"), Filter: c.text("filter"), Cursor: c.text("cursor"), Budget: int(c.number("budget")),
+		}})
+	},
+}
+
+var actTool = tool{
+	name: "act",
+	description: `Take up to 50 steps, one a line. Waits for what each caused, and says what changed, threw or was requested.
+open URL | back | forward | reload | window N | viewport WxH | scroll [L] up/down/left/right/top/bottom | scroll to L
+click/dblclick/rightclick/longpress/hover/check/uncheck L | drag L to L
+fill L "text" | type "text" | press Control+A | select L "option" | upload L PATH | dialog accept ["text"]/dismiss
+cookie NAME "v" | storage local/session KEY "v" | clear console/network | eval "JS" | cdp Domain.method {json} | pause | resume
+expect COND (5 s) | wait COND (30 s) | wait 500ms
+L: e12 | "name" | ROLE "name" | css=… | testid=… | at=X,Y, then nth=N or in L
+COND: [no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked | L text/value "…" | L count N | url "…" | title "…" | request METHOD "path" STATUS | no errors
+"{{name}}" in fill and type is a secret from the config.`,
+	input: fields{
+		text("steps", "").needed(), boolean("stopOnError", "Default true"),
+		text("record", "Save a Chrome trace or CPU profile").oneOf("trace", "profile"), budget, sessionID,
+	},
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		return c.direct(ctx, run.Call{Act: &run.Act{
+			Steps: c.text("steps"), KeepGoing: c.arguments["stopOnError"] == false, Record: c.text("record"), Budget: int(c.number("budget")),
+		}})
+	},
+}
+
+var lookTool = tool{
+	name:        "look",
+	description: "Take a screenshot, or with question ask the vision model about one.",
+	input: fields{
+		text("target", "A locator; default the viewport"), text("question", ""), boolean("fullPage", ""),
+		text("format", "").oneOf("jpeg", "png"), number("quality", "1 to 100"), sessionID,
+	},
+	annotations: readsOnly,
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		return c.direct(ctx, run.Call{Look: &run.Look{
+			Target: c.text("target"), Question: c.text("question"), FullPage: c.arguments["fullPage"] == true,
+			Format: c.text("format"), Quality: int(c.number("quality")),
+		}})
+	},
+}
+
+func (c *call) direct(ctx context.Context, request run.Call) (*sdk.CallToolResult, error) {
+	reply, err := c.project.Call(ctx, c.text("session_id"), request)
+	if err != nil {
+		return nil, err
+	}
+	if reply.Ending != nil {
+		reply.Text += "\nThe run has ended: " + reply.Ending.Why + ". get_findings has what it found."
+	}
+	result := &sdk.CallToolResult{IsError: reply.Failed, Content: []sdk.Content{&sdk.TextContent{Text: reply.Text}}}
+	if reply.Image == "" {
+		return result, nil
+	}
+	picture, err := os.ReadFile(reply.Image)
+	result.Content = append(result.Content, &sdk.ImageContent{Data: picture, MIMEType: http.DetectContentType(picture)})
+	return result, err
+}

@@ -1,0 +1,93 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/uidebug/uidebug/internal/client"
+)
+
+var (
+	sessionID = text("session_id", "Default: the current run")
+	okOutput  = fields{boolean("ok", "").needed(), text("session_id", "")}
+
+	readsOnly = sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true}
+)
+
+var describeTool = tool{
+	name:        "describe",
+	description: "List the project's targets, personas and models, and its current run.",
+	input:       fields{text("target", "Only this one")},
+	output: fields{
+		objects("targets", append(names("name adapter mode url notes"), boolean("operational", ""), texts("personas", ""), texts("capabilities", ""))...).needed(),
+		object("models", names("driver vision summary")...), text("workspace", ""), object("session", names("id status goal")...),
+	},
+	annotations: readsOnly,
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		description, err := c.project.Describe(ctx, c.text("target"))
+		if err != nil {
+			return nil, err
+		}
+		return structured(description)
+	},
+}
+
+var startTool = tool{
+	name: "start_debug",
+	description: "Open the app and start a run. With goal, a model drives it; with steps, a script; with neither, an audit explores it; " +
+		"in mode manual, you do, with observe and act. Then call get_findings.",
+	input: fields{
+		text("target", "A target of the config"), text("url", "The app's address; needs no config"),
+		text("goal", "What to do and check, in plain words"),
+		text("criteria", `One a line. A line that is a COND, such as text "Saved", is checked by code`),
+		text("steps", "A script in act's language"), text("mode", "").oneOf("goal", "steps", "audit", "manual"),
+		text("as", "A persona to sign in as"), boolean("replace", "End the run that is going"),
+		number("timeout", "Seconds; default 300, or 1800 idle in manual"), text("viewport", "Such as 390x844"),
+		text("widths", "Check layout across widths, such as 320-1400"), text("lane", "Run beside other lanes"),
+	},
+	output: fields{text("session_id", "").needed()},
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		started, err := c.project.Start(ctx, client.Request{
+			Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
+			Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"),
+			Lane: cmp.Or(c.text("lane"), client.DefaultLane), Replace: c.arguments["replace"] == true,
+			Timeout: time.Duration(c.number("timeout") * float64(time.Second)), Linger: linger,
+		})
+		if err != nil {
+			return nil, err
+		}
+		return structured(map[string]any{"session_id": started.ID})
+	},
+}
+
+var messageTool = tool{
+	name:        "send_message",
+	description: "Tell a goal run's driver something. It reads it before its next step.",
+	input:       fields{sessionID, text("message", "").needed()},
+	output:      okOutput,
+	annotations: sdk.ToolAnnotations{DestructiveHint: new(false)},
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		return acknowledge(c.project.Message(ctx, c.text("session_id"), c.text("message")))
+	},
+}
+
+var endTool = tool{
+	name:        "end_session",
+	description: "End the run, write its report and free the app. Its findings stay readable.",
+	input:       fields{sessionID},
+	output:      okOutput,
+	annotations: sdk.ToolAnnotations{IdempotentHint: true},
+	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		return acknowledge(c.project.End(ctx, c.text("session_id"), "the run was ended with end_session"))
+	},
+}
+
+func acknowledge(id string, err error) (*sdk.CallToolResult, error) {
+	if err != nil {
+		return nil, err
+	}
+	return structured(map[string]any{"ok": true, "session_id": id})
+}

@@ -1,0 +1,72 @@
+// Package workers runs workflows and activities in this process.
+package workers
+
+import (
+	"context"
+	"crypto/rand"
+	"log/slog"
+	"time"
+
+	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/uidebug/uidebug/activities"
+	"github.com/uidebug/uidebug/internal/engine"
+	"github.com/uidebug/uidebug/internal/held"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/workflows"
+)
+
+// Local is a laptop's worker, with its connection to the engine. It polls a queue that no other process knows, so a
+// run has its caller's environment and keys, and nobody else's.
+type Local struct {
+	connection *engine.Connection
+	queue      string
+	worker     worker.Worker
+	runs       held.Runs
+}
+
+// StartLocal connects to the engine, starting it if need be, and begins to poll.
+func StartLocal(ctx context.Context, logger *slog.Logger) (*Local, error) {
+	connection, err := engine.Connect(ctx, logger)
+	if err != nil {
+		return nil, err
+	}
+	l := &Local{connection: connection, queue: "local-" + rand.Text()}
+	l.worker = worker.New(connection.Client, l.queue, worker.Options{
+		// With this, a run picks up about a second after an engine crash, and not five.
+		StickyScheduleToStartTimeout: time.Second,
+		DeadlockDetectionTimeout:     10 * time.Second,
+	})
+	RegisterWorkflows(l.worker)
+	l.worker.RegisterActivity(&activities.Activities{Queue: l.queue, Runs: &l.runs})
+	if err := l.worker.Start(); err != nil {
+		connection.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// RegisterWorkflows registers the workflows with a worker or a replayer.
+func RegisterWorkflows(registry interface {
+	RegisterWorkflowWithOptions(any, workflow.RegisterOptions)
+},
+) {
+	registry.RegisterWorkflowWithOptions(workflows.Run, workflow.RegisterOptions{Name: run.WorkflowRun})
+	registry.RegisterWorkflowWithOptions(workflows.Discover, workflow.RegisterOptions{Name: run.WorkflowDiscover})
+	registry.RegisterWorkflowWithOptions(workflows.Salvage, workflow.RegisterOptions{Name: run.WorkflowSalvage})
+}
+
+// Temporal returns the worker's client.
+func (l *Local) Temporal() client.Client { return l.connection.Client }
+
+// Queue returns the task queue on which this worker takes runs.
+func (l *Local) Queue() string { return l.queue }
+
+// Close lets go of every target, and stops.
+func (l *Local) Close() {
+	l.runs.Close()
+	l.worker.Stop()
+	l.connection.Close()
+}

@@ -1,0 +1,117 @@
+package workflows
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// scriptChunk is how many of a script's steps go in one activity.
+const scriptChunk = 10
+
+// drive picks steps until the run ends or its history is long enough to start another.
+func (r *runner) drive(ctx workflow.Context) {
+	for r.Ending == nil && !r.outgrown(ctx) {
+		switch r.Spec.Mode {
+		case run.Manual:
+			_ = workflow.Await(ctx, func() bool { return r.Ending != nil || r.outgrown(ctx) })
+		case run.Steps:
+			r.takeScript()
+		default:
+			r.takeTurn()
+		}
+	}
+}
+
+func (r *runner) takeScript() {
+	r.Turns++
+	chunk := r.Script[:min(scriptChunk, len(r.Script))]
+	r.Script = r.Script[len(chunk):]
+	reply := r.call(r.work, run.Call{Op: fmt.Sprint("script-", r.Turns), By: run.ByScript, Act: &run.Act{Steps: strings.Join(chunk, "\n")}})
+	switch {
+	case reply.Ending != nil:
+		r.end(*reply.Ending)
+	case reply.Failed || len(r.Script) == 0:
+		r.end(run.Ending{})
+	}
+}
+
+func (r *runner) takeTurn() {
+	r.Turns++
+	turn := run.Turn{Session: r.Spec.ID, Number: r.Turns, Messages: r.Inbox, Left: r.Deadline.Sub(workflow.Now(r.work))}
+	r.Inbox = nil
+	var decision run.Decision
+	if err := r.onHost(r.work, run.ActivityThink, turn, &decision); err != nil {
+		r.end(lost(err))
+	}
+	// A message must reach the driver before its next step, and before its report.
+	interrupted := func() bool { return len(r.Inbox) > 0 && decision.Ending == nil }
+	ending := decision.Ending
+	for _, call := range decision.Calls {
+		if interrupted() {
+			return
+		}
+		reply := r.call(r.work, call)
+		if reply.Ending != nil && (reply.Ending.Reason != "" || ending == nil && !interrupted()) {
+			ending = reply.Ending
+		}
+		if reply.Failed || reply.Ending != nil {
+			break
+		}
+	}
+	if ending != nil {
+		r.end(*ending)
+	}
+}
+
+// call uses the target, once whoever has it is done.
+func (r *runner) call(ctx workflow.Context, call run.Call) run.Reply {
+	name := run.ActivityAct
+	if call.Observe != nil {
+		name = run.ActivityObserve
+	} else if call.Look != nil {
+		name = run.ActivityLook
+	}
+	call.Session = r.Spec.ID
+	var reply run.Reply
+	err := r.target.Lock(ctx)
+	if err == nil {
+		defer r.target.Unlock()
+		err = r.onHost(ctx, name, call, &reply)
+	}
+	if err != nil {
+		ending := lost(err)
+		return run.Reply{Failed: true, Text: ending.Why, Ending: &ending}
+	}
+	return reply
+}
+
+// onHost runs an activity on the worker that holds the target. It is asked again if its answer is lost, as when the
+// engine restarts or the laptop sleeps, and the worker then gives the same answer without doing the work twice.
+func (r *runner) onHost(ctx workflow.Context, activity string, input, result any) error {
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		TaskQueue:           r.Host,
+		StartToCloseTimeout: time.Hour,
+		HeartbeatTimeout:    5 * time.Second,
+		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: 10},
+	})
+	return workflow.ExecuteActivity(ctx, activity, input).Get(ctx, result)
+}
+
+func lost(err error) run.Ending {
+	return run.Ending{Reason: finding.HostLost, Why: "the worker that held the run was lost: " + cause(err)}
+}
+
+func cause(err error) string {
+	if failure := (*temporal.ApplicationError)(nil); errors.As(err, &failure) {
+		return failure.Message()
+	}
+	return err.Error()
+}

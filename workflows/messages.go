@@ -1,0 +1,85 @@
+package workflows
+
+import (
+	"errors"
+
+	"go.temporal.io/sdk/temporal"
+	"go.temporal.io/sdk/workflow"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// maxInbox bounds the messages that wait for the driver's next turn.
+const maxInbox = 20
+
+func (r *runner) handle(ctx workflow.Context) error {
+	return errors.Join(
+		workflow.SetQueryHandler(ctx, run.QueryStatus, func() (run.Status, error) { return r.Status, nil }),
+		workflow.SetUpdateHandler(ctx, run.UpdateReady, r.ready),
+		workflow.SetUpdateHandlerWithOptions(ctx, run.UpdateCall, r.serve, workflow.UpdateHandlerOptions{Validator: r.admit}),
+	)
+}
+
+// ready waits until the target is open, or until the run that could not open it has its report.
+func (r *runner) ready(ctx workflow.Context) (run.Status, error) {
+	err := workflow.Await(ctx, func() bool {
+		return r.Status.Phase != run.Opening && (r.Status.Failure == "" || r.Status.Phase == run.Settled)
+	})
+	return r.Status, err
+}
+
+func (r *runner) admit(call run.Call) error {
+	switch {
+	case call.Session != r.Spec.ID || r.Dismissed || r.Status.Failure != "":
+		return temporal.NewApplicationError("the run has ended", run.ErrOver)
+	case r.leaving || r.Status.Phase == run.Opening || r.Ending != nil && r.Status.Phase != run.Settled:
+		return temporal.NewApplicationError("the run is busy", run.ErrBusy)
+	}
+	return nil
+}
+
+// serve answers a caller's observe, act or look.
+func (r *runner) serve(ctx workflow.Context, call run.Call) (run.Reply, error) {
+	r.calls++
+	call.By, call.Conclude = run.ByCaller, nil
+	reply := r.call(ctx, call)
+	r.calls--
+	switch {
+	case reply.Ending != nil:
+		r.end(*reply.Ending)
+		r.Dismissed = true
+	case r.Status.Phase == run.Settled:
+		r.Deadline = workflow.Now(ctx).Add(r.Spec.Linger)
+	case r.Spec.Mode == run.Manual:
+		r.Deadline = workflow.Now(ctx).Add(r.Spec.Timeout)
+	}
+	return reply, nil
+}
+
+func (r *runner) listen(ctx workflow.Context) {
+	messages, stops := workflow.GetSignalChannel(ctx, run.SignalMessage), workflow.GetSignalChannel(ctx, run.SignalStop)
+	for workflow.Await(ctx, func() bool { return messages.Len()+stops.Len() > 0 }) == nil {
+		r.takeSignals(ctx)
+	}
+}
+
+func (r *runner) takeSignals(ctx workflow.Context) {
+	var signal run.Signal
+	for workflow.GetSignalChannel(ctx, run.SignalMessage).ReceiveAsync(&signal) {
+		if signal.Session == r.Spec.ID {
+			r.Inbox = append(r.Inbox[max(0, len(r.Inbox)-maxInbox):], signal.Text)
+			r.Status.Unread = r.Ending != nil
+		}
+	}
+	for workflow.GetSignalChannel(ctx, run.SignalStop).ReceiveAsync(&signal) {
+		if signal.Session != r.Spec.ID {
+			continue
+		}
+		// Being ended is how a manual run comes to its verdict.
+		if r.Dismissed = true; r.Spec.Mode == run.Manual && r.Status.Phase != run.Opening {
+			r.end(run.Ending{})
+		}
+		r.end(run.Ending{Reason: finding.Stopped, Why: signal.Text})
+	}
+}
