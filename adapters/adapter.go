@@ -2,10 +2,7 @@
 // What a locator means, how a tree is shown and what counts as a fault are decided above this line, once.
 package adapters
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // Target is an open app. Its methods are called one at a time, except Close, which may interrupt any of them.
 type Target interface {
@@ -67,17 +64,15 @@ type Profile interface {
 	Record(ctx context.Context, kind string) (stop func(context.Context) ([]byte, error), err error)
 }
 
-// Film is a target that streams pictures of itself, which is far cheaper than a screenshot after each step.
+// Film is a target that can give a picture of itself without holding up its other methods.
 type Film interface {
-	// Frame returns the newest picture. It waits for one taken after since, until ctx ends, and then settles for less.
-	// It may be called at any time.
-	Frame(ctx context.Context, since time.Time) Frame
+	// Frame returns what is on the screen. It may be called during any other call, though not during itself.
+	Frame(ctx context.Context) Frame
 }
 
-// Frame is a JPEG picture from a Film. Data is nil when there is none yet.
+// Frame is a JPEG picture from a Film. Data is empty if none came before the context ended.
 type Frame struct {
 	Data []byte
-	At   time.Time
 	// Width is the width of the viewport in the units of a Rect.
 	Width float64
 }

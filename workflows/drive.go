@@ -79,12 +79,16 @@ func (r *runner) call(ctx workflow.Context, call run.Call) run.Reply {
 	} else if call.Look != nil {
 		name = run.ActivityLook
 	}
+	do := r.onHost
+	if call.By == run.ByCaller && r.Host == workflow.GetInfo(ctx).TaskQueueName {
+		do = inPlace
+	}
 	call.Session = r.Spec.ID
 	var reply run.Reply
 	err := r.target.Lock(ctx)
 	if err == nil {
 		defer r.target.Unlock()
-		err = r.onHost(ctx, name, call, &reply)
+		err = do(ctx, name, call, &reply)
 	}
 	if err != nil {
 		ending := lost(err)
@@ -103,6 +107,15 @@ func (r *runner) onHost(ctx workflow.Context, activity string, input, result any
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: 10},
 	})
 	return workflow.ExecuteActivity(ctx, activity, input).Get(ctx, result)
+}
+
+// inPlace runs an activity inside the workflow's own task, which saves a waiting caller two trips through the engine.
+// Signals wait meanwhile, so it is not for the driver, who must hear a message before its next step.
+func inPlace(ctx workflow.Context, activity string, input, result any) error {
+	ctx = workflow.WithLocalActivityOptions(ctx, workflow.LocalActivityOptions{
+		StartToCloseTimeout: time.Hour, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	return workflow.ExecuteLocalActivity(ctx, activity, input).Get(ctx, result)
 }
 
 func lost(err error) run.Ending {

@@ -127,9 +127,8 @@ func (a *act) admit() error {
 
 func (b *Browser) setActing(acting bool) {
 	b.mu.Lock()
+	defer b.mu.Unlock()
 	b.work.acting = acting
-	b.mu.Unlock()
-	b.page().rollFilm()
 }
 
 // begin marks the moment from which work counts as the action's.

@@ -3,50 +3,20 @@ package browser
 import (
 	"context"
 	"encoding/base64"
-	"time"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
 )
 
-// filmIdle is how long the screencast outlasts the last action. On a page that animates it costs a core.
-const filmIdle = 3 * time.Second
-
 // film is a page's screencast. It is guarded by the browser's lock.
+//
+// It rolls only until it has given the frame that was asked for. Left rolling, it encodes a picture for every
+// keystroke, which on two cores makes typing half as fast. Unlike a screenshot it needs nothing of the page's own
+// thread, so it works during a step, behind a dialog and on a page that hangs.
 type film struct {
-	rolling bool
-	idle    *time.Timer
-	// Most frames are never asked for, so the newest is decoded only on demand.
 	encoded string
-	newest  adapters.Frame
-}
-
-func (p *page) rollFilm() {
-	b := p.browser
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if p.film.idle == nil {
-		p.film.idle = time.AfterFunc(filmIdle, func() {
-			b.mu.Lock()
-			defer b.mu.Unlock()
-			if !b.work.acting {
-				p.stopFilm()
-			}
-		})
-	}
-	p.film.idle.Reset(filmIdle)
-	if !p.film.rolling {
-		p.film.rolling = true
-		p.main.post("Page.startScreencast", map[string]any{"format": "jpeg", "quality": 70, "maxWidth": 1920, "maxHeight": 1920})
-	}
-}
-
-func (p *page) stopFilm() {
-	if p.film.rolling {
-		p.film.rolling = false
-		p.main.post("Page.stopScreencast", nil)
-	}
+	width   float64
 }
 
 type screencastFrame struct {
@@ -57,20 +27,18 @@ type screencastFrame struct {
 
 func (s *session) onScreencastFrame(e *screencastFrame) {
 	s.post("Page.screencastFrameAck", proto.PageScreencastFrameAck{SessionID: e.SessionID})
-	s.page.film.encoded, s.page.film.newest = e.Data, adapters.Frame{At: time.Now(), Width: e.Metadata.DeviceWidth}
+	s.page.film = film{encoded: e.Data, width: e.Metadata.DeviceWidth}
 }
 
-// Frame returns the newest picture of the current window.
-func (b *Browser) Frame(ctx context.Context, since time.Time) adapters.Frame {
-	_ = b.waitFor(ctx, func() bool { return b.current.film.newest.At.After(since) })
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	f := &b.current.film
-	if f.encoded != "" {
-		f.newest.Data, _ = base64.StdEncoding.DecodeString(f.encoded)
-		f.encoded = ""
-	}
-	return f.newest
+// Frame returns a picture of the current window as it was last painted.
+func (b *Browser) Frame(ctx context.Context) adapters.Frame {
+	p := locked(b, func() *page { b.current.film = film{}; return b.current })
+	p.main.post("Page.startScreencast", map[string]any{"format": "jpeg", "quality": 70, "maxWidth": 1920, "maxHeight": 1920})
+	defer p.main.post("Page.stopScreencast", nil)
+	var got film
+	_ = b.waitFor(ctx, func() bool { got = p.film; return got.encoded != "" })
+	data, _ := base64.StdEncoding.DecodeString(got.encoded)
+	return adapters.Frame{Data: data, Width: got.width}
 }
 
 // Screenshot takes a new picture of the current window.

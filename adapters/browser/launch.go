@@ -55,7 +55,7 @@ func flags(o Options, profile string) []string {
 		"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-prompt-on-repost", "--disable-dev-shm-usage",
 		"--disable-back-forward-cache", "--disable-smooth-scrolling", "--force-color-profile=srgb", "--hide-crash-restore-bubble",
 		"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying," +
-			"HttpsUpgrades,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection",
+			"HttpsUpgrades,RenderDocument,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection",
 	}
 	if o.Headless {
 		args = append(args, "--headless", "--disable-gpu", "--hide-scrollbars", "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")

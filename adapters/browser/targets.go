@@ -205,7 +205,6 @@ func (b *Browser) switchWindow(ctx context.Context, number int) error {
 		b.mu.Unlock()
 		return errors.New("that window has closed")
 	}
-	b.current.stopFilm()
 	b.current = b.pages[i]
 	b.mu.Unlock()
 	return b.page().main.call(ctx, "Page.bringToFront", nil, nil)

@@ -86,32 +86,40 @@ func (s *session) onResumed(*struct{}) { s.debugger.paused = false }
 // watch pings the target for as long as it lives, and looks into each long silence.
 func (s *session) watch() {
 	for pause(s.alive, pingEvery) == nil {
-		answered := make(chan struct{})
 		sent := time.Now()
 		lines := locked(s.page.browser, func() int { return s.debugger.linesLogged })
-		go func() {
-			defer close(answered)
-			// This also returns when a dialog opens, behind which silence is no fault.
-			_ = s.call(s.alive, "Runtime.getIsolateId", nil, nil)
-		}()
+		answered := s.ping()
 		select {
 		case <-answered:
 		case <-time.After(sampleAfter):
-			s.investigate(sent, lines, answered)
+			s.investigate(sent, lines)
 			<-answered
 		}
 	}
 }
 
-func (s *session) investigate(since time.Time, linesBefore int, answered <-chan struct{}) {
+// ping returns a channel that closes when the target answers, or opens a dialog, behind which silence is no fault.
+func (s *session) ping() <-chan struct{} {
+	answered := make(chan struct{})
+	go func() {
+		defer close(answered)
+		_ = s.call(s.alive, "Runtime.getIsolateId", nil, nil)
+	}()
+	return answered
+}
+
+func (s *session) investigate(since time.Time, linesBefore int) {
 	b := s.page.browser
+	s.setSuspect(true)
+	defer s.setSuspect(false)
 	stack, running := s.sampleStack()
 	if !running {
 		return
 	}
-	s.setSuspect(true)
-	defer s.setSuspect(false)
+	// A paused page answers everything, so only a ping from after the pause tells whether the script has ended.
 	s.post("Debugger.resume", nil)
+	_ = b.waitFor(s.alive, func() bool { return !s.debugger.paused })
+	answered := s.ping()
 	flooding := func() bool { return s.debugger.linesLogged-linesBefore > floodLines }
 	report := func(ended bool) {
 		b.mu.Lock()

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,21 +14,27 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-// frameDelay is how long a step's result may take to be painted and reach us.
-const frameDelay = 120 * time.Millisecond
+const (
+	// A frame is taken once steps have paused for frameDelay, and in any case within mostDelay of a step.
+	frameDelay = 50 * time.Millisecond
+	mostDelay  = 500 * time.Millisecond
+	frameLimit = time.Second
+)
 
-// camera gives each step its frame, off the reply's path: a little after the step, or when the next action begins.
+// camera gives each step its frame, off the reply's path. Steps in quick succession share one.
 type camera struct {
 	s    *Session
 	film adapters.Film
 
 	mu      sync.Mutex
 	waiting []shot
+	since   time.Time
 	timer   *time.Timer
-	// changed is when the app last did something that a frame should show.
-	changed time.Time
+
+	// taking is held while a frame is taken, and guards what follows.
+	taking  sync.Mutex
+	last    adapters.Frame
 	lastKey string
-	lastAt  time.Time
 }
 
 // shot is a step that waits for its frame.
@@ -36,77 +44,95 @@ type shot struct {
 	box     *adapters.Rect
 	// before is set if the box is right only for the page as it was before the step.
 	before bool
+	// changed is set if the step had an effect, and displaced if that moved what earlier steps acted on.
+	changed, displaced bool
 }
 
 func newCamera(s *Session, film adapters.Film) *camera {
 	c := &camera{s: s, film: film}
-	c.timer = time.AfterFunc(time.Hour, func() { c.flush(0) })
+	c.timer = time.AfterFunc(time.Hour, c.flush)
 	c.timer.Stop()
 	return c
 }
 
-// queue asks for a step's frame. changed is when the step's effect was complete, or zero if it had none.
-func (c *camera) queue(sh shot, changed time.Time) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.waiting = append(c.waiting, sh); len(c.waiting) == 1 {
-		c.timer.Reset(frameDelay)
-	}
-	if !changed.IsZero() {
-		c.changed = changed
-	}
-}
-
-// flush gives the waiting steps the newest frame. It waits up to patience for one that shows the last change.
-func (c *camera) flush(patience time.Duration) {
+// queue asks for a step's frame.
+func (c *camera) queue(sh shot) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.waiting) == 0 {
+		c.since = time.Now()
+	}
+	for i := range c.waiting {
+		if sh.displaced && !c.waiting[i].before {
+			c.waiting[i].box = nil
+		}
+		if c.waiting[i].displaced && sh.before {
+			sh.box = nil
+		}
+	}
+	c.waiting = append(c.waiting, sh)
+	c.timer.Reset(min(frameDelay, mostDelay-time.Since(c.since)))
+}
+
+// hold puts the next frame off while a step is under way, since that step will want one too.
+func (c *camera) hold() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.waiting) > 0 {
+		c.timer.Reset(min(4*frameDelay, mostDelay-time.Since(c.since)))
+	}
+}
+
+// flush gives the waiting steps their frame now.
+func (c *camera) flush() {
+	c.taking.Lock()
+	defer c.taking.Unlock()
+	c.mu.Lock()
+	shots := c.waiting
+	c.waiting = nil
+	c.mu.Unlock()
+	if len(shots) == 0 {
 		return
 	}
-	c.timer.Stop()
-	if c.lastKey == "" {
-		patience = time.Second
+	var frame adapters.Frame
+	if c.lastKey == "" || slices.ContainsFunc(shots, func(sh shot) bool { return sh.changed }) {
+		ctx, cancel := context.WithTimeout(c.s.holding, frameLimit)
+		defer cancel()
+		frame = c.film.Frame(ctx)
 	}
-	ctx, cancel := context.WithDeadline(c.s.holding, c.changed.Add(patience))
-	defer cancel()
-	c.assign(c.film.Frame(ctx, c.changed))
+	if bytes.Equal(frame.Data, c.last.Data) {
+		frame.Data = nil
+	}
+	c.assign(shots, frame)
 }
 
 // own gives a step a picture of its own.
 func (c *camera) own(sh shot) {
-	c.flush(0)
-	ctx, cancel := context.WithTimeout(c.s.holding, time.Second)
+	c.flush()
+	c.taking.Lock()
+	defer c.taking.Unlock()
+	ctx, cancel := context.WithTimeout(c.s.holding, frameLimit)
 	defer cancel()
-	data, err := c.s.target.Screenshot(ctx, adapters.Shot{Quality: 70, MaxSide: maxImageSide})
-	cancel()
-	frame := c.film.Frame(ctx, time.Time{})
-	if err == nil {
-		frame.Data = data
+	frame := c.film.Frame(ctx)
+	if len(frame.Data) == 0 {
+		frame = c.last
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.waiting, c.lastAt = append(c.waiting, sh), time.Time{}
-	c.assign(frame)
+	c.assign([]shot{sh}, frame)
 }
 
-func (c *camera) assign(frame adapters.Frame) {
+func (c *camera) assign(shots []shot, frame adapters.Frame) {
 	before := c.lastKey
-	if frame.Data != nil && (c.lastAt.IsZero() || frame.At != c.lastAt) {
-		first := c.waiting[0]
-		key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, first.step, plain.Slug(first.caption))
-		if c.s.Folder.Put(key, frame.Data) == nil {
-			c.lastKey, c.lastAt = key, frame.At
-		}
+	key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, shots[0].step, plain.Slug(shots[0].caption))
+	if len(frame.Data) > 0 && c.s.Folder.Put(key, frame.Data) == nil {
+		c.last, c.lastKey = frame, key
 	}
-	for _, sh := range c.waiting {
+	for _, sh := range shots {
 		entry := journal.Frame{Step: sh.step, After: c.lastKey}
-		if b, w := sh.box, frame.Width; b != nil && w > 0 {
+		if b, w := sh.box, c.last.Width; b != nil && w > 0 {
 			if entry.Mark = (&adapters.Rect{X: b.X / w, Y: b.Y / w, W: b.W / w, H: b.H / w}); sh.before {
 				entry.Before = before
 			}
 		}
 		c.s.journal.Add(journal.Entry{Frame: &entry})
 	}
-	c.waiting = nil
 }

@@ -27,8 +27,6 @@ const (
 	retryEvery     = 40 * time.Millisecond
 	// maxRepro is the longest repro that a finding carries. Past it, the run's flow is the repro.
 	maxRepro = 200
-	// paintPatience is how long a run that nobody is waiting on gives a click to be painted before it goes on.
-	paintPatience = 60 * time.Millisecond
 )
 
 // faultError is a step's failure that already has its finding.
@@ -76,8 +74,9 @@ func (m *move) announce() {
 
 // take does the step and records it.
 func (m *move) take(ctx context.Context) error {
-	if m.acts() {
-		m.camera.flush(m.paintPatience())
+	// A run that nobody is waiting on can afford a picture of the page before each thing that may change it.
+	if m.camera.hold(); m.by != run.ByCaller && m.acts() && m.step.Verb != "fill" {
+		m.camera.flush()
 	}
 	if m.step.IsAction() {
 		m.watch.with(func() { m.watch.during = happenings{} })
@@ -101,13 +100,6 @@ func (m *move) take(ctx context.Context) error {
 // acts reports whether the step may change what is on the screen.
 func (m *move) acts() bool {
 	return m.step.Verb != "expect" && m.step.Verb != "wait" && m.step.Verb != "clear"
-}
-
-func (m *move) paintPatience() time.Duration {
-	if m.by == run.ByCaller || m.step.Verb == "fill" {
-		return 0
-	}
-	return paintPatience
 }
 
 func (m *move) afterAction(ctx context.Context, err error) error {
@@ -140,6 +132,7 @@ func (m *move) explain(ctx context.Context, err error) error {
 	var blocked *adapters.BlockedError
 	switch {
 	case ctx.Err() != nil:
+		m.interrupted = m.acts()
 		err = errors.New("the run ended during this step, so it may or may not have taken effect")
 	case errors.As(err, &blocked) && m.node != nil:
 		m.outcome.Box = blocked.Box
@@ -190,19 +183,22 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 	m.journal.Add(journal.Entry{Step: &entry})
 	m.Log("step %d %s (%d ms)", m.number, m.line(), time.Since(began).Milliseconds())
 
-	sh := shot{step: m.number, caption: caption, box: m.outcome.Box}
+	if !m.ok && ctx.Err() == nil {
+		m.camera.own(m.shot(caption))
+	} else {
+		m.camera.queue(m.shot(caption))
+	}
+}
+
+func (m *move) shot(caption string) shot {
+	o, moved := m.outcome, m.step.IsAction() && m.watch.happened().moved
+	sh := shot{step: m.number, caption: caption, box: o.Box, changed: o.Effect || o.Scrolled, displaced: moved || o.Scrolled || m.step.Verb == "scroll"}
 	// A click's element may be gone afterwards. One that had to be scrolled to was not there before.
-	if sh.before = m.step.Verb != "fill" && m.step.Verb != "select" && m.acts() && m.ok && !m.outcome.Scrolled; m.outcome.Scrolled && m.watch.happened().moved {
+	sh.before = m.ok && m.acts() && m.step.Verb != "fill" && m.step.Verb != "select" && !o.Scrolled
+	if o.Scrolled && moved {
 		sh.box = nil
 	}
-	switch {
-	case !m.ok && ctx.Err() == nil:
-		m.camera.own(sh)
-	case m.outcome.Effect:
-		m.camera.queue(sh, time.Now())
-	default:
-		m.camera.queue(sh, time.Time{})
-	}
+	return sh
 }
 
 func (s *Session) failedCheck(caption, saw string) finding.Finding {

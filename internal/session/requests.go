@@ -106,7 +106,8 @@ func (w *watch) await(urls []string, since logbook.Mark) {
 	sent, _ := w.s.book.Since(since)
 	moment := w.s.ledger.Now()
 	for _, x := range sent {
-		caused := x.Top || slices.ContainsFunc(urls, func(u string) bool { return w.clean(u) == x.URL })
+		// A read that a page begins as it loads may be a long poll under any name. If the page needs it, it is stuck-loading.
+		caused := x.Top || slices.ContainsFunc(urls, func(u string) bool { return w.clean(u) == x.URL }) && (x.Method != "GET" || !w.during.loaded)
 		f, faulty := w.app.Unanswered(x)
 		if !caused || !faulty || w.requests.awaited[x.ID] != nil {
 			continue

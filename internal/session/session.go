@@ -51,13 +51,13 @@ type Session struct {
 	stopDriving, stopHolding context.CancelFunc
 
 	// turn is held for the length of a call, and guards what follows.
-	turn       sync.Mutex
-	finished   bool
-	sight      sight
-	steps      int
-	files      int
-	flow       []string
-	lastAction logbook.Mark
+	turn                  sync.Mutex
+	finished, interrupted bool
+	sight                 sight
+	steps                 int
+	files                 int
+	flow                  []string
+	lastAction            logbook.Mark
 	// responsive holds the controls that have been seen to work on this page.
 	responsive map[int]bool
 	proof      proof
@@ -135,13 +135,16 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 	}
 	s.skipScript(closing.Skipped)
 	if s.camera != nil {
-		s.camera.flush(frameDelay)
+		s.camera.flush()
 	}
 	s.ledger.News()
 	s.book.Flush()
 	s.journal.Close()
 	if why := s.watch.lostWhy(); why != "" && ending.Reason == "" {
 		return run.Ending{Reason: finding.TargetError, Why: why}
+	}
+	if s.interrupted && ending.Reason == "" {
+		return run.Ending{Reason: finding.Stopped, Why: "the run was ended in the middle of a step"}
 	}
 	if err := s.journal.Err(); err != nil && ending.Reason == "" {
 		return run.Ending{Reason: finding.Unverified, Why: err.Error()}

@@ -49,9 +49,10 @@ type watch struct {
 // happenings is what a step needs to know of the events that came with it.
 type happenings struct {
 	// link is the link that the step clicks.
-	link            *adapters.Node
-	hung, refused   string
-	moved, formSent bool
+	link          *adapters.Node
+	hung, refused string
+	// moved is set by any navigation, and loaded by one to a new document.
+	moved, loaded, formSent bool
 }
 
 type loggedError struct {
@@ -202,6 +203,7 @@ func (w *watch) navigation(n adapters.Navigation) {
 		return
 	}
 	w.during.moved, w.during.formSent = true, w.during.formSent || n.FormGet
+	w.during.loaded = w.during.loaded || !n.SameDocument
 	w.s.ledger.Move(func(m *ledger.Moment) { m.URL = w.clean(n.URL) })
 	w.tell("navigated to %s", w.short(n.URL))
 }

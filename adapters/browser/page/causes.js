@@ -63,12 +63,12 @@ function track(cause, work) {
 }
 
 /** Puts the rest of this task, with its promise callbacks, down to cause.
- * @param {Cause} cause */
-function resumeAs(cause) {
+ * @param {Cause} cause @param {string} [priority] 'background' also covers the tasks that are already due */
+function resumeAs(cause, priority = 'user-blocking') {
   running = cause;
   native.postTask(() => {
     if (running === cause) running = undefined;
-  }, { priority: 'user-blocking' });
+  }, { priority });
 }
 
 /** Replaces a built-in with one that looks the same and calls through around.
@@ -131,7 +131,7 @@ function between(call, cause, label, cleanups, schedule, cancel) {
 function betweenTicks(call, delay) {
   let cause = delay > Math.min(LONGEST_TIMER, action.repeatFor) ? BACKGROUND : descend(delay);
   const done = track(cause, { label: `an interval of ${delay} ms` });
-  const before = native.setInterval(() => resumeAs(cause), delay);
+  const before = native.setInterval(() => resumeAs(cause, 'background'), delay);
   const id = call();
   const after = native.setInterval(() => {
     running = undefined;
