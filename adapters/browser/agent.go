@@ -72,14 +72,15 @@ func (d *document) askWith(ctx context.Context, method string, argument map[stri
 	b := d.session.page.browser
 	for installed := false; ; installed = true {
 		b.mu.Lock()
-		nextRef := b.nextRef
+		// In a paused page no promise is ever kept, not even one that only wraps a value.
+		nextRef, paused := b.nextRef, d.session.debugger.held
 		b.mu.Unlock()
 		var answer struct {
 			Result           struct{ Value *agentReply }
 			ExceptionDetails *exceptionDetails
 		}
 		err := d.call(ctx, "Runtime.callFunctionOn", map[string]any{
-			"functionDeclaration": callAgent, "uniqueContextId": d.uniqueID, "returnByValue": true, "awaitPromise": true,
+			"functionDeclaration": callAgent, "uniqueContextId": d.uniqueID, "returnByValue": true, "awaitPromise": !paused,
 			"arguments": []map[string]any{{"value": method}, argument, {"value": nextRef}},
 		}, &answer)
 		switch reply := answer.Result.Value; {

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -31,7 +32,11 @@ func DeadControl(n adapters.Node) finding.Finding {
 // BlockedControl is the rule blocked-control.
 func BlockedControl(n adapters.Node, blocked *adapters.BlockedError) (finding.Finding, bool) {
 	why := anyRef.ReplaceAllString(blocked.Error(), "")
-	return aboutElement(finding.BlockedControl, n, tree.Label(n)+" cannot be clicked: "+why, ""), n.Control && !blocked.Deliberate
+	// One cover is one cause, however many controls lie under it.
+	key := cmp.Or(Stable(anyRef.ReplaceAllString(blocked.Cover, "")), ElementKey(n))
+	f := finding.New(finding.BlockedControl, key, tree.Label(n)+" cannot be clicked: "+why, "")
+	f.Element = ElementOf(n)
+	return f, n.Control && !blocked.Deliberate
 }
 
 var anyRef = regexp.MustCompile(` \[ref=e\d+\]`)

@@ -2,16 +2,25 @@ package check
 
 import (
 	"fmt"
+	"regexp"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/logbook"
 )
 
+var inlineHandler = regexp.MustCompile(`^(on[a-z]+)?$`)
+
 // Freeze is the rule frozen-page.
 func (a App) Freeze(e adapters.Freeze) finding.Finding {
-	// A sample lands on any of the functions that a loop calls. The outermost is the same each time.
+	// A sample lands on any of the functions that a loop calls. The outermost that the app named is the same each time.
 	inner, outer := e.Stack[0], e.Stack[len(e.Stack)-1]
+	for _, frame := range e.Stack {
+		if !inlineHandler.MatchString(frame.Function) && !strings.Contains(frame.URL, "node_modules") {
+			outer = frame
+		}
+	}
 	what := fmt.Sprintf("The page was frozen for %.1f s in %s", e.Duration.Seconds(), logbook.Place(inner, a.Origin))
 	if e.Ended {
 		what = fmt.Sprintf("The page hung in %s, and the script was stopped after %.0f s", logbook.Place(inner, a.Origin), e.Duration.Seconds())

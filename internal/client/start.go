@@ -93,7 +93,10 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			c.mu.Unlock()
 			go c.follow(execution, own.ID)
 			_ = os.MkdirAll(own.Folder, 0o755)
-			_ = shelf.Prune(settings.KeepRuns, func(id string) bool { return slices.ContainsFunc(open, func(r Run) bool { return r.ID == id }) })
+			_ = shelf.Prune(settings.KeepRuns, func(id string) bool {
+				_, open, err := c.Current(ctx, id)
+				return open || err != nil
+			})
 			return own, nil
 		}
 		c.deregister(own.ID)

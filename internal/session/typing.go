@@ -31,6 +31,9 @@ func (m *move) fill(ctx context.Context) error {
 	if err != nil || field == nil {
 		return err
 	}
+	if field.Gone {
+		m.readTwin(ctx, field)
+	}
 	n, shows := *m.node, m.Secrets.Known(field.After)
 	if (n.Secret || action.Mask) && shows != "" {
 		shows = redact.Mask(field.After)
@@ -39,7 +42,9 @@ func (m *move) fill(ctx context.Context) error {
 	switch check.Typed(n, action.Text, *field) {
 	case check.Kept:
 	case check.Reshaped:
-		m.note = reads
+		if m.note = reads; field.Gone {
+			m.note = "the field is gone"
+		}
 	case check.Refused:
 		return unmetError{fmt.Errorf("%s did not take the text as it is: %s", tree.Label(n), reads)}
 	case check.Lost:
@@ -47,6 +52,16 @@ func (m *move) fill(ctx context.Context) error {
 		return faultError{fmt.Errorf("%s lost the text: %s", tree.Label(n), reads)}
 	}
 	return nil
+}
+
+// readTwin reads the field that has taken the place of the step's own, as when each key draws the whole form anew.
+func (m *move) readTwin(ctx context.Context, field *adapters.Field) {
+	found, err := m.target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{CSS: m.node.Selector}})
+	if err == nil && m.node.Selector != "" && !m.watch.happened().moved && len(found.Nodes) == 1 {
+		if twin := found.Nodes[0]; twin.Editable && !twin.Hidden && twin.Name == m.node.Name {
+			field.After, field.Gone = twin.Value, false
+		}
+	}
 }
 
 func (m *move) typeText(ctx context.Context) error {

@@ -1,0 +1,45 @@
+version: "2"
+linters:
+  enable: [bodyclose, depguard, errorlint, misspell, nilerr, unconvert]
+  settings:
+    staticcheck:
+      dot-import-whitelist: [github.com/uidebug/uidebug/internal/fixture]
+    depguard:
+      rules:
+        mcp:
+          files: ["**/mcp/*.go", "**/internal/client/*.go"]
+          deny:
+            - {pkg: github.com/uidebug/uidebug/adapters/, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/activities, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/workers, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/internal/session, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/internal/driver, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/internal/model, desc: the server only starts and reads runs}
+        workflows:
+          files: ["**/workflows/*.go"]
+          list-mode: strict
+          allow: [errors, fmt, slices, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/finding]
+        lower-layers:
+          files: ["**/internal/**/*.go", "**/adapters/**/*.go", "**/activities/*.go"]
+          deny:
+            - {pkg: github.com/uidebug/uidebug/mcp, desc: imports point down}
+            - {pkg: github.com/uidebug/uidebug/workers, desc: imports point down}
+            - {pkg: github.com/uidebug/uidebug/workflows, desc: imports point down}
+            - {pkg: github.com/uidebug/uidebug/activities, desc: imports point down}
+        rod:
+          files: ["$all", "!**/adapters/browser/*.go"]
+          deny: [{pkg: github.com/go-rod/rod, desc: rod stays in the CDP adapter}]
+        temporal-server:
+          files: ["$all", "!**/internal/engine/server/*.go"]
+          deny: [{pkg: go.temporal.io/server, desc: the server is slow to build and stays in one leaf package}]
+        openai:
+          files: ["$all", "!**/internal/model/*.go"]
+          deny: [{pkg: github.com/openai/openai-go, desc: openai-go stays in internal/model}]
+        fixture:
+          files: ["!$test"]
+          deny: [{pkg: github.com/uidebug/uidebug/internal/fixture, desc: it is for tests}]
+  exclusions:
+    presets: [std-error-handling]
+    paths: [node_modules]
+formatters:
+  enable: [gofmt]

@@ -1,0 +1,32 @@
+export CGO_ENABLED := 0
+export PATH := $(CURDIR)/bin:$(PATH)
+
+.PHONY: build demo test lint bench
+
+build:
+	go build -ldflags='-s -w' -o bin/uidebug ./cmd/uidebug
+
+demo:
+	@scripts/provide runtime
+	@echo "Building uidebug. The first build takes some minutes."
+	@$(MAKE) --no-print-directory build
+	bin/uidebug demo
+
+# One package at a time: the browsers and engines of several would starve each other on a small machine.
+test:
+	@scripts/provide runtime tests
+	@$(MAKE) --no-print-directory build
+	go test -p 1 -timeout 20m ./...
+	node --test --test-concurrency=1 test/
+
+lint:
+	@scripts/provide tests linter
+	go vet ./...
+	golangci-lint run
+	npx eslint .
+	for project in $$(git ls-files '*tsconfig.json'); do npx tsc -p $$project || exit 1; done
+
+bench:
+	@scripts/provide runtime tests
+	@$(MAKE) --no-print-directory build
+	cd bench && npm install --no-package-lock && node awkward.mjs && node goal.mjs && node endurance.mjs && node peers.mjs

@@ -1,0 +1,257 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/uidebug/uidebug/internal/engine"
+	"github.com/uidebug/uidebug/internal/finding"
+	. "github.com/uidebug/uidebug/internal/fixture"
+)
+
+// goal is a goal run on the form, with a scripted model.
+type goal struct {
+	agent
+	site  *Site
+	model *Model
+}
+
+func startGoal(t *testing.T, settings string, start args, answers ...Answer) goal {
+	t.Helper()
+	g := goal{site: NewSite(t, map[string]string{"form": form, "away": "Elsewhere", "noisy": `<script>console.error('early')</script>` + form}), model: NewModel(t, answers...)}
+	g.agent = serve(t, Project(t, settings), "OPENAI_BASE_URL="+g.model.URL)
+	page, _ := start["url"].(string)
+	start["url"], start["goal"] = g.site.URL+"/"+cmp.Or(page, "form"), "Save a name"
+	g.call("start_debug", start)
+	return g
+}
+
+func save(name string) Answer {
+	return Act(`fill "Name" "`+name+`"`, `click "Save"`, `expect text "RESULT saved"`)
+}
+
+func reports(json string) Answer { return Tool("report", json) }
+
+func TestTheVerdictIsComputed(t *testing.T) {
+	tie := func(step int) Answer {
+		return reports(fmt.Sprintf(`{"status":"passed","summary":"ok","checks":[{"criterion":1,"step":%d}]}`, step))
+	}
+	for _, c := range []struct {
+		name, criteria string
+		answers        []Answer
+		reason         finding.Reason
+		summary, rules string
+	}{
+		{"proven", "", []Answer{save("Ada"), Pass()}, "", "1 check held.*The driver says: It works", ""},
+		{"on its word", "", []Answer{Pass()}, finding.Unverified, "no expect step", ""},
+		{"on no errors alone", "", []Answer{Act(`expect no errors`), Pass()}, finding.Unverified, "no expect step", ""},
+		{"on a check from before the last action", "", []Answer{save("Ada"), Act(`reload`), Pass()}, finding.Unverified, "after the last action", ""},
+		{"proven once it is asked to", "", []Answer{Act(`click "Save"`), Pass(), Act(`expect text "RESULT saved"`), Pass()}, "", "Passed", ""},
+		{"after a 500", "", []Answer{save("crash"), Pass()}, finding.BugsFound, "500", "failed-request"},
+		{"after naming the 500", "", []Answer{save("crash"), Act(`expect request POST "/status/500" 500`), Pass()}, finding.BugsFound, "500", "failed-request"},
+		{"on a check that always held", "", []Answer{Act(`expect text "Name"`), Pass()}, "", "already held before the run acted", ""},
+		{"its own slip is no bug", "", []Answer{Act(`click "Submit"`), save("Ada"), Pass()}, "", "Passed", ""},
+		{"giving up", "", []Answer{reports(`{"status":"failed","summary":"Lost.","bugs":["None"]}`)}, finding.Unverified, "did not reach the goal", ""},
+		{"a bug of its own", "", []Answer{reports(`{"status":"failed","summary":"Bad.","bugs":[{"detail":"The total is wrong"}]}`)}, finding.BugsFound, "total is wrong", "reported-bug"},
+		{"a criterion for code", `text "saved Ada"`, []Answer{save("Ada"), Pass()}, "", "1 check held", ""},
+		{"a criterion that code finds false", `text "saved Ada"`, []Answer{save("Bob"), Pass()}, finding.CheckFailed, "did not hold", "failed-check"},
+		{"a criterion that is tied", "It confirms", []Answer{save("Ada"), tie(3)}, "", "1 check held", ""},
+		{"a criterion that is not", "It confirms", []Answer{save("Ada"), Pass()}, finding.Unverified, "criterion 1 is tied to no check", ""},
+		{"a criterion tied to a click", "It confirms", []Answer{save("Ada"), tie(2)}, finding.Unverified, "not an expect step", ""},
+		{"a criterion that is seen", "It is grey", []Answer{save("Ada"), tie(0), Say("Yes, it is.")}, "", "1 check held", ""},
+		{"a criterion that is not seen", "It is red", []Answer{save("Ada"), tie(0), Say("No."), tie(0), Say("No.")}, finding.CheckFailed, "did not hold", "failed-check"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			if doc := startGoal(t, "", args{"criteria": c.criteria}, c.answers...).verdict(c.reason, c.summary); rules(doc) != c.rules {
+				t.Errorf("found %q", rules(doc))
+			}
+		})
+	}
+}
+
+func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
+	g := startGoal(t, `{"models": {"summary": "brief"}, "targets": {"web": {"adapter": "browser", "notes": "empty lists are fine"}}}`, args{"criteria": "- It confirms"},
+		Tool("look", `{"question":"Is it tidy?"}`), Say("Very."), save("Ada"), reports(`{"status":"passed","summary":"ok","checks":[{"criterion":"It confirms","step":"3"}]}`), Say("Ship it."))
+	doc := g.verdict("", "The summary model adds: Ship it")
+	sent := g.model.Requests()
+	Match(t, sent[0], "Goal: Save a name", "1. It confirms", "empty lists are fine", `textbox \\"Name\\" \[ref=e`, "deepseek")
+	Match(t, sent[1], "image_url", "qwen", "!tools")
+	Match(t, sent[2], "Very.", "!image_url")
+	if len(sent[0]) > 6000 || doc.Usage.ModelCalls != 5 || doc.Usage.InputTokens != 500 {
+		t.Errorf("the first request has %d bytes, and the usage is %+v", len(sent[0]), doc.Usage)
+	}
+	// An MCP run keeps its target after its verdict, which no longer changes.
+	Match(t, g.act(`fill "Name" "crash"`, `click "Save"`), "500")
+	g.verdict("")
+	g.refuses("send_message", args{"message": "more"}, "has settled")
+}
+
+func TestTheDriverCannotLeaveOrReachPastTheUI(t *testing.T) {
+	elsewhere := NewSite(t, map[string]string{"": "Stolen"})
+	g := startGoal(t, "", args{},
+		Act("open "+elsewhere.URL), Act("open /redirect?to="+elsewhere.URL), Act(`click "Away"`), Act("open file:///etc/hostname"), Act("open javascript:alert(1)"),
+		save("Ada"), Act(`eval "location='`+elsewhere.URL+`'"`), Act(`upload "Name" /etc/hostname`), Act("cdp Page.navigate {}"), Pass())
+	g.verdict("")
+	last := g.model.Requests()[9]
+	if left := append(elsewhere.Requests(""), g.site.Requests("/away")...); len(left) > 0 || strings.Count(last, "outside the allowed origins") < 4 || strings.Count(last, "is not open to you") != 3 {
+		t.Errorf("it reached %v, and was told %s", left, last)
+	}
+}
+
+func TestAMessageReachesTheDriverBeforeItsNextStep(t *testing.T) {
+	sent := make(chan struct{})
+	g := startGoal(t, "", args{}, Tool("observe", "{}"), func(w http.ResponseWriter, r *http.Request) {
+		<-sent
+		save("Early")(w, r)
+	}, save("Grace"), Pass())
+	Eventually(t, "the model is thinking", func() bool { return len(g.model.Requests()) == 2 })
+	g.call("send_message", args{"message": "Use the name Grace"})
+	close(sent)
+	g.verdict("")
+	if Match(t, g.model.Requests()[2], "not run.*Use the name Grace"); len(g.site.Requests("Early")) > 0 {
+		t.Error("the step from before the message was taken")
+	}
+}
+
+func TestEveryEndingKeepsWhatWasFound(t *testing.T) {
+	for _, c := range []struct {
+		name, settings string
+		timeout        int
+		then           Answer
+		meanwhile      func(goal)
+		reason         finding.Reason
+		summary        string
+	}{
+		{name: "timeout", timeout: 8, then: Hang(), reason: finding.Timeout, summary: "time cap of 8s"},
+		{name: "endless loops", timeout: 8, then: Act(`click "Spin"`), reason: finding.Timeout, summary: "8s"},
+		{name: "stop", then: Hang(), meanwhile: func(g goal) { g.call("end_session", nil) }, reason: finding.Stopped, summary: "end_session"},
+		{name: "outage", then: Raw(503, `{"error":{"message":"overloaded"}}`), reason: finding.ModelError, summary: "503: overloaded"},
+		{name: "bad key", then: Raw(401, `{"error":{"message":"no"}}`), reason: finding.ModelError, summary: "refused the key.*OPENAI_API_KEY"},
+		{name: "no progress", then: Tool("observe", "{}"), reason: finding.StepLimit, summary: "no progress"},
+		{name: "only talk", then: Say("Let me think."), reason: finding.StepLimit, summary: "no progress"},
+		{name: "turns", settings: `{"maxSteps": 3}`, then: Act("reload"), reason: finding.StepLimit, summary: "its 3 turns"},
+		{name: "tokens", settings: `{"maxTokens": 200}`, then: Act("reload"), reason: finding.StepLimit, summary: "its 200 tokens"},
+		{name: "browser crash", then: Act("wait 500ms"), meanwhile: func(g goal) { kill(g, children(g.process.Process.Pid)...) }, reason: finding.TargetError, summary: "crashed"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			g := startGoal(t, c.settings, args{"url": "noisy", "timeout": c.timeout}, save("Ada"), c.then)
+			if c.meanwhile != nil {
+				Eventually(t, "the first turn is over", func() bool { return len(g.model.Requests()) >= 2 })
+				c.meanwhile(g)
+			}
+			if doc := g.verdict(c.reason, c.summary, "Found so far"); !strings.Contains(rules(doc), "console-error") || len(doc.Steps) < 3 {
+				t.Errorf("it kept only %s", doc.JSON())
+			}
+		})
+	}
+}
+
+func TestContextStaysBoundedAndTheLastTurnIsForTheReport(t *testing.T) {
+	var answers []Answer
+	for turn := range 59 {
+		answers = append(answers, Act(fmt.Sprint("open /long?", turn), `expect text "Paragraph"`))
+	}
+	site, model := NewSite(t, map[string]string{"long": strings.Repeat("<p>Paragraph of some length, as a real page has them.", 200)}), NewModel(t, append(answers, Pass())...)
+	s := serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
+	s.call("start_debug", args{"url": site.URL + "/long", "goal": "Read"})
+	s.verdict("")
+	sent, restarts := model.Requests(), 0
+	for i, body := range sent[:59] {
+		if len(body) > 64<<10 {
+			t.Errorf("request %d has %d bytes", i, len(body))
+		}
+		if before, _, _ := strings.Cut(sent[max(0, i-1)], `],"model"`); !strings.HasPrefix(body, before) {
+			restarts++
+		}
+	}
+	if Match(t, sent[59], "last turn", `"report"`, `!"name":"observe"`, "Your latest steps"); len(sent) != 60 || restarts > 12 {
+		t.Errorf("%d requests, whose start changed %d times", len(sent), restarts)
+	}
+}
+
+func TestACanaryPasswordIsNowhere(t *testing.T) {
+	const canary = `c@nary "pass" w0rd+1`
+	leaky := `<form onsubmit="event.preventDefault();const v=p.value;console.error('got',v,{password:v});document.title=v;done(v)
+		fetch('/status/500?pw='+encodeURIComponent(v),{method:'POST',headers:{authorization:'Basic '+btoa('ada:'+v),'x-echo':btoa(v)},body:JSON.stringify({v})})
+		fetch('/status/200',{method:'POST',body:new URLSearchParams({v})});history.pushState(0,'','/home?as='+encodeURIComponent(v));throw new Error('bad '+v)">
+		<input id=p name=password type=password aria-label=Word><button>Enter</button></form>`
+	site := NewSite(t, map[string]string{"login": leaky, "home": leaky})
+	model := NewModel(t, Act(`fill "Word" "{{word}}"`, `click "Enter"`), Tool("observe", `{"kind":"network","query":"status"}`), Tool("observe", `{"kind":"console"}`),
+		Tool("observe", `{"kind":"html"}`), Tool("observe", `{}`), reports(`{"status":"failed","summary":"Leaks."}`))
+	dir := Project(t, fmt.Sprintf(`{"targets": {"web": {"adapter": "browser", "url": %q, "secrets": {"word": "${CANARY}"},
+		"auth": {"ada": {"path": "/login", "fields": {"password": "${CANARY}"}, "submit": "Enter"}}}}}`, site.URL+"/home"))
+	s := serve(t, dir, "OPENAI_BASE_URL="+model.URL, "CANARY="+canary)
+	s.call("start_debug", args{"as": "ada", "goal": "Enter the word"})
+	doc := s.verdict(finding.BugsFound)
+	places := map[string]string{
+		"model": strings.Join(model.Requests(), ""), "describe": s.call("describe", nil),
+		"act": s.act(`fill "Word" "{{word}}"`, `click "Enter"`, `eval "p.value"`),
+	}
+	s.call("end_session", nil)
+	if len(site.Requests(url.QueryEscape(canary))) != 3 {
+		t.Fatalf("the app did not get the password three times: %q", site.Requests("POST"))
+	}
+	events, _ := proto.Marshal(historyOf(t, doc.SessionID))
+	places["history"] = string(events)
+	_ = filepath.WalkDir(filepath.Join(dir, "tmp"), func(path string, _ fs.DirEntry, _ error) error {
+		data, _ := os.ReadFile(path)
+		places[path] = string(data)
+		return nil
+	})
+	forms := []string{"nary ", "nary%20", "nary+", "w0rd+", "w0rd%2B", base64.StdEncoding.EncodeToString([]byte(canary))[:16]}
+	for place, text := range places {
+		if i := slices.IndexFunc(forms, func(form string) bool { return strings.Contains(text, form) }); i >= 0 && filepath.Ext(place) != ".mp4" && filepath.Ext(place) != ".jpg" {
+			at := strings.Index(text, forms[i])
+			t.Errorf("the canary is in %s: %s", place, text[max(0, at-80):min(len(text), at+40)])
+		}
+	}
+	Match(t, places["model"], "already signed in as ada", "<redacted, 20 chars>")
+}
+
+// historyOf returns the Temporal history of a run that has closed.
+func historyOf(t *testing.T, id string) *history.History {
+	t.Helper()
+	ctx := context.Background()
+	temporal, err := engine.Connect(ctx, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer temporal.Close()
+	var all history.History
+	Eventually(t, "the run is listed", func() bool {
+		listed, err := temporal.ListWorkflow(ctx, &workflowservice.ListWorkflowExecutionsRequest{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, e := range listed.Executions {
+			if !strings.Contains(e.GetMemo().String(), id) {
+				continue
+			}
+			for events := temporal.GetWorkflowHistory(ctx, e.Execution.WorkflowId, e.Execution.RunId, false, 0); events.HasNext(); {
+				event, err := events.Next()
+				if err != nil {
+					t.Fatal(err)
+				}
+				all.Events = append(all.Events, event)
+			}
+			return true
+		}
+		return false
+	})
+	return &all
+}
