@@ -10,6 +10,7 @@ import (
 	"go.temporal.io/sdk/temporal"
 
 	"github.com/uidebug/uidebug/internal/driver"
+	"github.com/uidebug/uidebug/internal/explore"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/held"
 	"github.com/uidebug/uidebug/internal/report"
@@ -59,9 +60,12 @@ func (a *Activities) Act(ctx context.Context, call run.Call) (run.Reply, error) 
 	})
 }
 
-// Think picks the run's next calls.
+// Think picks the driver's next calls. The explorer needs no model, and makes its own.
 func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, error) {
 	return once(ctx, a.Runs, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Session) (run.Decision, error) {
+		if s.Spec.Mode == run.Audit {
+			return run.Decision{Ending: new(explore.Audit(s, turn.Left))}, nil
+		}
 		return driver.Think(s, turn), nil
 	})
 }

@@ -32,6 +32,7 @@ const (
 	AnswerDialog Verb = "dialog"     // Option is "accept" or "dismiss"; Text
 	Store        Verb = "store"      // Option is the area; Key, Text
 	Forget       Verb = "forget"     // drops all cookies, and the storage of the origin in Text
+	Tidy         Verb = "tidy"       // closes every window but the current one
 	Eval         Verb = "eval"       // Text
 	Protocol     Verb = "cdp"        // Key, Text
 	Pause        Verb = "pause"
@@ -51,6 +52,8 @@ type Action struct {
 	Width, Height int
 	// Mask hides the field's content in pictures from now on.
 	Mask bool
+	// Hold keeps messages from being sent on "all" sockets, or on "remote" ones, until the next action.
+	Hold string
 	// Linger is how long to keep watching when the action seems to have had no effect.
 	Linger time.Duration
 }
@@ -63,6 +66,10 @@ type Outcome struct {
 	Scrolled bool
 	// Effect is set if anything at all followed from the action.
 	Effect bool
+	// InPage is set if the page itself did something, as opposed to the browser following a link.
+	InPage bool
+	// Held lists the sockets on which a message was held back.
+	Held []string
 	// Pending names the work that was still going on when the wait ended.
 	Pending []string
 	// Unanswered holds the URLs of the requests among that work.

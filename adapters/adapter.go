@@ -30,6 +30,7 @@ const (
 	CanEval    Capability = "eval"
 	CanProfile Capability = "profiling"
 	CanHTML    Capability = "html"
+	CanExamine Capability = "page-checks"
 	CanFilm    Capability = "film"
 )
 

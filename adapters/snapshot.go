@@ -103,6 +103,8 @@ type Node struct {
 	// Path lists the containers that hold the node, outermost first.
 	Path     []int  `json:"path"`
 	Selector string `json:"selector"`
+	// Dangling marks a link to a part of its own page that is not there.
+	Dangling bool `json:"dangling"`
 	// Origin is that of the document that holds the node.
 	Origin string `json:"-"`
 }

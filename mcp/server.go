@@ -62,7 +62,7 @@ func (t tool) handler(project *client.Client) sdk.ToolHandler {
 			result, err = t.call(ctx, &call{arguments: given, project: project, request: request})
 		}
 		if err != nil {
-			return &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: err.Error()}}}, nil
+			result = &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: err.Error()}}}
 		}
 		return result, nil
 	}

@@ -60,6 +60,7 @@ var verbs = map[adapters.Verb]verb{
 
 	adapters.Store:    {do: (*act).store},
 	adapters.Forget:   {do: (*act).forget, offPage: true},
+	adapters.Tidy:     {do: (*act).tidy, offPage: true},
 	adapters.Eval:     {do: (*act).eval},
 	adapters.Protocol: {do: (*act).protocol, offPage: true},
 
@@ -99,7 +100,7 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	case err != nil:
 		return nil, err
 	}
-	if !a.paused() {
+	if !a.paused() && a.Verb != adapters.Tidy && a.Verb != adapters.Forget {
 		if err := a.settle(ctx); err != nil {
 			return nil, err
 		}
@@ -133,7 +134,7 @@ func (b *Browser) setActing(acting bool) {
 
 // begin marks the moment from which work counts as the action's.
 func (a *act) begin(ctx context.Context) {
-	options := map[string]any{"ref": a.Ref, "judged": a.Linger > 0}
+	options := map[string]any{"ref": a.Ref, "judged": a.Linger > 0, "hold": a.Hold}
 	// A frame that misses this is one that is going away.
 	eachDocument(a.docs, func(_ int, d *document) error { return d.ask(ctx, "begin", options, nil) })
 	b := a.browser

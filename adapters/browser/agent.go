@@ -16,7 +16,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 )
 
-//go:embed page/*.js
+//go:embed page/*.js page/checks/*.js
 var pageScripts embed.FS
 
 // agentURL is the agent's name in stack traces, by which its frames are dropped.
@@ -26,7 +26,8 @@ const agentURL = "uidebug:agent"
 const builtIns = "Map,Set,WeakMap,WeakSet,WeakRef,Promise,Proxy,Reflect,Symbol,JSON,Node,Element,Range,Event,URL,CSS," +
 	"Request,Response,ShadowRoot,NodeList,KeyframeEffect,AbortController,getComputedStyle,matchMedia"
 
-// agentSource joins the page scripts into one scope. They only declare things, except start.js, which goes last.
+// agentSource joins the page scripts into one scope. They only declare things, except the checks, which enrol
+// themselves, and start.js, which goes last.
 //
 // The agent lives in the page's own world. It has to: timers, listeners and closed shadow roots can be seen nowhere
 // else, and one script makes one round trip.
@@ -34,8 +35,9 @@ var agentSource = sync.OnceValue(func() string {
 	var b strings.Builder
 	b.WriteString("globalThis[Symbol.for('uidebug')] || ((" + builtIns + ") => {'use strict';\n")
 	names, _ := fs.Glob(pageScripts, "page/*.js")
+	checks, _ := fs.Glob(pageScripts, "page/checks/*.js")
 	var last []byte
-	for _, name := range names {
+	for _, name := range append(names, checks...) {
 		source, _ := pageScripts.ReadFile(name)
 		if name == "page/start.js" {
 			last = source

@@ -41,7 +41,7 @@ type Options struct {
 	Sink func(adapters.Event)
 	// Guard, if set, is asked before a request is sent, and stops it by returning false. It must not block.
 	Guard func(Request) bool
-	// GuardAll shows Guard every request, and not only those for documents.
+	// GuardAll also shows Guard the requests that scripts send.
 	GuardAll bool
 }
 
@@ -179,7 +179,7 @@ func originOf(address string) string {
 func Capabilities() []adapters.Capability {
 	return []adapters.Capability{
 		adapters.CanEvents, adapters.CanWindows, adapters.CanHitTest, adapters.CanStorage, adapters.CanEval,
-		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm,
+		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine,
 	}
 }
 

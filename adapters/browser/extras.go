@@ -78,9 +78,22 @@ func (a *act) forget(ctx context.Context) error {
 		return errors.New("an attached browser's cookies and storage are its user's, and are never cleared")
 	}
 	a.session.post("Network.clearBrowserCookies", nil)
+	a.session.post("Runtime.evaluate", map[string]any{"expression": "sessionStorage.clear()", "silent": true})
 	return a.session.call(ctx, "Storage.clearDataForOrigin", proto.StorageClearDataForOrigin{
 		Origin: a.Text, StorageTypes: "local_storage,indexeddb,cache_storage,service_workers",
 	}, nil)
+}
+
+func (a *act) tidy(context.Context) error {
+	b := a.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, p := range b.pages {
+		if p != b.current {
+			b.wire.post("", "Target.closeTarget", proto.TargetCloseTarget{TargetID: p.target})
+		}
+	}
+	return nil
 }
 
 // Record starts a Chrome trace or a CPU profile of the current window.

@@ -236,7 +236,7 @@ func (s *session) onRequestPaused(e *requestPaused) {
 	// An aborted navigation leaves the page as it was.
 	s.post("Fetch.failRequest", map[string]any{"requestId": e.RequestID, "errorReason": "Aborted"})
 	b.work.effect = true
-	if !top {
+	if !top || e.Request.Method != "GET" && originOf(e.Request.URL) == originOf(s.page.top().url) {
 		return
 	}
 	b.work.refused = e.Request.URL

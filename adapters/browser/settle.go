@@ -76,10 +76,10 @@ func (b *Browser) pending() []string {
 
 // settled is a document's account of the action.
 type settled struct {
-	Pending      []struct{ Label, URL string }
-	Seen, Unseen bool
-	Fleeting     []string
-	Broken       []adapters.BrokenImage
+	Pending        []struct{ Label, URL string }
+	Seen, Unseen   bool
+	Fleeting, Held []string
+	Broken         []adapters.BrokenImage
 }
 
 // settle waits until neither the browser nor any frame has work left that the action caused.
@@ -138,7 +138,8 @@ func (a *act) askFrames(ctx context.Context, wait time.Duration) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, s := range answers {
-		o.Effect = o.Effect || s.Seen || s.Unseen
+		o.InPage = o.InPage || s.Seen || s.Unseen
+		o.Effect, o.Held = o.Effect || o.InPage, append(o.Held, s.Held...)
 		o.Fleeting = append(o.Fleeting, s.Fleeting...)
 		for _, work := range s.Pending {
 			o.Pending = append(o.Pending, work.Label)

@@ -116,11 +116,15 @@ func (s *session) setUpFrames(fresh bool) {
 		go s.readFrameTree()
 	}
 	if b.options.Guard != nil {
-		pattern := map[string]any{"resourceType": "Document"}
+		patterns := []map[string]string{{"resourceType": "Document"}}
 		if b.options.GuardAll {
-			pattern = map[string]any{"urlPattern": "*"}
+			for _, kind := range []string{"XHR", "Fetch", "Ping", "Other"} {
+				patterns = append(patterns, map[string]string{"resourceType": kind})
+			}
+			// What a service worker sends would not be seen.
+			s.post("Network.setBypassServiceWorker", map[string]any{"bypass": true})
 		}
-		s.post("Fetch.enable", map[string]any{"patterns": []any{pattern}})
+		s.post("Fetch.enable", map[string]any{"patterns": patterns})
 	}
 	if s != s.page.main {
 		return

@@ -35,8 +35,7 @@ func (c *cli) demoCommand() *cobra.Command {
 				return nil
 			}
 			if _, err := model.FromEnv(); errors.Is(err, model.ErrNotConfigured) {
-				request.Steps = shop.Steps
-				fmt.Println("No model key is set, so no model is used: uidebug follows a steps file.")
+				fmt.Println("No model key is set, so no model is used: uidebug audits the shop.")
 			} else {
 				request.Goal, request.Criteria = shop.Goal, shop.Criteria
 				fmt.Println("A model pursues the goal:", shop.Goal)

@@ -50,7 +50,7 @@ func (c *cli) runCommand() *cobra.Command {
 	var request client.Request
 	var stepsFile string
 	var criteria []string
-	var asJSON bool
+	var asJSON, audit bool
 	command := &cobra.Command{
 		Use: "run [URL]", Short: "Debug an app once: audit it, pursue a goal, or follow steps",
 		Long: "Debug an app once. With no goal and no steps, it is audited.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
@@ -60,6 +60,9 @@ func (c *cli) runCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if cmd.Flags().Changed("goal") && strings.TrimSpace(request.Goal) == "" {
 				return errors.New("--goal is empty")
+			}
+			if audit {
+				request.Mode = string(run.Audit)
 			}
 			if request.Criteria = strings.Join(criteria, "\n"); cmd.Flags().Changed("steps") {
 				if request.Steps, err = readSteps(stepsFile); err != nil {
@@ -88,6 +91,7 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
 	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
 	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")
+	flags.BoolVar(&audit, "audit", false, "audit even a browser that is attached by cdpUrl")
 	flags.BoolVar(&asJSON, "json", false, "print findings.json on stdout")
 	return command
 }
@@ -114,9 +118,7 @@ func runToVerdict(ctx context.Context, project *client.Client, request client.Re
 	if settings, err := config.Load(project.Dir); err == nil && settings.Notice != "" {
 		fmt.Fprintln(os.Stderr, "uidebug:", settings.Notice)
 	}
-	if request.Goal == "" && request.Steps == "" {
-		request.Mode = string(run.Audit)
-	}
+	request.Unattended = true
 	started, err := project.Start(ctx, request)
 	if started.ID == "" {
 		return nil, err

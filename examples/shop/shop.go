@@ -11,11 +11,6 @@ import (
 //go:embed site
 var site embed.FS
 
-// Steps is a walk through the shop that needs no model.
-//
-//go:embed checkout.steps
-var Steps string
-
 // What the demo asks of a model.
 const (
 	Goal     = "Put the Arc Floor Lamp and the Linen Throw in the cart, apply the coupon WELCOME10, and place the order as Ada Lovelace, ada@example.test."

@@ -6,8 +6,20 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/tree"
 )
+
+// DanglingLink is broken-link for a link to "#", or to a part of its page that is not there, which no script takes up.
+func DanglingLink(link adapters.Node, page string) finding.Finding {
+	what := fmt.Sprintf("%s points at %s, which is not on the page", tree.Label(link), plain.Clip(plain.Line(link.Href), 120))
+	if link.Href == "#" {
+		what = tree.Label(link) + ` points at "#", and leads nowhere`
+	}
+	f := finding.New(finding.BrokenLink, Stable(pathOf(page))+link.Href, what, "")
+	f.Element = ElementOf(link)
+	return f
+}
 
 // BrokenLink is the rule broken-link, for the page that a click on link asked for.
 func (a App) BrokenLink(link adapters.Node, x adapters.Exchange) (finding.Finding, bool) {

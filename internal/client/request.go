@@ -28,8 +28,10 @@ const (
 type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
 	// Lane is the run's lock. Without one the run has a lane of its own.
-	Lane            string
-	Replace, Look   bool
+	Lane          string
+	Replace, Look bool
+	// Unattended is set if nobody is there to drive a manual run.
+	Unattended      bool
 	Timeout, Linger time.Duration
 }
 
@@ -75,6 +77,11 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 		}
 		spec.Viewport = fmt.Sprintf("%dx%d", width, height)
 	}
+	if spec.Widths = r.Widths; r.Widths != "" {
+		if _, _, err := steps.ParseWidths(r.Widths); err != nil {
+			return start, err
+		}
+	}
 	if spec.Mode, err = r.mode(target); err != nil {
 		return start, err
 	}
@@ -100,6 +107,8 @@ func (r Request) mode(target config.Target) (run.Mode, error) {
 		mode = run.Goal
 	case hasSteps:
 		mode = run.Steps
+	case target.CDPURL != "" && r.Unattended:
+		return "", fmt.Errorf("target %q is a browser that you are using, so it is audited only with --audit; or give --goal or --steps", target.Name)
 	case target.CDPURL != "":
 		mode = run.Manual
 	default:
@@ -114,8 +123,8 @@ func (r Request) mode(target config.Target) (run.Mode, error) {
 		return "", errors.New("mode steps needs steps, and no other mode takes them at the start; in a manual run, use act")
 	case strings.TrimSpace(r.Criteria) != "" && mode != run.Goal:
 		return "", errors.New("criteria go with a goal; in steps, write each as an expect step")
-	case mode == run.Audit:
-		return "", errors.New("give a goal or steps, or ask for a manual run")
+	case r.Look && mode != run.Audit:
+		return "", errors.New("--look goes with an audit; in a goal, the driver looks when it needs to")
 	}
 	return mode, nil
 }

@@ -3,6 +3,7 @@
 package ledger
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"strings"
@@ -33,12 +34,16 @@ type Ledger struct {
 	entries []*entry
 	ignored map[string]bool
 	added   int
+	// suspects is not nil during a Trial.
+	suspects []finding.Finding
 }
 
 type entry struct {
 	finding.Finding
 	// news is set until the finding has been told, and unsaved while the journal has an older count.
 	news, unsaved bool
+	// trial marks a suspect, which is never saved.
+	trial bool
 }
 
 // New returns an empty ledger.
@@ -82,11 +87,7 @@ func (l *Ledger) Merge(f finding.Finding) {
 		if e.Count == 1 && f.Evidence != "" {
 			e.Evidence = f.Evidence
 		}
-		if f.Widths != "" {
-			e.Widths = f.Widths
-		}
-		e.Count = max(e.Count, f.Count)
-		if e.What() != was.What() || e.Evidence != was.Evidence || e.Count != was.Count || e.Widths != was.Widths || e.Element != was.Element {
+		if e.What() != was.What() || e.Evidence != was.Evidence || e.Element != was.Element {
 			l.save(e)
 		}
 	})
@@ -99,20 +100,88 @@ func (l *Ledger) record(f finding.Finding, known func(*entry)) {
 	if f.URL == "" {
 		f.URL, f.Step, f.Repro = l.now.URL, l.now.Step, l.now.Repro
 	}
-	if l.silences(f) {
-		return
+	if l.suspects == nil {
+		l.enter(f, known)
+	} else if i := slices.IndexFunc(l.suspects, func(s finding.Finding) bool { return s.ID == f.ID }); i >= 0 {
+		e := entry{Finding: l.suspects[i], trial: true}
+		known(&e)
+		l.suspects[i] = e.Finding
+	} else if len(l.suspects) < maxAlike {
+		l.suspects = append(l.suspects, f)
 	}
+}
+
+// Trial returns what is added while f runs, and records none of it.
+func (l *Ledger) Trial(f func()) (suspects []finding.Finding) {
+	l.mu.Lock()
+	l.suspects = []finding.Finding{}
+	l.mu.Unlock()
+	f()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	suspects, l.suspects = l.suspects, nil
+	return suspects
+}
+
+// Enter records a finding as it is, even during a Trial.
+func (l *Ledger) Enter(f finding.Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.enter(f, func(e *entry) {
+		e.Count += f.Count
+		l.save(e)
+	})
+}
+
+// Knows reports whether there is nothing new in f: it is recorded or silenced, or there are too many like it.
+func (l *Ledger) Knows(f finding.Finding) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	f.URL = cmp.Or(f.URL, l.now.URL)
+	return l.index(f.ID) >= 0 || l.silences(f) || l.crowded(f)
+}
+
+// Recount notes that a known fault has been seen again, on this many elements and at these widths.
+func (l *Ledger) Recount(f finding.Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if i := l.index(f.ID); i >= 0 {
+		if e := l.entries[i]; f.Count > e.Count || e.Widths == "" && f.Widths != "" {
+			e.Count, e.Widths = max(e.Count, f.Count), cmp.Or(e.Widths, f.Widths)
+			l.save(e)
+		}
+	}
+}
+
+// Aggravate tells of a fault's result in that fault's own finding, and reports whether there is such a finding.
+func (l *Ledger) Aggravate(id string, result finding.Finding) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	i := l.index(id)
+	if i < 0 || l.entries[i].Severity.Rank() < result.Severity.Rank() {
+		return false
+	}
+	l.entries[i].Detail += "; then: " + result.What()
+	l.save(l.entries[i])
+	return true
+}
+
+func (l *Ledger) crowded(f finding.Finding) bool {
 	alike := 0
 	for _, e := range l.entries {
-		if e.ID == f.ID {
-			known(e)
-			return
-		}
 		if e.Rule == f.Rule && e.Severity == f.Severity {
 			alike++
 		}
 	}
-	if alike < maxAlike {
+	return alike >= maxAlike
+}
+
+func (l *Ledger) enter(f finding.Finding, known func(*entry)) {
+	switch i := l.index(f.ID); {
+	case l.silences(f):
+	case i >= 0:
+		known(l.entries[i])
+	case !l.crowded(f):
 		e := &entry{Finding: f, news: true}
 		l.entries = append(l.entries, e)
 		l.save(e)
@@ -138,8 +207,9 @@ func (l *Ledger) silences(f finding.Finding) bool {
 }
 
 func (l *Ledger) save(e *entry) {
-	e.unsaved = false
-	l.journal.Add(journal.Entry{Finding: &e.Finding})
+	if e.unsaved = false; !e.trial {
+		l.journal.Add(journal.Entry{Finding: &e.Finding})
+	}
 }
 
 func (l *Ledger) remove(id string) {
@@ -157,19 +227,14 @@ func (l *Ledger) index(id string) int {
 func (l *Ledger) Withdraw(id string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if i := l.index(id); i >= 0 && l.entries[i].Count > 1 {
+	if i := slices.IndexFunc(l.suspects, func(f finding.Finding) bool { return f.ID == id }); i >= 0 {
+		l.suspects = slices.Delete(l.suspects, i, i+1)
+	} else if i := l.index(id); i >= 0 && l.entries[i].Count > 1 {
 		l.entries[i].Count--
 		l.entries[i].unsaved = true
 	} else {
 		l.remove(id)
 	}
-}
-
-// Drop takes back a finding with all its sightings.
-func (l *Ledger) Drop(id string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.remove(id)
 }
 
 // Sightings counts every call of Add and Merge, silenced or not.

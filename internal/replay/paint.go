@@ -45,7 +45,7 @@ func (p *painter) paint(s Slide) {
 	}
 	copy(p.canvas.Pix, p.stage.Pix)
 	if s.Mark != nil {
-		Outline(p.canvas, p.picture, *s.Mark, markColors[s.Tone])
+		outline(p.canvas, p.picture, *s.Mark, markColors[s.Tone])
 	}
 	bar := image.NewRGBA(image.Rect(0, 0, width, barHeight))
 	fill(bar, bar.Rect, barColors[s.Tone])
@@ -85,8 +85,8 @@ func (p *painter) layOut(path string) {
 	}
 }
 
-// Outline draws a frame around mark, which is in parts of the width of picture, a region of img.
-func Outline(img *image.RGBA, picture image.Rectangle, mark adapters.Rect, c color.Color) {
+// outline draws a frame around mark, which is in parts of the width of picture, a region of img.
+func outline(img *image.RGBA, picture image.Rectangle, mark adapters.Rect, c color.Color) {
 	const gap, thickness = 3, 4
 	w := float64(picture.Dx())
 	box := image.Rect(int(mark.X*w), int(mark.Y*w), int((mark.X+mark.W)*w), int((mark.Y+mark.H)*w)).Add(picture.Min)

@@ -22,9 +22,10 @@ import (
 
 const (
 	// How long a step waits for its element to be there and ready. Only a script cannot look and try again.
-	scriptPatience = 5 * time.Second
-	livePatience   = time.Second
-	retryEvery     = 40 * time.Millisecond
+	scriptPatience   = 5 * time.Second
+	livePatience     = time.Second
+	explorerPatience = 250 * time.Millisecond
+	retryEvery       = 40 * time.Millisecond
 	// maxRepro is the longest repro that a finding carries. Past it, the run's flow is the repro.
 	maxRepro = 200
 )
@@ -46,10 +47,14 @@ type move struct {
 
 	// written is the step as it is recorded: with locators that outlive the page, and without secrets.
 	written steps.Step
-	node    *adapters.Node
-	outcome adapters.Outcome
-	note    string
-	ok      bool
+	// named is set if written already has a better locator than the step itself.
+	named bool
+	// expected is what the watch must know before the step's events come.
+	expected happenings
+	node     *adapters.Node
+	outcome  adapters.Outcome
+	note     string
+	ok       bool
 }
 
 func (s *Session) newMove(step steps.Step, by run.Author, number int) *move {
@@ -77,9 +82,12 @@ func (m *move) take(ctx context.Context) error {
 	// A run that nobody is waiting on can afford a picture of the page before each thing that may change it.
 	if m.camera.hold(); m.by != run.ByCaller && m.acts() && m.step.Verb != "fill" {
 		m.camera.flush()
+		if m.screens.stale && m.by != run.ByExplorer {
+			m.examine(ctx)
+		}
 	}
 	if m.step.IsAction() {
-		m.watch.with(func() { m.watch.during = happenings{} })
+		m.watch.with(func() { m.watch.during = m.expected })
 		if m.step.Verb != "dialog" {
 			m.lastAction = m.book.Now()
 		}
@@ -104,6 +112,10 @@ func (m *move) acts() bool {
 
 func (m *move) afterAction(ctx context.Context, err error) error {
 	m.sight.current, m.sight.fleeting = nil, m.outcome.Fleeting
+	m.screens.stale = m.screens.stale || m.outcome.Effect || m.number == 0
+	if err == nil && (m.step.Verb == "pause" || m.step.Verb == "resume") {
+		m.paused = m.step.Verb == "pause"
+	}
 	if len(m.outcome.Pending) > 0 {
 		m.watch.await(m.outcome.Unanswered, m.lastAction)
 	}
@@ -171,10 +183,12 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err),
 	}
 	faulty := errors.As(err, new(faultError))
-	if m.ok || faulty || entry.Decisive {
+	replayable := m.ok || faulty || entry.Decisive
+	// Outside the audit nothing would hold back the writes of its steps, so they make no flow.
+	if replayable && m.by != run.ByExplorer {
 		entry.Flow = caption
 	}
-	if entry.Flow != "" && m.acts() && len(m.flow) < maxRepro {
+	if replayable && m.acts() && len(m.flow) < maxRepro {
 		m.flow = append(m.flow, caption)
 	}
 	if entry.Decisive && !m.ok && !entry.Slip && !faulty {
@@ -218,9 +232,13 @@ func (m *move) line() string {
 
 // send passes an action to the target, and adds what came of it to the step's outcome.
 func (m *move) send(ctx context.Context, action adapters.Action) error {
+	action.Hold = m.writes.holding()
 	o, err := m.target.Act(ctx, action)
 	if err != nil {
 		return err
+	}
+	for _, socket := range o.Held {
+		m.writes.note("a message to " + m.Secrets.Text(socket))
 	}
 	o.Effect, o.Fleeting = o.Effect || m.outcome.Effect, append(m.outcome.Fleeting, o.Fleeting...)
 	if m.outcome.Box != nil {
@@ -231,8 +249,11 @@ func (m *move) send(ctx context.Context, action adapters.Action) error {
 }
 
 func (m *move) patience() time.Duration {
-	if m.by == run.ByScript {
+	switch m.by {
+	case run.ByScript:
 		return scriptPatience
+	case run.ByExplorer:
+		return explorerPatience
 	}
 	return livePatience
 }
@@ -250,8 +271,12 @@ func (m *move) on(ctx context.Context, want locate.Want, do func(adapters.Node) 
 		if err != nil {
 			return err
 		}
-		m.node, m.written.Target = &n, m.durable(m.step.Target, n)
+		if m.node = &n; !m.named {
+			m.written.Target = m.durable(m.step.Target, n)
+		}
 		m.announce()
+		m.watch.with(func() { m.watch.during.acted = &n })
+		defer m.watch.with(func() { m.watch.during.acted = nil })
 		return do(n)
 	})
 }

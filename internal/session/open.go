@@ -32,7 +32,7 @@ func (s *Session) Open() *run.Ending {
 	if err == nil {
 		err = s.beginRecord()
 	}
-	if err == nil && (s.Spec.Mode == run.Goal || s.Spec.Look) {
+	if err == nil && (s.Spec.Mode == run.Goal || s.Looks()) {
 		if _, err = model.FromEnv(); err != nil {
 			reason = finding.ModelError
 		}
@@ -64,6 +64,11 @@ func (s *Session) configure() (err error) {
 	}
 	s.setOrigin(s.start)
 	return nil
+}
+
+// Looks reports whether the run is an audit that also asks the vision model about each screen.
+func (s *Session) Looks() bool {
+	return s.Spec.Mode == run.Audit && (s.Spec.Look || s.Settings.Audit.Look)
 }
 
 func (s *Session) attached() bool { return s.Settings.CDPURL != "" }
@@ -111,7 +116,7 @@ func (s *Session) launch(ctx context.Context) error {
 	}
 	options.Width, options.Height, _ = steps.ParseViewport(s.Header.Viewport)
 	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit {
-		options.Guard = func(r browser.Request) bool { return !r.Top || !s.confined.Load() || s.inBounds(r.URL) }
+		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !t.Audit.Writes
 	}
 	b, err := browser.Open(ctx, options)
 	if err != nil {
@@ -170,6 +175,9 @@ func (s *Session) enter(ctx context.Context) error {
 	s.journal.Add(journal.Entry{Header: &s.Header})
 	if s.Spec.Mode == run.Goal {
 		s.noteHeldBefore(ctx)
+	}
+	if s.Spec.Mode != run.Audit {
+		s.examineWhenIdle()
 	}
 	return nil
 }

@@ -81,6 +81,11 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 	if err := m.send(ctx, action); err != nil {
 		return err
 	}
+	if judged && (n.Dangling || n.Href == "#") && m.leadsNowhere(ctx, before) {
+		m.ledger.Add(check.DanglingLink(n, before.URL))
+		m.note = "only the address changed"
+		return nil
+	}
 	if m.outcome.Effect {
 		if len(m.responsive) > maxRemembered {
 			clear(m.responsive)
@@ -100,6 +105,15 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 	return nil
 }
 
+// leadsNowhere reports whether a click on a link to a fragment changed the address and nothing else.
+func (m *move) leadsNowhere(ctx context.Context, before *adapters.Snapshot) bool {
+	if h := m.watch.happened(); m.outcome.InPage || !h.moved || h.loaded || h.fault != "" {
+		return false
+	}
+	after, err := m.read(ctx)
+	return err == nil && after.Dialog == nil && tree.Diff(before, after, usualBudget) == ""
+}
+
 // before returns the tree as the step finds it.
 func (m *move) before(ctx context.Context) (*adapters.Snapshot, error) {
 	if m.sight.current != nil {
@@ -110,7 +124,7 @@ func (m *move) before(ctx context.Context) (*adapters.Snapshot, error) {
 
 // leadsHere reports whether n is a link to the page that it is on, which a router rightly ignores.
 func (m *move) leadsHere(n adapters.Node, page *adapters.Snapshot) bool {
-	return n.Role == "link" && n.Href != "#" && n.Href != "" && routeOf(resolve(page.URL, n.Href)) == routeOf(page.URL)
+	return n.Role == "link" && n.Href != "#" && n.Href != "" && !n.Dangling && routeOf(resolve(page.URL, n.Href)) == routeOf(page.URL)
 }
 
 // judgeSubmit looks for a form that answered with the same page again, empty.

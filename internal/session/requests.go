@@ -3,7 +3,9 @@ package session
 import (
 	"context"
 	"maps"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -51,6 +53,9 @@ func (w *watch) exchange(x adapters.Exchange) {
 		}
 	}
 	w.s.book.Exchange(x)
+	if x.Top && !x.Aborted && (x.Status != 0 || x.Done) {
+		w.errorPage = logbook.Failed(x)
+	}
 	r := &w.requests
 	if a := r.awaited[x.ID]; a != nil && (x.Status != 0 || x.Done) {
 		a.timer.Stop()
@@ -79,6 +84,13 @@ func (w *watch) exchange(x adapters.Exchange) {
 }
 
 func (w *watch) judge(x adapters.Exchange) (finding.Finding, bool) {
+	carries := func(text string) bool {
+		sent := x.URL + x.RequestBody
+		return strings.Contains(sent, text) || strings.Contains(sent, url.QueryEscape(text)) || strings.Contains(sent, url.PathEscape(text))
+	}
+	if x.Status >= 400 && x.Status < 500 && (w.during.madeUp && x.Method != "GET" || slices.ContainsFunc(w.invented, carries)) {
+		return finding.Finding{}, false
+	}
 	if link := w.during.link; link != nil {
 		if f, broken := w.app.BrokenLink(*link, x); broken {
 			return f, true

@@ -45,6 +45,9 @@ type Session struct {
 	camera   *camera
 	// confined is set while windows may not leave the allowed origins.
 	confined atomic.Bool
+	writes   writes
+	// waiting counts the calls that want the turn.
+	waiting atomic.Int32
 
 	// driving ends when the run does, and holding when it lets go of the target.
 	driving, holding         context.Context
@@ -61,11 +64,14 @@ type Session struct {
 	// responsive holds the controls that have been seen to work on this page.
 	responsive map[int]bool
 	proof      proof
+	screens    screens
+	paused     bool
 }
 
 // New returns a session that has yet to Open.
 func New(spec run.Spec) *Session {
 	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}}
+	s.screens.cleared, s.screens.swept = map[string]bool{}, map[string]bool{}
 	s.holding, s.stopHolding = context.WithCancel(context.Background())
 	s.driving, s.stopDriving = context.WithCancel(s.holding)
 	return s
@@ -76,8 +82,11 @@ func (s *Session) Context() context.Context { return s.driving }
 
 // Do answers a call. Calls are served one at a time. Once the run has ended only a caller's are, and go unrecorded.
 func (s *Session) Do(call run.Call) run.Reply {
+	s.waiting.Add(1)
 	s.turn.Lock()
+	s.waiting.Add(-1)
 	defer s.turn.Unlock()
+	defer s.examineWhenIdle()
 	ctx := s.driving
 	if s.finished && call.By == run.ByCaller {
 		ctx = s.holding
@@ -129,10 +138,15 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 		return ending
 	}
 	s.finished = true
-	s.confined.Store(false)
-	if ending.Reason == "" {
+	if ending.Reason == "" && s.target != nil && !s.interrupted {
 		s.watch.awaitAnswers(s.holding)
+		s.outwait(s.holding)
 	}
+	// A page that the audit has left with a write to send must not get to send it.
+	if s.writes.holding() == holdAll && s.target != nil {
+		_, _ = s.target.Act(s.holding, adapters.Action{Verb: adapters.Open, Text: s.start, Hold: holdAll})
+	}
+	s.confined.Store(false)
 	s.skipScript(closing.Skipped)
 	if s.camera != nil {
 		s.camera.flush()

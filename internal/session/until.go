@@ -59,7 +59,7 @@ func (m *move) until(ctx context.Context, limit time.Duration) error {
 		return unmetError{errors.New(result.Saw)}
 	})
 	if tries > 1 {
-		m.sight.current, m.outcome.Effect = nil, true
+		m.sight.current, m.outcome.Effect, m.screens.stale = nil, true, true
 	}
 	if n := result.Node; n != nil && !n.Hidden {
 		m.outcome.Box = &n.Box

@@ -135,7 +135,7 @@ func (m *move) wait(ctx context.Context) error {
 	if err := pause(ctx, m.step.Pause); err != nil {
 		return err
 	}
-	m.sight.current = nil
+	m.sight.current, m.screens.stale = nil, true
 	return m.send(ctx, adapters.Action{Verb: adapters.Settle})
 }
 

@@ -44,12 +44,20 @@ type watch struct {
 	requests requests
 	logged   []loggedError
 	saved    int
+	// errorPage is set while the window shows a server's answer to a request that failed.
+	errorPage bool
+	// invented holds the texts that the explorer has typed.
+	invented []string
 }
 
 // happenings is what a step needs to know of the events that came with it.
 type happenings struct {
-	// link is the link that the step clicks.
-	link          *adapters.Node
+	// acted is the element of the step, while that lasts, and link the link that it follows.
+	acted, link *adapters.Node
+	// madeUp is set if the step sends input that the explorer invented.
+	madeUp bool
+	// fault is the id of the last high finding that came with the step.
+	fault         string
 	hung, refused string
 	// moved is set by any navigation, and loaded by one to a new document.
 	moved, loaded, formSent bool
@@ -103,9 +111,28 @@ func (w *watch) tell(format string, args ...any) {
 }
 
 func (w *watch) report(f finding.Finding) {
+	if acted := w.during.acted; f.Element == nil && acted != nil && !w.during.loaded && f.Rule != finding.BrokenImage {
+		f.Element = check.ElementOf(*acted)
+	}
 	if !w.muted.Load() {
 		w.s.ledger.Add(f)
+		if f.Severity == finding.High {
+			w.during.fault = f.ID
+		}
 	}
+}
+
+func (w *watch) onErrorPage() (on bool) {
+	w.with(func() { on = w.errorPage })
+	return on
+}
+
+func (w *watch) invent(text string) {
+	w.with(func() {
+		if len(text) >= 3 && !slices.Contains(w.invented, text) {
+			w.invented = append(w.invented, text)
+		}
+	})
 }
 
 func (w *watch) clean(text string) string {
@@ -203,7 +230,11 @@ func (w *watch) navigation(n adapters.Navigation) {
 		return
 	}
 	w.during.moved, w.during.formSent = true, w.during.formSent || n.FormGet
-	w.during.loaded = w.during.loaded || !n.SameDocument
+	if !n.SameDocument {
+		w.during.loaded = true
+		// What a new page sends as it loads is its own doing, and not that of the explorer's click.
+		w.s.writes.arm(holdNone)
+	}
 	w.s.ledger.Move(func(m *ledger.Moment) { m.URL = w.clean(n.URL) })
 	w.tell("navigated to %s", w.short(n.URL))
 }

@@ -109,8 +109,8 @@ func encoder(ctx context.Context) (string, error) {
 }
 
 func listening(ctx context.Context, address string) (string, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" {
+	u, _ := url.Parse(address)
+	if u == nil || u.Host == "" {
 		return "it has no address to check", nil
 	}
 	conn, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))

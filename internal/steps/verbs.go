@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -261,4 +262,17 @@ func ParseViewport(text string) (width, height int, err error) {
 		return 0, 0, fmt.Errorf("the viewport %s is not WIDTHxHEIGHT, each from 100 to 4000, such as 390x844", plain.Quote(plain.Clip(text, 40)))
 	}
 	return width, height, nil
+}
+
+var widthsPattern = regexp.MustCompile(`^(\d{1,5})(?:\s*[-–]\s*(\d{1,5}))?$`)
+
+// ParseWidths reads a range of viewport widths such as 320-1400, or a single one.
+func ParseWidths(text string) (least, most int, err error) {
+	if m := widthsPattern.FindStringSubmatch(strings.TrimSpace(text)); m != nil {
+		least, most = atoi(m[1]), atoi(cmp.Or(m[2], m[1]))
+	}
+	if least < 100 || most < least || most > 4000 {
+		return 0, 0, fmt.Errorf("the widths %s are not a range within 100 to 4000, such as 320-1400", plain.Quote(plain.Clip(text, 40)))
+	}
+	return least, most, nil
 }

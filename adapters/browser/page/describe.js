@@ -25,7 +25,7 @@ function testIdOf(el) {
 }
 
 /** @param {Element} el @returns {string} */
-function valueOf(el) {
+function fieldValue(el) {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squeeze(option.label)).join(', ');
   if (el instanceof HTMLInputElement) {
     if (el.type === 'file') return [...(el.files ?? [])].map((file) => file.name).join(', ');
@@ -50,7 +50,7 @@ function stateOf(el) {
   let checked = aria('checked');
   if (input && ['checkbox', 'radio'].includes(input.type)) checked = input.indeterminate ? 'mixed' : String(input.checked);
   return {
-    value: valueOf(el).slice(0, 20 * MAX_TEXT),
+    value: fieldValue(el).slice(0, 20 * MAX_TEXT),
     placeholder: placeholderOf(el),
     type: el instanceof HTMLSelectElement ? 'select' : input?.type,
     href: el.matches('a, area') && el.getAttribute('href')?.slice(0, MAX_TEXT),

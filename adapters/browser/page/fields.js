@@ -30,7 +30,7 @@ function prepareField({ ref, text, mask: masked }) {
   if (!takesText(el)) throw new Refusal('invalid', 'it does not take text');
   if (el.hasAttribute('readonly')) throw new Refusal('notReady', 'it is read-only');
   if (masked) mask(el);
-  const before = valueOf(el);
+  const before = fieldValue(el);
   el.focus({ preventScroll: true });
   if (!holds(el, focusedElement())) throw new Refusal('notReady', 'it does not take the focus');
   if (el instanceof HTMLInputElement && PICKED_FORMATS.has(el.type)) {
@@ -56,7 +56,7 @@ function readField({ ref }) {
   if (!el) return { after: '', gone: true, left: false, restricted: false, maxLength: 0 };
   const focus = focusedElement();
   return {
-    after: valueOf(el),
+    after: fieldValue(el),
     gone: false,
     left: !holds(el, focus) && focus !== document.body,
     restricted: el.matches('[pattern], [type=number], [type=tel], [inputmode=numeric], [inputmode=decimal], [inputmode=tel], [role=combobox], [aria-autocomplete]') ||

@@ -59,7 +59,7 @@ function withText(needle, select, scopes, lift) {
   }
   const controls = select(CONTROLS);
   for (const el of new Set([...select(NAMED_BY_ATTRIBUTE), ...(controls.length <= 500 ? controls : [])])) {
-    if (flatten(`${nameOf(el)}\0${placeholderOf(el)}\0${isSecret(el) ? '' : valueOf(el)}`).includes(needle)) found.add(el);
+    if (flatten(`${nameOf(el)}\0${placeholderOf(el)}\0${isSecret(el) ? '' : fieldValue(el)}`).includes(needle)) found.add(el);
   }
   return lift ? [...found].map(meantBy) : [...found];
 }
@@ -114,6 +114,23 @@ function excerpt(text, needle) {
   return text.slice(from, from + 10 * MAX_TEXT);
 }
 
+let routesByHash = false;
+
+/** Reports whether el links to a part of this page that is not there.
+ * @param {Element} el @returns {boolean} */
+function dangles(el) {
+  const isLocal = (/** @type {Element} */ a) => a instanceof HTMLAnchorElement && /^#(?![/!]|top$)./.test(a.hash) && a.href.split('#')[0] === location.href.split('#')[0];
+  const lands = (/** @type {Element} */ a) => {
+    const name = /** @type {HTMLAnchorElement} */ (a).hash.slice(1);
+    const spellings = [name, new URLSearchParams(`a=${name}`).get('a') ?? ''];
+    return spellings.some((id) => document.getElementById(id) ?? document.getElementsByName(id)[0]);
+  };
+  if (!isLocal(el) || lands(el)) return false;
+  // Where a script reads the fragment, it is a route, unless the link's neighbours show that it is meant as a place.
+  const neighbours = [...(el.closest('nav, ul, ol, aside') ?? document).querySelectorAll('a[href*="#"]')].slice(0, 200);
+  return !(routesByHash || onhashchange) || neighbours.some((a) => isLocal(a) && lands(a));
+}
+
 /** @param {Element} el @param {Find} find @param {Element | undefined} modal @param {boolean} brief @returns {UINode} */
 function describeFound(el, find, modal, brief) {
   const own = roleOf(el);
@@ -126,6 +143,7 @@ function describeFound(el, find, modal, brief) {
   if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(el.textContent ?? '') : shownText(label ?? el), find.text);
   if ((modal && !holds(modal, el)) || closest(el, (a) => a.hasAttribute('inert'))) node.inert = true;
   if (brief) return node;
+  if (dangles(el)) node.dangling = true;
   node.path = ancestorsOf(el).map(refOf);
   node.selector = selectorOf(el);
   return node;

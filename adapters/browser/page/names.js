@@ -57,7 +57,7 @@ function partName(el, naming) {
   naming.seen.add(el);
   const style = getComputedStyle(el);
   if (!naming.withHidden && !isExposed(el, style)) return '';
-  if (takesText(el) || el instanceof HTMLSelectElement) return isSecret(el) ? ' ' : ` ${valueOf(el)} `;
+  if (takesText(el) || el instanceof HTMLSelectElement) return isSecret(el) ? ' ' : ` ${fieldValue(el)} `;
   const given = givenName(el, naming);
   if (given) return ` ${given} `;
   let text = contentName(el, naming);
@@ -80,6 +80,7 @@ function contentName(el, naming) {
 function generatedText(el, pseudo) {
   const style = getComputedStyle(el, pseudo);
   if (!style.content.includes('"') || style.display === 'none') return '';
+  /** @type {string[]} */
   const parts = style.content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, '').match(/"(?:[^"\\]|\\.)*"|\//g) ?? [];
   const text = parts.slice(parts.lastIndexOf('/') + 1).map((part) => part.slice(1, -1).replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1')).join('');
   return isInline(style) ? text : ` ${text} `;

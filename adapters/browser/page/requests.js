@@ -49,15 +49,21 @@ async function drain(response) {
   const reader = /** @type {ReadableStream<Uint8Array>} */ (response.clone().body).getReader();
   const giveUp = () => void reader.cancel().catch(() => {});
   const timer = native.setTimeout(giveUp, 5000);
-  for (let size = 0, chunk; size < 1 << 18; size += chunk.value.length) {
-    chunk = await Reflect.apply(nativeRead, reader, []).catch(() => ({ done: true }));
-    if (chunk.done) break;
+  for (let size = 0; size < 1 << 18;) {
+    const chunk = await Reflect.apply(nativeRead, reader, []).catch(() => undefined);
+    if (!chunk?.value) break;
+    size += chunk.value.length;
   }
   native.clearTimeout(timer);
   giveUp();
 }
 
 const nativeRead = ReadableStreamDefaultReader.prototype.read;
+
+/** Which sockets' messages the audit keeps from being sent: 'all', 'remote' or ''. The protocol cannot stop one. */
+let holdSends = '';
+/** @type {string[]} */
+const heldSends = [];
 
 function trackRequests() {
   intercept(globalThis, 'fetch', (call, _, [input, init]) => {
@@ -106,6 +112,12 @@ function trackRequests() {
     return result;
   });
   until(WebSocket.prototype, 'send', ['message', 'close'], 'an answer on a socket', 400);
+  intercept(WebSocket.prototype, 'send', (send, socket) => {
+    const local = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/.test(new URL(socket.url).hostname);
+    if (holdSends !== 'all' && (holdSends !== 'remote' || local)) return send();
+    heldSends.push(socket.url);
+    return noteUnseenEffect();
+  });
   until(Worker.prototype, 'postMessage', ['message', 'error'], 'an answer from a worker', LONGEST_TIMER);
   until(globalThis.IDBDatabase?.prototype, 'transaction', ['complete', 'abort'], 'a database transaction', 3000);
   for (const name of ['readAsText', 'readAsDataURL', 'readAsArrayBuffer']) until(FileReader.prototype, name, ['loadend'], 'reading a file', 3000);

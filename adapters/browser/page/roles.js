@@ -71,7 +71,9 @@ const pointerListeners = new WeakSet();
 /** @param {Element} el @returns {boolean} */
 function hasPointerHandler(el) {
   const any = /** @type {any} */ (el);
-  return pointerListeners.has(el) || Boolean(any.onclick ?? any.onmousedown ?? any.onpointerdown ?? any.ondblclick ?? any.__click);
+  if (pointerListeners.has(el) || (any.onclick ?? any.onmousedown ?? any.onpointerdown ?? any.ondblclick)) return true;
+  // Svelte listens at the root, and leaves each element's handlers on it.
+  return Boolean(any.__click) || Object.getOwnPropertySymbols(el).some((key) => key.description === 'events' && any[key]?.click);
 }
 
 /** Reports whether el answers to a pointer although its role does not say so.

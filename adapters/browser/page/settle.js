@@ -4,8 +4,9 @@ const PAINT_ONLY = /color|shadow|outline|border|background|filter|fill|stroke|de
 
 let stateBefore = '';
 
-/** @param {{ref?: number, judged?: boolean}} options judged: whether "nothing happened" would be a finding */
-function begin({ ref, judged }) {
+/** @param {{ref?: number, judged?: boolean, hold?: string}} options judged: whether "nothing happened" would be a finding */
+function begin({ ref, judged, hold }) {
+  holdSends = hold ?? '';
   mutations.takeRecords();
   stopSpies();
   action = newAction(1000);
@@ -80,7 +81,7 @@ function pendingWork() {
 let lastWork = 0;
 
 /** @param {{wait: number, paint?: boolean}} options
- * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], broken: typeof brokenImages}>} */
+ * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], held: string[], broken: typeof brokenImages}>} */
 async function settle({ wait, paint }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
@@ -98,5 +99,5 @@ async function settle({ wait, paint }) {
   }
   if (spies.length && !action.seen && silentState() !== stateBefore) action.seen = true;
   if (action.seen) stopSpies();
-  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), broken: brokenImages.splice(0) };
+  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), held: heldSends.splice(0), broken: brokenImages.splice(0) };
 }

@@ -14,6 +14,7 @@ function snapshot(query) {
 /** @type {Record<string, (argument: any) => unknown>} */
 const METHODS = {
   snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
+  examine, listControls, keepScroll, reveal, restoreScroll,
   maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
@@ -47,6 +48,7 @@ intercept(Element.prototype, 'attachShadow', (attach) => {
 });
 intercept(EventTarget.prototype, 'addEventListener', (add, target, [type]) => {
   if (target instanceof Element && /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup)$/.test(type)) pointerListeners.add(target);
+  if (type === 'hashchange' || type === 'popstate') routesByHash = true;
   return add();
 });
 for (const img of document.images) if (img.complete && img.naturalWidth === 0 && !/svg/.test(img.currentSrc)) noteBrokenImage(img);

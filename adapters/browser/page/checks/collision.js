@@ -1,0 +1,53 @@
+// text-overlap: two texts printed on top of each other.
+
+/** Reports whether something opaque and out of the flow lies between one text and the other, as a badge or a menu does.
+ * @param {Item} item @param {Item} other @param {Edges} area @returns {boolean} */
+function shields(item, other, area) {
+  let opaque = false;
+  for (let a = /** @type {Item | undefined} */ (item); a && !holds(a.el, other.el); a = a.parent) {
+    const filled = parseColor(a.style.backgroundColor)[3] > 0.6 || a.style.backgroundImage !== 'none' || a.style.backdropFilter !== 'none';
+    opaque ||= filled && hasArea(intersect(a.rect, area));
+    if (opaque && (a.floats || a.style.position !== 'static' || a.style.zIndex !== 'auto')) return true;
+  }
+  return false;
+}
+
+/** @param {Item} item @returns {boolean} whether it is scenery, or is not where its box says */
+function isBackdrop(item) {
+  const faint = parseColor(item.style.webkitTextFillColor)[3] * opacityOf(item.el) < 0.3;
+  const turned = (/** @type {Item} */ a) => a.style.rotate !== 'none' || /^matrix(3d|\([^,]+, (?!0,))/.test(a.style.transform);
+  return faint || isMoving(item) || Boolean(up(item, (a) => turned(a) || a.style.clipPath !== 'none' || !a.style.writingMode.startsWith('horizontal')));
+}
+
+CHECKS.push({
+  rule: 'text-overlap',
+  layout: true,
+  find(items, taken) {
+    const BAND = 24;
+    /** @type {Map<number, {item: Item, line: Edges}[]>} */
+    const bands = new Map();
+    /** @type {Sighting[]} */
+    const found = [];
+    for (const item of items.filter(hasWords)) {
+      for (const line of shownLines(item)) {
+        const [first, last] = [line.top, line.bottom].map((y) => Math.floor(y / BAND));
+        for (let band = first; band <= Math.min(last, first + 20); band++) {
+          const earlier = bands.get(band) ?? [];
+          const under = taken.has(item.el) ? undefined : earlier.slice(-100).find((e) => {
+            const area = intersect(e.line, line);
+            const deep = area.right - area.left > 4 && area.bottom - area.top > 0.4 * Math.min(line.bottom - line.top, e.line.bottom - e.line.top);
+            return deep && e.item !== item && e.item.layer === item.layer && wordsOf(e.item) !== wordsOf(item) &&
+              !shields(item, e.item, area) && !shields(e.item, item, area) && !isBackdrop(item) && !isBackdrop(e.item);
+          })?.item;
+          if (under) {
+            taken.add(item.el).add(under.el);
+            found.push({ el: under.el, what: 'is printed over', other: wordsOf(item).slice(0, MAX_TEXT) });
+          }
+          earlier.push({ item, line });
+          bands.set(band, earlier);
+        }
+      }
+    }
+    return found;
+  },
+});

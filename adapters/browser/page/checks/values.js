@@ -1,0 +1,43 @@
+// bad-value: what a program prints when it has lost its data.
+
+const LEAKED = /\[object [A-Z]\w+\]|\bInvalid Date\b|(?<![a-zA-Z])NaN(?![A-Z]|[a-z]{3})|(?<![\w-])(?:undefined|null)(?![\w-])|[$€£]-?Infinity|\{\{\s*[\w.$]+\s*\}\}|\$\{[\w.]+\}/;
+const QUOTED_CODE = 'code, pre, kbd, samp, var, tt, textarea, [contenteditable], [class*=highlight], [class*=code i], [class*=signature], [class*=json i], [class*=editor i]';
+const TALK_BEFORE = /(\b(an?|the|or|and|not|if|is|are|be|was|as|when|returns?|remains?|means?|left|type|value|default|defaults to|like|than|use|pass)|[|"'“‘`=])\s*$/i;
+const TALK_AFTER = /^\s*([|"'”’`]|(is|are|or|and|if|when|means|behaviou?r|values?|variables?|references?|symbols?|index|terms?|checks?|pointers?|hypothesis|bytes?|characters?|strings?|types?|safety|propert)\w*\b)/i;
+
+/** Tells a value that has leaked from a text that talks about one.
+ * @param {Element} el @param {string} token @returns {boolean} */
+function hasLeaked(el, token) {
+  if (closest(el, (a) => a.matches(QUOTED_CODE)) || !isShown(el)) return false;
+  const block = closest(el, (a) => !isInline(getComputedStyle(a))) ?? el;
+  const text = takesText(el) ? fieldValue(el) : shownText(block);
+  const at = text.indexOf(token);
+  const [before, after] = [text.slice(0, at), text.slice(at + token.length)];
+  if (/[$€£¥]\s?$/.test(before) || /^\s?[%€]/.test(after) || token.startsWith('[')) return !/["'“`]$/.test(before);
+  // On a page about programming these are ordinary words.
+  if (document.querySelectorAll('code, pre').length >= 10 && /^(undefined|null|NaN)$/.test(token)) return false;
+  const words = text.split(' ').length;
+  if (/^[{$]/.test(token)) return words <= 30 && !/["'“`]$|\b(use|type|write|like|as|e\.g\.)\s*$/i.test(before);
+  return words <= (token === 'null' ? 8 : 20) && !TALK_BEFORE.test(before) && !TALK_AFTER.test(after);
+}
+
+CHECKS.push({
+  rule: 'bad-value',
+  find(items) {
+    /** @type {Map<Element, string>} */
+    const suspects = new Map();
+    const note = (/** @type {Element | null} */ el, /** @type {string} */ text) => {
+      const token = LEAKED.exec(text)?.[0];
+      if (el && token && !NEVER_SHOWN.has(el.localName) && holds(items[0].el, el)) suspects.set(el, token);
+    };
+    // Text is cheap to read, so this rule does not make do with the survey's sample of a long list.
+    for (const root of allRoots()) {
+      const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      for (let node = walker.nextNode(); node && suspects.size < 500; node = walker.nextNode()) {
+        if (LEAKED.test(node.nodeValue ?? '')) note(parentOf(node), node.nodeValue ?? '');
+      }
+    }
+    for (const { el, visible } of items) if (visible && el instanceof HTMLInputElement && takesText(el) && !isSecret(el) && el !== focusedElement()) note(el, el.value);
+    return [...suspects].filter(([el, token]) => hasLeaked(el, token)).map(([el, token]) => ({ el, key: token + kindOf(el), what: 'has a broken value:', other: token }));
+  },
+});

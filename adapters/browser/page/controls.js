@@ -1,0 +1,52 @@
+// The controls of a frame, with what the explorer needs to choose among them and to fill them in.
+
+const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea, select, [contenteditable=true], [contenteditable=""]';
+
+/** The fields that a button may read: those of its form, or else those close by.
+ * @param {Element} el @returns {Element[]} */
+function fieldsFor(el) {
+  const form = /** @type {HTMLButtonElement} */ (el).form;
+  if (form instanceof HTMLFormElement) return [...form.querySelectorAll(FIELDS)].slice(0, 40);
+  for (const group of ancestorsOf(el).slice(-3).reverse()) {
+    const fields = [...group.querySelectorAll(FIELDS)].filter((field) => !field.closest('form'));
+    if (fields.length > 12 || group.querySelectorAll('button, [role=button]').length > 6 || group.matches('table, tbody, header, nav')) break;
+    if (fields.length) return fields;
+  }
+  return [];
+}
+
+/** @param {Element} el @param {string} role @returns {UINode} */
+function describeControl(el, role) {
+  const attribute = (/** @type {string} */ name) => el.getAttribute(name) ?? '';
+  const form = /** @type {HTMLButtonElement} */ (el).form;
+  const popup = closest(el, (a) => a.matches('dialog, [role=dialog], [role=alertdialog]'));
+  return {
+    ...describe(el, role),
+    selector: selectorOf(el),
+    kind: kindOf(el),
+    address: el instanceof HTMLAnchorElement ? el.href : '',
+    elsewhere: el.hasAttribute('download') || !['', '_self', '_top', '_parent'].includes(attribute('target')),
+    shared: Boolean(closest(el, (a) => ['banner', 'navigation', 'contentinfo'].includes(roleOf(a)))),
+    confirms: popup?.getAttribute('role') === 'alertdialog' || /are you sure|cannot be undone|can.t be undone/i.test(popup?.textContent ?? ''),
+    submits: Boolean(form) && el.matches('button:not([type=button], [type=reset]), input[type=submit], input[type=image]'),
+    hasSubmit: form instanceof HTMLFormElement && form.querySelector('button:not([type=button], [type=reset]), input[type=submit]') !== null,
+    fields: role === 'button' || role === 'clickable' ? fieldsFor(el).map(refOf) : [],
+    hints: ['id', 'name', 'autocomplete', 'inputmode', 'title', 'formaction', 'data-action', 'data-method'].map(attribute).join(' ').trim(),
+    limits: { min: attribute('min'), max: attribute('max'), pattern: attribute('pattern'), minLength: Number(attribute('minlength')) || 0, maxLength: Number(attribute('maxlength')) || 0 },
+  };
+}
+
+/** @returns {UINode[]} */
+function listControls() {
+  /** @type {Map<Element, string>} */
+  const found = new Map();
+  for (const { el, style, visible, parent } of survey()) {
+    const role = roleOf(el);
+    if (!visible || found.size >= 600) continue;
+    if (el instanceof HTMLLabelElement && el.control && standInFor(el.control)) found.set(el.control, roleOf(el.control));
+    else if (CONTROL_ROLES.has(role) && (role !== 'listbox' || el instanceof HTMLSelectElement)) found.set(el, role);
+    else if (isClickable(el, style) && !el.matches('[draggable=true]') && !up(parent, (a) => found.has(a.el) || a.el instanceof HTMLLabelElement)) found.set(el, 'clickable');
+  }
+  return [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))
+    .map(([el, role]) => describeControl(el, role));
+}

@@ -1,0 +1,89 @@
+package adapters
+
+import "context"
+
+// Examiner is a target that can check how its screen looks, and list what can be operated on it.
+type Examiner interface {
+	Examine(ctx context.Context, scope Scope) (*Examination, error)
+	// Controls lists the controls that a user could reach, above the fold or below.
+	Controls(ctx context.Context) ([]Control, error)
+	// Portrait takes a picture of the viewport with a node in view, and leaves the scroll position as it was.
+	Portrait(ctx context.Context, ref int) (*Portrait, error)
+}
+
+// Scope says how much to examine.
+type Scope struct {
+	// LayoutOnly leaves out the rules that do not depend on the viewport's width.
+	LayoutOnly  bool `json:"layoutOnly"`
+	Breakpoints bool `json:"breakpoints"`
+}
+
+// Examination is what the page checks saw.
+type Examination struct {
+	Flaws []Flaw
+	// Breakpoints are the widths at which the app's own styles change.
+	Breakpoints []int
+	// Dialog tells one modal dialog from another, and is "" if none is open.
+	Dialog string
+}
+
+// Flaw is one cause of a fault on the screen.
+type Flaw struct {
+	Rule string
+	// Key tells it from others of its rule, in any run.
+	Key   string
+	Node  Node
+	Count int
+	// What ends a sentence about Node, and is followed by Other, a text of the app's, if that is set.
+	What, Other string
+	// Layout marks one that depends on the viewport's width, and Lasting one that is a fault only if it stays.
+	Layout, Lasting bool
+	// Ink is set on text whose contrast is, or may be, too low.
+	Ink *Ink
+}
+
+// Ink is the colour of a text. Channels run to 255, and alpha to 1.
+type Ink struct {
+	Color [4]float64
+	Needs float64
+	// Ratio and Ground are set unless only the pixels can tell what is behind the text.
+	Ratio  float64
+	Ground *[4]float64
+}
+
+// Portrait is a JPEG of the viewport, with where a node is in it.
+type Portrait struct {
+	Frame
+	Box Rect
+	// Lines are the boxes of the node's own text.
+	Lines []Rect
+	// Covered is set if something else is drawn over the node.
+	Covered bool
+}
+
+// Control is a node that can be operated, with what an explorer needs to know of it.
+type Control struct {
+	Node
+	// Kind is the same for look-alikes, such as the buttons of a list's rows.
+	Kind string
+	// Address is where a link leads. Elsewhere marks one that opens another window or saves a file.
+	Address   string
+	Elsewhere bool
+	// Shared marks a control in a header, menu or footer, which is the same one on every page.
+	Shared bool
+	// Confirms marks a control of a dialog that asks whether to go ahead.
+	Confirms bool
+	// Submits marks a form's submit button, and HasSubmit a control of a form that has one.
+	Submits, HasSubmit bool
+	// Fields are the refs of the fields that a button may read.
+	Fields []int
+	// Hints are words from its markup, such as its id.
+	Hints  string
+	Limits Limits
+}
+
+// Limits are what a field says that it takes.
+type Limits struct {
+	Min, Max, Pattern    string
+	MinLength, MaxLength int
+}

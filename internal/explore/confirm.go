@@ -1,0 +1,70 @@
+package explore
+
+import (
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/session"
+)
+
+// doubts is the faults that have been seen once. One becomes a finding when it is seen again after a fresh start.
+type doubts struct{ open []finding.Finding }
+
+// raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
+func (d *doubts) raise(s *session.Session, suspects []finding.Finding, fresh bool) (raised []finding.Finding) {
+	known := len(d.open)
+	for _, f := range suspects {
+		switch i := slices.IndexFunc(d.open, same(f)); {
+		case s.Knows(f):
+			// Another control with the same fault adds to its count. Going the same way again does not.
+			if !fresh && f.Element != nil {
+				s.Confirm(f)
+			}
+		case i < 0:
+			d.open, raised = append(d.open, f), append(raised, f)
+		case fresh && i < known:
+			s.Confirm(f)
+			d.open, known = slices.Delete(d.open, i, i+1), known-1
+		case !fresh:
+			raised = append(raised, f)
+		}
+	}
+	return raised
+}
+
+func same(f finding.Finding) func(finding.Finding) bool {
+	return func(other finding.Finding) bool { return other.ID == f.ID }
+}
+
+func (d *doubts) drop(which func(finding.Finding) bool) { d.open = slices.DeleteFunc(d.open, which) }
+
+func (d *doubts) unconfirmed() (lines []string) {
+	for _, f := range d.open[:min(len(d.open), maxListed)] {
+		lines = append(lines, "seen once, and not again from a fresh start: "+plain.Clip(f.What(), 200))
+	}
+	return lines
+}
+
+// confirm tries for the faults again from a fresh start: by the short way, and then by all that had been done.
+func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
+	remain := func() bool {
+		return slices.ContainsFunc(doubted, func(f finding.Finding) bool { return slices.ContainsFunc(e.doubts.open, same(f)) })
+	}
+	for i, way := range ways {
+		if !remain() || e.stopped != nil || i > 0 && len(way) <= len(ways[0]) {
+			return
+		}
+		result, reached := e.follow(way)
+		if e.doubts.raise(e.s, result.Suspects, true); !reached {
+			continue
+		}
+		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
+		if result.Effect {
+			e.doubts.drop(func(f finding.Finding) bool {
+				return (f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
+			})
+		}
+		e.survey(way)
+	}
+}

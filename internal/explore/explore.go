@@ -1,0 +1,199 @@
+// Package explore is the audit: it tries every distinct control of an app, with no model, and lets the session judge
+// what follows.
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+const (
+	usualPages   = 25
+	usualActions = 300
+	// maxHistory is how many steps are taken before the app is opened afresh, which bounds a repro.
+	maxHistory = 60
+)
+
+// path is a way to a state of the app from a fresh start. Its first step is an open.
+type path []session.Probe
+
+type explorer struct {
+	s        *session.Session
+	deadline time.Time
+	agenda   agenda
+	doubts   doubts
+
+	screen session.Screen
+	// history is all that has been done since the app was last opened afresh.
+	history path
+	// wary is set once something risky has been done. Until a fresh start, only what it brought up is tried.
+	wary    bool
+	actions int
+	screens map[string]bool
+	notes   []string
+	// stopped is why the audit cannot go on.
+	stopped *run.Ending
+}
+
+// Audit explores the session's app for at most the time that is left. Running out of budget is a natural end.
+func Audit(s *session.Session, left time.Duration) run.Ending {
+	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}}
+	e.agenda = newAgenda(s)
+	e.history = path{opening(s.Start())}
+	e.survey(e.history)
+	for e.stopped == nil {
+		next := e.agenda.next(e.screen, e.wary || len(e.history) > maxHistory)
+		if next == nil {
+			break
+		}
+		if why := e.spent(); why != "" {
+			e.note("it stopped early: " + why)
+			break
+		}
+		e.try(next)
+		e.cover()
+	}
+	e.cover()
+	return *cmp.Or(e.stopped, &run.Ending{})
+}
+
+func opening(address string) session.Probe {
+	return session.Probe{Step: steps.Step{Verb: "open", Value: steps.Literal(address)}}
+}
+
+func (e *explorer) spent() string {
+	if most := cmp.Or(e.s.Settings.Audit.MaxActions, usualActions); e.actions >= most {
+		return fmt.Sprintf("it used its %d actions (audit.maxActions)", most)
+	}
+	if time.Now().After(e.deadline) {
+		return "it ran out of time (timeout)"
+	}
+	return ""
+}
+
+func (e *explorer) note(line string) {
+	if !slices.Contains(e.notes, line) && len(e.notes) < maxListed {
+		e.notes = append(e.notes, line)
+	}
+}
+
+func (e *explorer) cover() {
+	coverage := e.agenda.coverage()
+	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left)
+	e.s.Cover(coverage)
+}
+
+// failed reports whether there was an error, and stops the audit if it is one that nothing can follow.
+func (e *explorer) failed(err error) bool {
+	if errors.Is(err, adapters.ErrLost) || e.s.Context().Err() != nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: fmt.Sprint(cmp.Or(err, e.s.Context().Err()))}
+	}
+	return err != nil
+}
+
+// survey looks at the screen, and puts its new controls on the agenda. way is the short way that led to it.
+func (e *explorer) survey(way path) {
+	var err error
+	if e.screen, err = e.s.Survey(); e.failed(err) || e.screen.URL == "" {
+		return
+	}
+	e.agenda.add(e.screen, way, e.history, e.wary)
+	if id := screenID(e.screen); !e.screens[id] {
+		if e.screens[id] = true; e.s.Looks() {
+			if err := e.s.Glance(); e.failed(err) && e.stopped == nil {
+				e.stopped = &run.Ending{Reason: finding.ModelError, Why: err.Error()}
+			}
+		}
+	}
+}
+
+// take does one step.
+func (e *explorer) take(p session.Probe) session.Probed {
+	result := e.s.Try(p)
+	e.failed(result.Err)
+	p.Ref = 0
+	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || len(result.Held) > 0
+	for _, write := range result.Held {
+		e.note("held back: " + write)
+	}
+	return result
+}
+
+// follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
+func (e *explorer) follow(way path) (all session.Probed, reached bool) {
+	if e.failed(e.s.Restart(way[0].Value.Text())) {
+		return all, false
+	}
+	e.history, e.wary, e.screen = nil, false, session.Screen{}
+	for i, p := range way {
+		result := e.take(p)
+		all.Suspects, all.Effect = append(all.Suspects, result.Suspects...), result.Effect
+		// A field that loses its text fails its step, and need not bar the way.
+		if e.stopped != nil || result.Err != nil && i < len(way)-1 && p.Verb != "fill" {
+			return all, false
+		}
+	}
+	return all, true
+}
+
+// reach returns the task's control, going back to where it was seen if it is not on the screen.
+func (e *explorer) reach(t *task) (adapters.Control, bool) {
+	if c, ok := t.on(e.screen); ok && (!e.wary || t.afterRisk) && len(e.history) <= maxHistory {
+		return c, true
+	}
+	for _, way := range t.ways() {
+		result, reached := e.follow(way)
+		if e.doubts.raise(e.s, result.Suspects, true); !reached {
+			continue
+		}
+		e.survey(way)
+		if c, ok := t.on(e.screen); ok {
+			t.way = way
+			return c, true
+		}
+	}
+	return adapters.Control{}, false
+}
+
+// try operates one control.
+func (e *explorer) try(t *task) {
+	c, ok := e.reach(t)
+	if !ok {
+		t.skip("could not be found again")
+		return
+	}
+	t.done = true
+	e.actions++
+	way := slices.Clip(t.way)
+	var suspects []finding.Finding
+	var last session.Probed
+	for _, p := range t.probes(c, e.screen) {
+		last = e.take(p)
+		p.Ref = 0
+		way, suspects = append(way, p), append(suspects, last.Suspects...)
+	}
+	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
+	if last.Err != nil && len(suspects) == 0 && e.stopped == nil {
+		if t.done = false; t.retried || len(e.history) <= len(way) {
+			t.skip("could not be operated")
+		}
+		t.retried, e.screen = true, session.Screen{}
+		return
+	}
+	history, doubted := e.history, e.doubts.raise(e.s, suspects, false)
+	if last.Effect || len(doubted) == 0 {
+		e.survey(way)
+	}
+	if len(doubted) > 0 {
+		e.confirm(doubted, way, history)
+	}
+}

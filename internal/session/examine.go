@@ -1,0 +1,178 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"image"
+	"image/jpeg"
+	"slices"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/replay"
+)
+
+const (
+	// idleDelay is how long after a call the screen is examined, so that a caller who goes straight on does not wait.
+	idleDelay = 200 * time.Millisecond
+	// A spinner, and a blank page, are faults once they have lasted this long with no request in flight.
+	stuckAfter  = 5 * time.Second
+	blankAfter  = 2500 * time.Millisecond
+	lastingPoll = 150 * time.Millisecond
+	// maxPortraits bounds the pictures that one look at a screen may spend on contrast.
+	maxPortraits = 20
+)
+
+// screens is what the page checks have seen.
+type screens struct {
+	// stale is set when the screen may have changed since it was examined.
+	stale bool
+	idle  *time.Timer
+	// cleared holds the flaws that the pixels did not bear out, and swept the screens that have been tried at all widths.
+	cleared, swept map[string]bool
+	// lasting holds, by ref, when each wait on this screen was first seen.
+	lasting map[int]time.Time
+	// below is a spinner that is out of view.
+	below []adapters.Node
+}
+
+// examineWhenIdle has the screen examined once nobody is using the session. The turn is held.
+func (s *Session) examineWhenIdle() {
+	if s.screens.idle != nil {
+		s.screens.idle.Stop()
+	}
+	if !s.screens.stale && len(s.screens.lasting) == 0 || s.finished {
+		return
+	}
+	delay := idleDelay
+	if !s.screens.stale {
+		delay = time.Second
+	}
+	s.screens.idle = time.AfterFunc(delay, func() {
+		s.turn.Lock()
+		defer s.turn.Unlock()
+		if s.driving.Err() == nil && s.waiting.Load() == 0 {
+			s.examine(s.driving)
+			s.examineWhenIdle()
+		}
+	})
+}
+
+// examine runs the page checks on the screen as it is.
+func (s *Session) examine(ctx context.Context) {
+	s.screens.stale = false
+	was := s.screens.lasting
+	s.screens.lasting = map[int]time.Time{}
+	target, ok := s.target.(adapters.Examiner)
+	h := s.watch.happened()
+	if !ok || s.paused || s.watch.onErrorPage() {
+		return
+	}
+	began := time.Now()
+	seen, err := target.Examine(ctx, adapters.Scope{Breakpoints: s.Spec.Widths != ""})
+	if err != nil {
+		s.Log("the screen could not be examined: %v", err)
+		return
+	}
+	s.Log("examined the screen in %d ms", time.Since(began).Milliseconds())
+	portraits := 0
+	for _, flaw := range seen.Flaws {
+		f := s.findingOf(flaw)
+		switch {
+		// What the app shows after we held its request back is not its fault.
+		case s.screens.cleared[f.ID], s.writes.anyHeld() && !f.Visual(), h.hung != "" && flaw.Lasting:
+		case s.ledger.Knows(f):
+			s.ledger.Recount(f)
+		case flaw.Lasting && !s.hasLasted(flaw, was):
+		case s.waiting.Load() > 0:
+			s.screens.stale = true
+		case portraits >= maxPortraits && flaw.Ink != nil:
+		default:
+			portraits++
+			s.reportFlaw(ctx, target, flaw, f)
+		}
+	}
+	if screen := routeOf(s.ledger.Now().URL) + " " + seen.Dialog; s.Spec.Widths != "" && !s.screens.swept[screen] {
+		s.screens.swept[screen] = true
+		s.sweep(ctx, target, seen.Breakpoints)
+	}
+}
+
+func (s *Session) findingOf(flaw adapters.Flaw) finding.Finding {
+	for _, text := range []*string{&flaw.Node.Name, &flaw.Node.Text, &flaw.Other} {
+		*text = s.Secrets.Known(*text)
+	}
+	return s.app.Flaw(flaw)
+}
+
+// hasLasted notes a wait, and reports whether it has gone on for too long.
+func (s *Session) hasLasted(flaw adapters.Flaw, was map[int]time.Time) bool {
+	// A spinner below the fold may be waiting to be scrolled to, as at the end of a feed.
+	if box := flaw.Node.Box; flaw.Rule == finding.StuckLoading && s.sight.shown != nil && box.Y > s.sight.shown.Viewport.H {
+		s.screens.below = append(s.screens.below[:0], flaw.Node)
+		return false
+	}
+	since, known := was[flaw.Node.Ref]
+	if !known {
+		since = time.Now()
+	}
+	limit := map[string]time.Duration{finding.StuckLoading: stuckAfter, finding.BlankPage: blankAfter}[flaw.Rule]
+	sent, _ := s.book.Since(0)
+	if slices.ContainsFunc(sent, func(x adapters.Exchange) bool {
+		return !check.IsLongPoll(x) && (!x.Done || x.Started.After(since))
+	}) {
+		limit = check.NeverAnswers
+	}
+	if time.Since(since) < limit {
+		s.screens.lasting[flaw.Node.Ref] = since
+		return false
+	}
+	return true
+}
+
+// outwait examines the screen until each wait on it has ended or become a finding.
+func (s *Session) outwait(ctx context.Context) {
+	if s.screens.stale {
+		s.examine(ctx)
+	}
+	for deadline := time.Now().Add(2 * check.NeverAnswers); len(s.screens.lasting) > 0 && time.Now().Before(deadline) && pause(ctx, lastingPoll) == nil; {
+		s.examine(ctx)
+	}
+}
+
+// reportFlaw takes a flaw's picture, and makes it a finding unless the picture says otherwise.
+func (s *Session) reportFlaw(ctx context.Context, target adapters.Examiner, flaw adapters.Flaw, f finding.Finding) {
+	// A wait that an error has already explained is not a second fault.
+	if flaw.Lasting && s.ledger.Aggravate(s.watch.happened().fault, f) {
+		s.screens.cleared[f.ID] = true
+		return
+	}
+	var picture image.Image
+	portrait, err := target.Portrait(ctx, flaw.Node.Ref)
+	if err == nil {
+		picture, _ = jpeg.Decode(bytes.NewReader(portrait.Data))
+	}
+	if flaw.Ink != nil && (err != nil || !check.Contrast(&f, *flaw.Ink, portrait, picture)) {
+		s.screens.cleared[f.ID] = err == nil
+		return
+	}
+	if picture != nil {
+		b, w := portrait.Box, portrait.Width
+		if flaw.Rule == finding.BlankPage {
+			b = adapters.Rect{W: w, H: w}
+		}
+		key := fmt.Sprintf("%s/%03d-%s-%s.jpg", evidence.Screenshots, s.steps, f.Rule, f.ID)
+		if s.Folder.Put(key, replay.Crop(picture, adapters.Rect{X: b.X / w, Y: b.Y / w, W: b.W / w, H: b.H / w})) == nil {
+			f.Screenshot = key
+		}
+	}
+	now := s.ledger.Now()
+	if f.URL, f.Step = now.URL, now.Step; len(s.flow) < maxRepro {
+		f.Repro = slices.Concat(s.flow, f.Repro)
+	}
+	s.ledger.Enter(f)
+}

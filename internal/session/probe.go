@@ -1,0 +1,203 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// This file is what the explorer may ask of a session.
+
+// Probe is one of the explorer's steps.
+type Probe struct {
+	steps.Step
+	// Ref, if set, is the element that the step's locator means on the page in hand.
+	Ref int
+	// Risky marks a control whose name reads as destructive or costly, and MadeUp one that sends input that we invented.
+	Risky, MadeUp bool
+	// Link is set if an open step stands in for a click on it.
+	Link *adapters.Node
+}
+
+// Probed is what came of a probe.
+type Probed struct {
+	Err    error
+	Effect bool
+	// Suspects are the faults that it seems to show. They are not findings until they are passed to Confirm.
+	Suspects []finding.Finding
+	// Held lists the writes that have been held back since the last Restart.
+	Held []string
+}
+
+// Screen is the app as the explorer finds it.
+type Screen struct {
+	URL      string
+	Controls []adapters.Control
+}
+
+func (s *Session) exclusively(f func(context.Context) error) error {
+	s.turn.Lock()
+	defer s.turn.Unlock()
+	if why := s.watch.lostWhy(); why != "" {
+		return fmt.Errorf("%w: %s", adapters.ErrLost, why)
+	}
+	if err := s.driving.Err(); err != nil {
+		return err
+	}
+	return f(s.driving)
+}
+
+// InBounds reports whether the explorer may go to an address.
+func (s *Session) InBounds(address string) bool { return s.inBounds(address) }
+
+// Start is the address that the run began at.
+func (s *Session) Start() string { return s.start }
+
+// Try takes one step, and dismisses whatever it asks.
+func (s *Session) Try(p Probe) (result Probed) {
+	result.Err = s.exclusively(func(ctx context.Context) (err error) {
+		if !s.Settings.Audit.Writes && p.Verb != "open" {
+			s.writes.arm(map[bool]string{true: holdAll, false: holdRemote}[p.Risky])
+		}
+		if p.Verb == "fill" {
+			s.watch.invent(p.Value.Text())
+		}
+		result.Suspects = s.ledger.Trial(func() {
+			m := s.explore(p)
+			err = m.take(ctx)
+			result.Effect = m.outcome.Effect
+			for range 5 {
+				if page, _ := s.target.Snapshot(ctx, adapters.Query{Header: true}); page == nil || page.Dialog == nil {
+					break
+				}
+				_ = s.explore(Probe{Step: steps.Step{Verb: "dialog", Option: "dismiss"}}).take(ctx)
+			}
+			s.watch.awaitAnswers(ctx)
+		})
+		if result.Held = s.writes.list(); len(result.Held) > 0 {
+			result.Suspects = nil
+		}
+		s.watch.takeNews()
+		return err
+	})
+	return result
+}
+
+func (s *Session) explore(p Probe) *move {
+	s.steps++
+	m := s.newMove(p.Step, run.ByExplorer, s.steps)
+	m.expected = happenings{link: p.Link, madeUp: p.MadeUp}
+	if p.Ref != 0 {
+		m.step.Target, m.named = &steps.Locator{Ref: p.Ref}, true
+	}
+	return m
+}
+
+// Restart forgets what the explorer has done to the app, as far as the browser holds it. An open step must follow.
+func (s *Session) Restart(address string) error {
+	return s.exclusively(func(ctx context.Context) error {
+		s.watch.muted.Store(true)
+		defer s.watch.muted.Store(false)
+		var actions []adapters.Action
+		if !s.attached() {
+			actions = append(actions, adapters.Action{Verb: adapters.Tidy})
+		}
+		// Opening a fragment of the page in hand would not load it anew. And a page may still have a write to send.
+		if strings.Contains(address, "#") || s.writes.holding() == holdAll {
+			actions = append(actions, adapters.Action{Verb: adapters.Open, Text: "about:blank", Hold: s.writes.holding()})
+		}
+		// Where someone is signed in, the browser's state is what keeps them so.
+		if s.Spec.As == "" && s.Settings.Profile == "" && !s.attached() {
+			actions = slices.Insert(actions, 0, adapters.Action{Verb: adapters.Forget, Text: s.app.Origin})
+		}
+		for _, action := range actions {
+			if _, err := s.target.Act(ctx, action); errors.Is(err, adapters.ErrLost) {
+				return err
+			}
+		}
+		s.writes.reset()
+		s.flow = nil
+		return nil
+	})
+}
+
+// Survey runs the page checks, waits out whatever is loading, and lists the controls.
+func (s *Session) Survey() (screen Screen, err error) {
+	err = s.exclusively(func(ctx context.Context) error {
+		target, err := extra[adapters.Examiner](s, "be audited")
+		if err != nil {
+			return err
+		}
+		s.screens.below = nil
+		s.outwait(ctx)
+		for _, n := range slices.Clone(s.screens.below) {
+			if _, err := s.target.Act(ctx, adapters.Action{Verb: adapters.Scroll, Option: "to", Ref: n.Ref, Hold: s.writes.holding()}); err == nil {
+				s.screens.stale = true
+				s.outwait(ctx)
+			}
+		}
+		page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+		if err != nil || s.watch.onErrorPage() {
+			return err
+		}
+		screen.URL = page.URL
+		screen.Controls, err = target.Controls(ctx)
+		for i := range screen.Controls {
+			screen.Controls[i].Name = s.Secrets.Known(screen.Controls[i].Name)
+		}
+		return err
+	})
+	return screen, err
+}
+
+// Knows reports whether a suspect is already a finding, or one that the config silences.
+func (s *Session) Knows(f finding.Finding) bool { return s.ledger.Knows(f) }
+
+// Confirm makes a finding of a suspect.
+func (s *Session) Confirm(f finding.Finding) { s.ledger.Enter(f) }
+
+// Cover records how much of the app has been seen.
+func (s *Session) Cover(c finding.Coverage) {
+	for i, line := range c.Left {
+		c.Left[i] = plain.Clip(plain.Line(s.Secrets.Text(line)), 300)
+	}
+	s.journal.Add(journal.Entry{Coverage: &c})
+}
+
+const glancePrompt = lookPrompt + "List only plain visual faults that a user would notice, such as broken layout, overlapping or cut-off content, " +
+	"or an error message. Write one a line, each beginning with \"- \". If there is none, answer NONE."
+
+// Glance asks the vision model about the screen, and makes findings of what it says.
+func (s *Session) Glance() error {
+	return s.exclusively(func(ctx context.Context) error {
+		reply, err := s.look(ctx, run.Look{})
+		if err != nil {
+			return err
+		}
+		key, _ := filepath.Rel(s.Spec.Folder, reply.Image)
+		picture, err := s.Folder.Get(key)
+		if err != nil {
+			return err
+		}
+		answer, err := s.ask(ctx, glancePrompt, picture)
+		for _, line := range steps.Lines(s.Secrets.Text(answer)) {
+			if text := bullet.ReplaceAllString(strings.TrimSpace(line), ""); text != strings.TrimSpace(line) && !strings.HasPrefix(strings.ToLower(text), "none") {
+				f := finding.New(finding.ReportedVisual, check.Stable(text), plain.Clip(plain.Line(text), 400), "")
+				f.Screenshot = key
+				s.ledger.Add(f)
+			}
+		}
+		return err
+	})
+}
