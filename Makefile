@@ -17,7 +17,7 @@ test:
 	@scripts/provide runtime tests
 	@$(MAKE) --no-print-directory build
 	go test -p 1 -timeout 20m ./...
-	node --test --test-concurrency=1 test/
+	node --test --test-concurrency=1 test/*.test.mjs
 
 lint:
 	@scripts/provide tests linter

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -67,6 +68,29 @@ func essence(s string) string {
 // LostInput is the finding for a field whose Typing is Lost. shows is what it holds, fit to be shown.
 func LostInput(n adapters.Node, shows string) finding.Finding {
 	return aboutElement(finding.LostInput, n, fmt.Sprintf("%s does not keep what is typed into it: it shows %s", tree.Label(n), plain.Quote(plain.Clip(shows, 80))), "")
+}
+
+// CameBackEmpty reports whether a form that was sent to its own page achieved nothing but the loss of what was typed.
+// untouched is the page as it first loaded, and before is the page as the form was sent.
+func CameBackEmpty(untouched, before, after *adapters.Snapshot) bool {
+	lost := false
+	for _, field := range before.Nodes {
+		if !field.Editable || field.Value == "" {
+			continue
+		}
+		shows := func(n adapters.Node) bool { return strings.Contains(n.Name+n.Text+n.Value, field.Value) }
+		count := func(page *adapters.Snapshot) int {
+			return len(slices.DeleteFunc(slices.Clone(page.Nodes), func(n adapters.Node) bool { return !shows(n) }))
+		}
+		lost = lost || count(after) < count(before)
+	}
+	unchanged := func(from *adapters.Snapshot) bool {
+		return from != nil && slices.EqualFunc(from.Nodes, after.Nodes, func(a, b adapters.Node) bool {
+			return a.Role == b.Role && a.Name == b.Name && a.Text == b.Text
+		})
+	}
+	// Fields without names send nothing, so the server cannot have made use of them.
+	return lost && (unchanged(before) || unchanged(untouched) || strings.HasSuffix(strings.Split(after.URL, "#")[0], "?"))
 }
 
 // OnlyReloads is lost-input for a form that answers its submit by loading the same page again, empty.

@@ -21,6 +21,8 @@ const (
 	usualActions = 300
 	// maxHistory is how many steps are taken before the app is opened afresh, which bounds a repro.
 	maxHistory = 60
+	// maxLogins bounds how often a persona signs in again, as an app may send it to the login page for good.
+	maxLogins = 3
 )
 
 // path is a way to a state of the app from a fresh start. Its first step is an open.
@@ -38,6 +40,7 @@ type explorer struct {
 	// wary is set once something risky has been done. Until a fresh start, only what it brought up is tried.
 	wary    bool
 	actions int
+	logins  int
 	screens map[string]bool
 	notes   []string
 	// stopped is why the audit cannot go on.
@@ -136,6 +139,9 @@ func (e *explorer) follow(way path) (all session.Probed, reached bool) {
 	e.history, e.wary, e.screen = nil, false, session.Screen{}
 	for i, p := range way {
 		result := e.take(p)
+		if i == 0 && e.signInAgain(p.Value.Text()) {
+			return e.follow(way)
+		}
 		all.Suspects, all.Effect = append(all.Suspects, result.Suspects...), result.Effect
 		// A field that loses its text fails its step, and need not bar the way.
 		if e.stopped != nil || result.Err != nil && i < len(way)-1 && p.Verb != "fill" {
@@ -143,6 +149,22 @@ func (e *explorer) follow(way path) (all session.Probed, reached bool) {
 		}
 	}
 	return all, true
+}
+
+// signInAgain mends a session that the app has ended, as one that expires does. It reports whether it did.
+func (e *explorer) signInAgain(wanted string) bool {
+	if e.logins >= maxLogins {
+		return false
+	}
+	again, err := e.s.SignInAgain(wanted)
+	if err != nil && e.stopped == nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
+	}
+	if again {
+		e.logins++
+		e.note("the app ended the persona's session, so it signed in again")
+	}
+	return again && err == nil
 }
 
 // reach returns the task's control, going back to where it was seen if it is not on the screen.

@@ -129,16 +129,11 @@ func (m *move) leadsHere(n adapters.Node, page *adapters.Snapshot) bool {
 
 // judgeSubmit looks for a form that answered with the same page again, empty.
 func (m *move) judgeSubmit(ctx context.Context, n adapters.Node, before *adapters.Snapshot) {
-	if !m.watch.happened().formSent || !slices.ContainsFunc(before.Nodes, func(n adapters.Node) bool { return n.Editable && n.Value != "" }) {
+	if !m.watch.happened().formSent {
 		return
 	}
-	after, err := m.read(ctx)
-	if err != nil || routeOf(after.URL) != routeOf(before.URL) {
-		return
-	}
-	alike := func(a, b adapters.Node) bool { return a.Role == b.Role && a.Name == b.Name && a.Text == b.Text }
-	kept := func(a, b adapters.Node) bool { return a.Value == b.Value }
-	if slices.EqualFunc(before.Nodes, after.Nodes, alike) && !slices.EqualFunc(before.Nodes, after.Nodes, kept) {
+	untouched := m.sight.untouched
+	if after, err := m.read(ctx); err == nil && routeOf(after.URL) == routeOf(before.URL) && check.CameBackEmpty(untouched, before, after) {
 		m.ledger.Add(check.OnlyReloads(n))
 	}
 }

@@ -132,6 +132,24 @@ func (s *Session) Restart(address string) error {
 	})
 }
 
+// SignInAgain signs the run's persona in if the app has sent the window to its login page, and reports whether it did.
+func (s *Session) SignInAgain(from string) (again bool, err error) {
+	persona, _ := s.Settings.Persona(s.Spec.As)
+	login, _ := s.address(persona.Path)
+	if s.Spec.As == "" || routeOf(from) == routeOf(login) || routeOf(s.ledger.Now().URL) != routeOf(login) {
+		return false, nil
+	}
+	return true, s.exclusively(func(ctx context.Context) error {
+		s.confined.Store(false)
+		defer s.confined.Store(true)
+		s.writes.reset()
+		if err := s.signIn(ctx); err != nil {
+			return fmt.Errorf("the app signed %q out, and signing in again failed: %w", s.Spec.As, err)
+		}
+		return nil
+	})
+}
+
 // Survey runs the page checks, waits out whatever is loading, and lists the controls.
 func (s *Session) Survey() (screen Screen, err error) {
 	err = s.exclusively(func(ctx context.Context) error {

@@ -17,6 +17,8 @@ type sight struct {
 	shown *adapters.Snapshot
 	// current is the tree as it was read since the last action, or nil.
 	current *adapters.Snapshot
+	// untouched is the first tree that was read of the document in hand.
+	untouched *adapters.Snapshot
 	// fleeting is the text that came and went with the last action.
 	fleeting      []string
 	recent, older map[int]adapters.Node
@@ -62,10 +64,13 @@ func (s *Session) view(ctx context.Context, q adapters.Query) (*adapters.Snapsho
 // read returns the tree around the viewport.
 func (s *Session) read(ctx context.Context) (*adapters.Snapshot, error) {
 	page, err := s.view(ctx, adapters.Query{})
-	if err == nil {
-		s.sight.current = page
+	if err != nil {
+		return nil, err
 	}
-	return page, err
+	if s.sight.current = page; s.sight.untouched == nil || s.sight.untouched.Document != page.Document {
+		s.sight.untouched = page
+	}
+	return page, nil
 }
 
 // heading names a page on one line.

@@ -1,6 +1,6 @@
 // bad-value: what a program prints when it has lost its data.
 
-const LEAKED = /\[object [A-Z]\w+\]|\bInvalid Date\b|(?<![a-zA-Z])NaN(?![A-Z]|[a-z]{3})|(?<![\w-])(?:undefined|null)(?![\w-])|[$€£]-?Infinity|\{\{\s*[\w.$]+\s*\}\}|\$\{[\w.]+\}/;
+const LEAKED = /\[object [A-Z]\w+\]|\bInvalid Date\b|(?<![a-zA-Z])(?:NaN)+(?![A-Z]|[a-zA-Z]{3})|(?<![\w-])(?:undefined|null)(?![\w-])|[$€£]-?Infinity|\{\{\s*[\w.$]+\s*\}\}|\$\{[\w.]+\}/;
 const QUOTED_CODE = 'code, pre, kbd, samp, var, tt, textarea, [contenteditable], [class*=highlight], [class*=code i], [class*=signature], [class*=json i], [class*=editor i]';
 const TALK_BEFORE = /(\b(an?|the|or|and|not|if|is|are|be|was|as|when|returns?|remains?|means?|left|type|value|default|defaults to|like|than|use|pass)|[|"'“‘`=])\s*$/i;
 const TALK_AFTER = /^\s*([|"'”’`]|(is|are|or|and|if|when|means|behaviou?r|values?|variables?|references?|symbols?|index|terms?|checks?|pointers?|hypothesis|bytes?|characters?|strings?|types?|safety|propert)\w*\b)/i;

@@ -1,0 +1,186 @@
+package explore_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/uidebug/uidebug/internal/explore"
+	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/verdict"
+)
+
+// audited is the result of an audit.
+type audited struct {
+	*journal.Record
+	verdict.Verdict
+	// found has a line for each finding, and left for each thing that was left out.
+	found, left string
+}
+
+// audit explores a site from its page "home". keys are the target's, beyond its url.
+func audit(t *testing.T, site *fixture.Site, keys string, spec run.Spec) audited {
+	t.Helper()
+	spec.Mode, spec.Target = run.Audit, "web"
+	s := session.New(fixture.Spec(t, fmt.Sprintf(`{"targets": {"web": {"adapter": "browser", "url": "%s/home", %s}}}`, site.URL, keys), spec))
+	defer s.Close()
+	if ending := s.Open(); ending != nil {
+		t.Fatal(ending.Why)
+	}
+	ending := s.Finish(run.Closing{Ending: explore.Audit(s, 5*time.Minute)})
+	record, err := journal.Read(s.Folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a := audited{Record: record, Verdict: verdict.Decide(run.Audit, record, ending), left: strings.Join(record.Coverage.Left, "\n")}
+	for _, f := range record.Findings {
+		a.found += fmt.Sprintf("%s %s <%s>\n", f.Rule, f.What(), strings.Join(f.Repro, "; "))
+	}
+	return a
+}
+
+func home(t *testing.T, html string) *fixture.Site {
+	t.Parallel()
+	return fixture.NewSite(t, map[string]string{"home": html})
+}
+
+func TestFaultsAreFoundBehindLinksTabsDialogsAndForms(t *testing.T) {
+	pages := map[string]string{
+		"home": `<a href=/shop>Shop</a> <a href=/gone>Old page</a>
+			<button onclick="d.showModal()">Settings</button><dialog id=d aria-label=Settings><button onclick="null.x">Apply</button> <button onclick="d.close()">Close</button></dialog>
+			<div role=tablist><button role=tab aria-selected=false onclick="this.ariaSelected=true;p.hidden=false">Totals</button></div><p id=p hidden>Sum: $NaN</p>
+			<form onsubmit="event.preventDefault();fetch('/status/500',{method:'POST'})"><label>Email <input type=email required></label> <button>Join</button></form>`,
+		"shop": strings.Repeat(`<p><button onclick="done(Math.random())">Add to cart</button>`, 2) + `<p><button>Add to cart</button><p><button onclick="done(4)">Add to cart</button>`,
+	}
+	t.Parallel()
+	a := audit(t, fixture.NewSite(t, pages), "", run.Spec{})
+	fixture.Match(t, a.found,
+		`broken-link link "Old page"`, `uncaught-error[^\n]*<open /home; click button "Settings"; click button "Apply">`, `bad-value[^\n]*\$NaN`,
+		`failed-request POST /status/500[^\n]*fill textbox "Email" "ada@example.test"; click button "Join">`, `dead-control[^\n]*Add to cart[^\n]*nth-child\(3\)`)
+	if len(a.Findings) != 5 {
+		t.Errorf("found:\n%s", a.found)
+	}
+	ids := func(a audited) (all []string) {
+		for _, f := range a.Findings {
+			all = append(all, f.ID)
+		}
+		return slices.Sorted(slices.Values(all))
+	}
+	if again := audit(t, fixture.NewSite(t, pages), "", run.Spec{}); !slices.Equal(ids(a), ids(again)) {
+		t.Errorf("on another port the ids are %v, not %v", ids(again), ids(a))
+	}
+}
+
+const writers = `<script>ws=new WebSocket('ws://'+location.host+'/socket');ws.onmessage=()=>fetch('/wait/0?write');post=(u,body)=>fetch(u,{method:'POST',body}).then(r=>r.text()).then(done)</script>
+	<p><button onclick="post('/wait/0?harmless')">Save</button>
+	<p><button onclick="fetch('/wait/0?write',{method:'DELETE'}).then(r=>r.json())">Delete row</button>
+	<p><button onclick="x=new XMLHttpRequest;x.open('POST','/wait/0?write');x.send()">Pay now</button>
+	<p><button onclick="navigator.sendBeacon('/wait/0?write')">Remove photo</button>
+	<p><button onclick="done('undo?');setTimeout(post,1200,'/wait/0?write')">Archive</button>
+	<p><button onclick="ws.send('write')">Purge queue</button>
+	<p><button onclick="post('/wait/0?graph',JSON.stringify({query:'query { a }'}));post('/wait/0?write',JSON.stringify({query:'mutation { b }'}))">Reset view</button>
+	<p><button onclick="new Worker(window.URL.createObjectURL(new Blob(['fetch(\''+origin+'/wait/0?write\',{method:\'POST\'}).catch(()=>{})'])));done('w')">Wipe cache</button>
+	<p><button onclick="if(confirm('Sure?'))post('/wait/0?write')">Tidy up</button>
+	<p><button onclick="post('http://elsewhere.invalid/x')">Like</button>
+	<form method=post action="/wait/0?write"><button>Close account</button></form>
+	<p><a href="/wait/0?write&do=delete">Delete all</a> <a href="/wait/0?write&bye">Sign out</a> <button onclick="post('/wait/0?write')">Log out</button>`
+
+func TestRiskyWritesAreHeldBackAndAreNoFindings(t *testing.T) {
+	site := home(t, writers)
+	a := audit(t, site, "", run.Spec{})
+	if sent := site.Requests("write"); len(sent) > 0 {
+		t.Errorf("sent %q", sent)
+	}
+	if len(site.Requests("harmless")) == 0 || len(site.Requests("graph")) == 0 {
+		t.Errorf("a harmless write or a query was held back: %q", site.Requests(""))
+	}
+	fixture.Match(t, a.found, "^$")
+	fixture.Match(t, a.left, "held back: DELETE /wait/0", "held back: a message to ws:", "held back: POST http://elsewhere.invalid", `would sign out: link "Sign out", button "Log out"`, `destructive: link "Delete all"`)
+}
+
+func TestWritesAreSentWhenTheConfigAllows(t *testing.T) {
+	site := home(t, `<button onclick="fetch('/wait/0?write',{method:'DELETE'})">Delete row</button> <button id=no onclick="fetch('/wait/0?avoided')">Other</button>`)
+	audit(t, site, `"audit": {"writes": true, "avoid": ["#no"]}`, run.Spec{})
+	if len(site.Requests("write")) == 0 || len(site.Requests("avoided")) > 0 {
+		t.Errorf("sent %q", site.Requests(""))
+	}
+}
+
+func TestItNeverLeavesTheOrigin(t *testing.T) {
+	site := home(t, `<p><a href="OTHER/away">Link</a> <a href="/redirect?to=OTHER/away">Redirect</a> <a href="/redirect?to=OTHER/away&new" target=_blank>Tab</a>
+		<p><button onclick="location='OTHER/away'">Script</button> <button onclick="open('OTHER/away')">Popup</button>
+		<form action="OTHER/away"><button>Form</button></form>`)
+	a := audit(t, site, "", run.Spec{})
+	if sent := site.Requests(strings.TrimPrefix(site.Other, "http://") + "/away"); len(slices.DeleteFunc(sent, func(line string) bool { return strings.Contains(line, "redirect") })) > 0 {
+		t.Errorf("sent %q", sent)
+	}
+	fixture.Match(t, a.Summary+a.found, "^Passed[^\n]*$")
+}
+
+func TestItEndsOnAnEndlessCalendarAndFeed(t *testing.T) {
+	site := home(t, `<a id=next>Next month</a><script>m=+location.search.slice(3);next.href='/home?m='+(m+1)</script>
+		<p><button onclick="done(++m)">Next year</button><div id=feed></div>
+		<button onclick="feed.insertAdjacentHTML('beforeend','<p><button onclick=done(Math.random())>Like post '+feed.children.length+'</button>')">Load more</button>`)
+	a := audit(t, site, "", run.Spec{})
+	fixture.Match(t, a.Summary+a.left, "^Passed", "!stopped early")
+	if len(a.Steps) > 40 {
+		t.Errorf("it took %d steps", len(a.Steps))
+	}
+}
+
+func TestOutOfBudgetStillGivesAVerdict(t *testing.T) {
+	site := home(t, `<p><button>Export</button><p><button onclick="done(2)">Second</button><p><button onclick="done(3)">Third</button>`)
+	a := audit(t, site, `"audit": {"maxActions": 1}`, run.Spec{})
+	fixture.Match(t, a.Summary, "^Failed.*Export", "2 controls went untested")
+	fixture.Match(t, a.left, "audit.maxActions")
+}
+
+func TestAFaultThatDoesNotComeAgainIsNoFinding(t *testing.T) {
+	site := home(t, `<button onclick="fetch('/flaky')">Refresh</button>`)
+	var calls atomic.Int32
+	site.Mux.HandleFunc("/flaky", func(w http.ResponseWriter, _ *http.Request) {
+		if calls.Add(1) == 1 {
+			w.WriteHeader(http.StatusBadGateway)
+		}
+	})
+	a := audit(t, site, "", run.Spec{})
+	fixture.Match(t, a.found, "^$")
+	fixture.Match(t, a.left, "seen once.*502")
+}
+
+func TestARefusalOfMadeUpInputIsNoFinding(t *testing.T) {
+	site := home(t, `<form onsubmit="event.preventDefault();fetch('/status/422',{method:'POST',body:c.value}).then(()=>done('no such code'))"><label>Coupon <input id=c></label> <button>Apply</button></form>`)
+	fixture.Match(t, audit(t, site, "", run.Spec{}).found, "^$")
+	if len(site.Requests("WELCOME10")) == 0 {
+		t.Error("the form was not sent")
+	}
+}
+
+func TestItWorksBehindALoginThatExpires(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{
+		"login": `<form onsubmit="event.preventDefault();if(user.value!='ada')return done('no');document.cookie='in=1';location='/home'"><label>User <input name=user></label><button>Enter</button></form>`,
+		"home": `<script>if(!document.cookie)location='/login'</script><button onclick="document.cookie='in=;max-age=0';location='/login'">Lock</button>
+			<button>Export</button>`,
+	})
+	a := audit(t, site, `"auth": {"ada": {"path": "/login", "fields": {"user": "ada"}, "submit": "Enter"}}`, run.Spec{As: "ada"})
+	fixture.Match(t, a.found, `dead-control[^\n]*Export`)
+	fixture.Match(t, a.left, "signed in again")
+}
+
+func TestLooksAskOnceForEachScreen(t *testing.T) {
+	model := fixture.NewModel(t, fixture.Say("- The logo covers the menu"), fixture.Say("NONE"))
+	t.Setenv("OPENAI_BASE_URL", model.URL)
+	site := fixture.NewSite(t, map[string]string{"home": `<a href=/about>About</a> <button onclick="done(1)">Go</button>`, "about": `<a href=/home>Home</a>`})
+	a := audit(t, site, `"audit": {"look": true}`, run.Spec{})
+	if len(a.Findings) != 1 || a.Findings[0].By != "model" || len(model.Requests()) != 2 {
+		t.Errorf("after %d looks, found:\n%s", len(model.Requests()), a.found)
+	}
+}
