@@ -66,6 +66,8 @@ type Control struct {
 	Node
 	// Kind is the same for look-alikes, such as the buttons of a list's rows.
 	Kind string
+	// Look changes when the app marks the control as chosen, or stops doing so.
+	Look string
 	// Address is where a link leads. Elsewhere marks one that opens another window or saves a file.
 	Address   string
 	Elsewhere bool

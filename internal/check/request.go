@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -89,4 +90,20 @@ func header(x adapters.Exchange, name string) string {
 		}
 	}
 	return ""
+}
+
+// AnswersMadeUp reports whether a failure is only the due of input that the audit invented. submitted says that the
+// step in hand sends such input.
+func AnswersMadeUp(x adapters.Exchange, invented []string, submitted bool) bool {
+	refused := x.Status >= 400 && x.Status < 500
+	address, _ := url.QueryUnescape(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL)))
+	body, _ := url.QueryUnescape(x.RequestBody)
+	return refused && submitted && x.Method != "GET" || slices.ContainsFunc(invented, func(text string) bool {
+		// A text as short as "2" is in many addresses by chance, so it counts only as the start of a value.
+		pattern := regexp.QuoteMeta(text)
+		if len(text) < 3 {
+			pattern = `[=:]\s*"?` + pattern + `\b`
+		}
+		return strings.HasPrefix(x.URL, text) || refused && regexp.MustCompile(pattern).MatchString(address+" "+body+" "+x.RequestBody)
+	})
 }

@@ -81,11 +81,13 @@ type agenda struct {
 	// taken counts the tasks of each family of look-alikes.
 	taken map[string]int
 	pages map[string]bool
+	// leads holds where each link leads, by its name.
+	leads map[string]string
 	round int
 }
 
 func newAgenda(s *session.Session) agenda {
-	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}}
+	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}}
 }
 
 // pageOf is an address without a fragment that is only a place on the page.
@@ -151,6 +153,13 @@ func (a *agenda) add(screen session.Screen, way, history path, afterRisk bool) {
 	var fresh []adapters.Control
 	sizes, places := map[string]int{}, map[string]int{}
 	for _, c := range screen.Controls {
+		if navigates(c) && len(a.leads) < maxTasks {
+			a.leads[c.Name] = pageOf(c.Address)
+		}
+		// A generated menu often gives the entry of the page in hand the address "#".
+		if c.Href == "#" && a.leads[c.Name] == pageOf(screen.URL) {
+			continue
+		}
 		if key := keyOf(c, screen.URL); !a.known[key] && usable(c) && len(a.tasks)+len(fresh) < maxTasks {
 			a.known[key], fresh = true, append(fresh, c)
 			for family := range families(c, screen.URL) {

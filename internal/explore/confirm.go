@@ -2,7 +2,9 @@ package explore
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/session"
@@ -62,9 +64,37 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
 		if result.Effect {
 			e.doubts.drop(func(f finding.Finding) bool {
-				return (f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
+				return (isDead(f) || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
 			})
 		}
 		e.survey(way)
 	}
+}
+
+func isDead(f finding.Finding) bool { return f.Rule == finding.DeadControl }
+
+// wasChosen reports whether a control did nothing only because it was the chosen one of a group, which many apps show by
+// style alone. It chooses a neighbour, and sees whether the control then looks different and works.
+func (e *explorer) wasChosen(c adapters.Control) bool {
+	group := func(c adapters.Control) string { return c.Role + c.Kind[:strings.LastIndex(c.Kind, ">")+1] }
+	controls := e.screen.Controls
+	at := slices.IndexFunc(controls, func(other adapters.Control) bool { return other.Ref == c.Ref })
+	for _, i := range []int{at + 1, at - 1} {
+		if at < 0 || i < 0 || i >= len(controls) {
+			continue
+		}
+		peer := controls[i]
+		if group(peer) != group(c) || peer.Look == c.Look || peer.Submits || navigates(peer) || risky(peer) || whyNot(e.s, peer, e.wary) != "" {
+			continue
+		}
+		own := task{key: keyOf(c, e.screen.URL), control: c}
+		e.take(on(peer, e.screen, "click", ""))
+		var err error
+		if e.screen, err = e.s.Survey(); e.failed(err) {
+			return false
+		}
+		now, ok := own.on(e.screen)
+		return ok && now.Look != c.Look && e.take(on(now, e.screen, "click", "")).Effect
+	}
+	return false
 }

@@ -211,7 +211,12 @@ func (e *explorer) try(t *task) {
 		t.retried, e.screen = true, session.Screen{}
 		return
 	}
-	history, doubted := e.history, e.doubts.raise(e.s, suspects, false)
+	history := e.history
+	if slices.ContainsFunc(suspects, isDead) && e.wasChosen(c) {
+		e.survey(way)
+		return
+	}
+	doubted := e.doubts.raise(e.s, suspects, false)
 	if last.Effect || len(doubted) == 0 {
 		e.survey(way)
 	}

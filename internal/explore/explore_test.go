@@ -156,11 +156,23 @@ func TestAFaultThatDoesNotComeAgainIsNoFinding(t *testing.T) {
 }
 
 func TestARefusalOfMadeUpInputIsNoFinding(t *testing.T) {
-	site := home(t, `<form onsubmit="event.preventDefault();fetch('/status/422',{method:'POST',body:c.value}).then(()=>done('no such code'))"><label>Coupon <input id=c></label> <button>Apply</button></form>`)
+	site := home(t, `<form onsubmit="event.preventDefault();fetch('/status/422',{method:'POST',body:c.value}).then(()=>done('no such code'))"><label>Coupon <input id=c></label> <button>Apply</button></form>
+		<p><input aria-label=Search onchange="fetch('/status/400?q='+value+'+sorted')">`)
 	fixture.Match(t, audit(t, site, "", run.Spec{}).found, "^$")
 	if len(site.Requests("WELCOME10")) == 0 {
 		t.Error("the form was not sent")
 	}
+}
+
+func TestAControlThatIsAlreadyChosenIsNotDead(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{
+		"home": `<div id=g><button class=bg-blue>Day</button> <button class=bg-white>Week</button></div><p><button class=bg-blue>Export</button> <button onclick="done(1)">Help</button>
+			<ul role=menu><li role=menuitem><button data-active=true>Inbox</button></ul><nav><a href=/index>Index</a></nav>
+			<script>g.onclick=e=>{if(e.target.className=='bg-white')for(b of g.children)b.className=b==e.target?'bg-blue':'bg-white'}</script>`,
+		"index": `<nav><a href=#>Index</a></nav>`,
+	})
+	fixture.Match(t, audit(t, site, "", run.Spec{}).found, `^dead-control[^\n]*Export[^\n]*\n$`)
 }
 
 func TestItWorksBehindALoginThatExpires(t *testing.T) {

@@ -15,33 +15,35 @@ import (
 	"github.com/uidebug/uidebug/internal/steps"
 )
 
-// probes returns the steps that try the task's control, which is c on the screen in hand.
-func (t *task) probes(c adapters.Control, screen session.Screen) []session.Probe {
+// on is the step that does something to a control of the screen.
+func on(c adapters.Control, screen session.Screen, verb, value string) session.Probe {
 	var among []adapters.Node
 	for _, other := range screen.Controls {
 		among = append(among, other.Node)
 	}
-	on := func(c adapters.Control, verb, value string) session.Probe {
-		p := session.Probe{Step: steps.Step{Verb: verb, Target: locate.Durable(c.Node, among)}, Ref: c.Ref, Risky: risky(c)}
-		if verb != "click" && verb != "check" {
-			p.Value, p.Risky = steps.Literal(value), p.Risky || verb == "select" && destructive.MatchString(value)
-		}
-		return p
+	p := session.Probe{Step: steps.Step{Verb: verb, Target: locate.Durable(c.Node, among)}, Ref: c.Ref, Risky: risky(c)}
+	if verb != "click" && verb != "check" {
+		p.Value, p.Risky = steps.Literal(value), p.Risky || verb == "select" && destructive.MatchString(value)
 	}
+	return p
+}
+
+// probes returns the steps that try the task's control, which is c on the screen in hand.
+func (t *task) probes(c adapters.Control, screen session.Screen) []session.Probe {
 	switch {
 	case c.Editable && (c.HasSubmit || c.Role != "textbox" && c.Role != "searchbox" || c.Type == "" || picked(c) != ""):
-		return []session.Probe{on(c, "fill", plausible(c, true))}
+		return []session.Probe{on(c, screen, "fill", plausible(c, true))}
 	case c.Editable:
 		enter := session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Enter")}, MadeUp: true, Risky: readByRiskyButton(c, screen)}
-		return []session.Probe{on(c, "fill", plausible(c, true)), enter}
+		return []session.Probe{on(c, screen, "fill", plausible(c, true)), enter}
 	case c.Type == "select":
-		return []session.Probe{on(c, "select", t.option)}
+		return []session.Probe{on(c, screen, "select", t.option)}
 	case navigates(c) && c.Elsewhere:
 		open := opening(c.Address)
 		open.Link = &c.Node
 		return []session.Probe{open}
 	}
-	click := on(c, "click", "")
+	click := on(c, screen, "click", "")
 	if navigates(c) {
 		click.Link = &c.Node
 	}
@@ -50,11 +52,11 @@ func (t *task) probes(c adapters.Control, screen session.Screen) []session.Probe
 		switch {
 		case !slices.Contains(c.Fields, field.Ref) || dismisses(c) || !usable(field) || searches(field) && !c.Submits && !searching.MatchString(c.Name):
 		case field.Editable && (field.Value == "" || field.Value == plausible(field, false)):
-			all = append(all, on(field, "fill", plausible(field, false)))
+			all = append(all, on(field, screen, "fill", plausible(field, false)))
 		case field.Type == "select" && field.Required && len(field.Options) > 1:
-			all = append(all, on(field, "select", field.Options[1]))
+			all = append(all, on(field, screen, "select", field.Options[1]))
 		case field.Required && field.Checked == "false":
-			all = append(all, on(field, "check", ""))
+			all = append(all, on(field, screen, "check", ""))
 		}
 	}
 	click.MadeUp = len(all) > 0 && c.Submits

@@ -81,8 +81,9 @@ func (l *Ledger) Add(f finding.Finding) {
 func (l *Ledger) Merge(f finding.Finding) {
 	l.record(f, func(e *entry) {
 		was := e.Finding
-		if e.Element == nil && (f.Element != nil || e.Count == 1) {
-			e.Detail, e.Issue, e.Element = f.Detail, f.Issue, f.Element
+		// A picture is best told of by its element, and a request by its last state, which has the server's reason.
+		if e.Element == nil && f.Element != nil || e.Count == 1 && f.Rule != finding.BrokenImage {
+			e.Detail, e.Issue, e.Element = f.Detail, f.Issue, cmp.Or(e.Element, f.Element)
 		}
 		if e.Count == 1 && f.Evidence != "" {
 			e.Evidence = f.Evidence
@@ -123,13 +124,15 @@ func (l *Ledger) Trial(f func()) (suspects []finding.Finding) {
 	return suspects
 }
 
-// Enter records a finding as it is, even during a Trial.
+// Enter records a finding as it is, even during a Trial. A known one counts again only on another element.
 func (l *Ledger) Enter(f finding.Finding) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.enter(f, func(e *entry) {
-		e.Count += f.Count
-		l.save(e)
+		if e.Element != nil && f.Element != nil && e.Element.Selector != f.Element.Selector {
+			e.Count += f.Count
+			l.save(e)
+		}
 	})
 }
 

@@ -3,9 +3,7 @@ package session
 import (
 	"context"
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -84,11 +82,7 @@ func (w *watch) exchange(x adapters.Exchange) {
 }
 
 func (w *watch) judge(x adapters.Exchange) (finding.Finding, bool) {
-	carries := func(text string) bool {
-		sent := x.URL + x.RequestBody
-		return strings.Contains(sent, text) || strings.Contains(sent, url.QueryEscape(text)) || strings.Contains(sent, url.PathEscape(text))
-	}
-	if x.Status >= 400 && x.Status < 500 && (w.during.madeUp && x.Method != "GET" || slices.ContainsFunc(w.invented, carries)) {
+	if check.AnswersMadeUp(x, w.invented, w.during.madeUp) {
 		return finding.Finding{}, false
 	}
 	if link := w.during.link; link != nil {

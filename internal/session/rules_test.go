@@ -148,6 +148,7 @@ var pageRules = map[string]ruleCases{
 		quiet: []string{
 			`<p>It returns <code>undefined</code></p>`, `<p>The result is undefined when the list is empty.</p>`, `<p>Reject the null hypothesis</p>`,
 			`<p>NaNoWriMo in Nanjing</p>`, `<p>Write "{{name}}" for a secret</p>`, `<p hidden>NaN</p>`,
+			`<div style="display:flex;gap:4px"><span>Parent</span><span>is</span><span>null</span></div>`,
 		},
 	},
 	finding.StuckLoading: {

@@ -129,7 +129,7 @@ func (w *watch) onErrorPage() (on bool) {
 
 func (w *watch) invent(text string) {
 	w.with(func() {
-		if len(text) >= 3 && !slices.Contains(w.invented, text) {
+		if text != "" && !slices.Contains(w.invented, text) {
 			w.invented = append(w.invented, text)
 		}
 	})

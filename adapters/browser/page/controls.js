@@ -24,6 +24,7 @@ function describeControl(el, role) {
     ...describe(el, role),
     selector: selectorOf(el),
     kind: kindOf(el),
+    look: [el, el.parentElement].map((a) => `${a?.getAttribute('class')} ${a?.getAttribute('style')}`).join(),
     address: el instanceof HTMLAnchorElement ? el.href : '',
     elsewhere: el.hasAttribute('download') || !['', '_self', '_top', '_parent'].includes(attribute('target')),
     shared: Boolean(closest(el, (a) => ['banner', 'navigation', 'contentinfo'].includes(roleOf(a)))),
@@ -44,7 +45,7 @@ function listControls() {
     const role = roleOf(el);
     if (!visible || found.size >= 600) continue;
     if (el instanceof HTMLLabelElement && el.control && standInFor(el.control)) found.set(el.control, roleOf(el.control));
-    else if (CONTROL_ROLES.has(role) && (role !== 'listbox' || el instanceof HTMLSelectElement)) found.set(el, role);
+    else if (CONTROL_ROLES.has(role) && (role !== 'listbox' || el instanceof HTMLSelectElement) && !wrapsControl(el)) found.set(el, role);
     else if (isClickable(el, style) && !el.matches('[draggable=true]') && !up(parent, (a) => found.has(a.el) || a.el instanceof HTMLLabelElement)) found.set(el, 'clickable');
   }
   return [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))

@@ -4,6 +4,8 @@
 const MAX_TEXT = 2000;
 const TEST_ID_ATTRIBUTES = ['data-testid', 'data-test-id', 'data-test', 'data-cy'];
 
+const MARKED_CHOSEN = '[data-active=true], [data-selected=true], [data-current=true], [data-state=active]';
+
 /** @typedef {{x: number, y: number, w: number, h: number}} Box */
 /** @typedef {{ref: number, role: string, depth?: number, name?: string, text?: string, box?: Box} & Record<string, any>} UINode */
 
@@ -62,7 +64,7 @@ function stateOf(el) {
     required: el.hasAttribute('required') || aria('required') === 'true',
     invalid: aria('invalid') === 'true' || el.matches(':user-invalid'),
     focused: el === focusedElement(),
-    selected: aria('selected') === 'true' || (aria('current') ?? 'false') !== 'false' || (el instanceof HTMLOptionElement && el.selected),
+    selected: aria('selected') === 'true' || (aria('current') ?? 'false') !== 'false' || (el instanceof HTMLOptionElement && el.selected) || el.matches(MARKED_CHOSEN),
     checked,
     pressed: aria('pressed'),
     expanded: details ? String(details.open) : aria('expanded'),

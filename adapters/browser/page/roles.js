@@ -90,6 +90,13 @@ function isClickable(el, style) {
   return hasPointerHandler(el) && el.childElementCount <= 3 && el.getElementsByTagName('*').length <= 8 && !el.querySelector(CONTROLS);
 }
 
+/** Reports whether el only lends a role to the real control inside it, as a menu item around a button does.
+ * @param {Element} el @returns {boolean} */
+function wrapsControl(el) {
+  const inner = el.matches('a, button, select, summary') ? null : el.querySelector('a[href], button, input:not([type=hidden])');
+  return inner !== null && (takesText(inner) || !hasPointerHandler(el));
+}
+
 /** @param {Element} el @returns {boolean} */
 function isDisabled(el) {
   return el.matches(':disabled') || closest(el, (a) => a.getAttribute('aria-disabled') === 'true') !== null;

@@ -25,6 +25,8 @@ CHECKS.push({
       // A shadow or an outline gives letters an edge that no measure of the ground allows for.
       if (style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0) return [];
       if ((!typed && !shownLines(item).length) || isExempt(item) || isMoving(item)) return [];
+      // Where the pointer happens to rest must not decide what is found.
+      if (up(item, (a) => a.el.matches(':hover') && a.el.matches(CONTROLS) && !takesText(a.el))) return [];
       if (up(item, (a) => a.style.mixBlendMode !== 'normal' || a.style.filter !== 'none')) return [];
       color[3] *= opacityOf(el);
       const key = known ? [...known.text, ...known.ground].map(Math.round).join() : color.join() + kindOf(el);

@@ -9,7 +9,8 @@ const TALK_AFTER = /^\s*([|"'”’`]|(is|are|or|and|if|when|means|behaviou?r|va
  * @param {Element} el @param {string} token @returns {boolean} */
 function hasLeaked(el, token) {
   if (closest(el, (a) => a.matches(QUOTED_CODE)) || !isShown(el)) return false;
-  const block = closest(el, (a) => !isInline(getComputedStyle(a))) ?? el;
+  // Spans in a flex row are boxes to the browser, and one sentence to a reader.
+  const block = closest(el, (a) => !isInline(getComputedStyle(a)) && !a.matches('span, b, strong, em, i')) ?? el;
   const text = takesText(el) ? fieldValue(el) : shownText(block);
   const at = text.indexOf(token);
   const [before, after] = [text.slice(0, at), text.slice(at + token.length)];
