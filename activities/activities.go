@@ -16,13 +16,15 @@ import (
 	"github.com/uidebug/uidebug/internal/report"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/verify"
 )
 
 // Activities serves the runs of one worker. Each exported method is an activity.
 type Activities struct {
 	// Queue is the task queue that only this worker polls.
-	Queue string
-	Runs  *held.Runs
+	Queue   string
+	Runs    *held.Runs
+	Benches *verify.Pool
 }
 
 // Discover says what this worker can do for each of a project's targets.
@@ -46,6 +48,23 @@ func (a *Activities) Observe(ctx context.Context, call run.Call) (run.Reply, err
 // Look takes a picture of the target, or asks the vision model about one.
 func (a *Activities) Look(ctx context.Context, call run.Call) (run.Reply, error) {
 	return a.Act(ctx, call)
+}
+
+// Inspect says how an element stands.
+func (a *Activities) Inspect(ctx context.Context, call run.Call) (run.Reply, error) {
+	return a.Act(ctx, call)
+}
+
+// Verify replays findings, and says whether each has been fixed.
+func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Verification, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	go func() {
+		for beat := time.Tick(time.Second); ctx.Err() == nil; <-beat {
+			activity.RecordHeartbeat(ctx)
+		}
+	}()
+	return a.Benches.Run(ctx, request), nil
 }
 
 // Act takes steps, or the driver's report.

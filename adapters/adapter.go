@@ -31,6 +31,7 @@ const (
 	CanProfile Capability = "profiling"
 	CanHTML    Capability = "html"
 	CanExamine Capability = "page-checks"
+	CanExplain Capability = "source"
 	CanFilm    Capability = "film"
 )
 

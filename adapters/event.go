@@ -16,8 +16,8 @@ type Console struct {
 	ID string
 	// FromBrowser marks the browser's own remarks, as opposed to the app's.
 	FromBrowser bool
-	// Stack is innermost first.
-	Stack []Location
+	// Stack is innermost first. Thrown is the stack of an error that was logged.
+	Stack, Thrown []Location
 }
 
 // Handled withdraws an uncaught error: a rejected promise that the app has caught after all.
@@ -46,7 +46,12 @@ type Exchange struct {
 	Failure string
 	Aborted bool
 	Done    bool
+	// Initiator is the code, or the markup, that asked for it.
+	Initiator []Location
 }
+
+// Loaded is a script, page, style sheet or picture that the app has loaded. Digest changes when its content does.
+type Loaded struct{ Type, URL, Digest string }
 
 // SocketMessage is a WebSocket frame, or the opening, failing or closing of the socket.
 type SocketMessage struct {
@@ -84,6 +89,8 @@ type BrokenImage struct {
 	URL      string `json:"url"`
 	Name     string `json:"name"`
 	Selector string `json:"selector"`
+	// Node is set for the first few.
+	Node *Node `json:"node"`
 }
 
 // Freeze is a script that kept the app from responding.
@@ -107,4 +114,5 @@ func (WindowChange) event()  {}
 func (Download) event()      {}
 func (BrokenImage) event()   {}
 func (Freeze) event()        {}
+func (Loaded) event()        {}
 func (Lost) event()          {}

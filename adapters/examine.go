@@ -16,6 +16,8 @@ type Scope struct {
 	// LayoutOnly leaves out the rules that do not depend on the viewport's width.
 	LayoutOnly  bool `json:"layoutOnly"`
 	Breakpoints bool `json:"breakpoints"`
+	// Watch is a node whose flaws, and those of what it holds, are to be marked Watched.
+	Watch int `json:"watch"`
 }
 
 // Examination is what the page checks saw.
@@ -25,6 +27,8 @@ type Examination struct {
 	Breakpoints []int
 	// Dialog tells one modal dialog from another, and is "" if none is open.
 	Dialog string
+	// BuildError is what a dev server's overlay says. Nothing is checked while one is up.
+	BuildError string
 }
 
 // Flaw is one cause of a fault on the screen.
@@ -40,6 +44,12 @@ type Flaw struct {
 	Layout, Lasting bool
 	// Ink is set on text whose contrast is, or may be, too low.
 	Ink *Ink
+	// Suspects are the styles that may cause it.
+	Suspects []Suspect
+	Watched  bool
+	// Place is where content should come when a wait ends, and PlaceContent what it has apart from the wait.
+	Place        *Identity
+	PlaceContent int
 }
 
 // Ink is the colour of a text. Channels run to 255, and alpha to 1.

@@ -15,6 +15,8 @@ type Query struct {
 	Limit int `json:"limit,omitempty"`
 	// Contrast asks for the contrast of each text.
 	Contrast bool `json:"contrast,omitempty"`
+	// Identities asks for the identity of each of the first nodes.
+	Identities bool `json:"identities,omitempty"`
 }
 
 // Find narrows a search. Ref, CSS, At and Focused must be answered exactly. The others only spare an adapter work: it
@@ -103,6 +105,8 @@ type Node struct {
 	// Path lists the containers that hold the node, outermost first.
 	Path     []int  `json:"path"`
 	Selector string `json:"selector"`
+	// Identity is set where there are only a few results.
+	Identity *Identity `json:"identity"`
 	// Dangling marks a link to a part of its own page that is not there.
 	Dangling bool `json:"dangling"`
 	// Origin is that of the document that holds the node.

@@ -22,7 +22,7 @@ const (
 	listCap = 20
 )
 
-var findingFields = append(names("id rule severity by url"), number("count", ""), texts("repro", ""))
+var findingFields = append(names("id rule severity by url"), number("count", ""), texts("repro", ""), sourceField)
 
 var findingsTool = tool{
 	name:        "get_findings",
@@ -51,10 +51,11 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		return nil, err
 	}
 	links := evidenceLinks(doc)
+	doc.Bugs, doc.Visual = forReading(doc.Bugs), forReading(doc.Visual)
 	truncated := map[string]any{}
 	if len(wanted) == 0 {
 		doc.Bugs, doc.Visual = capped(doc.Bugs, "bugs", truncated), capped(doc.Visual, "visual", truncated)
-		doc.Steps = tellingSteps(doc.Steps, truncated)
+		doc.Steps, doc.Served = tellingSteps(doc.Steps, truncated), nil
 	}
 	var result map[string]json.RawMessage
 	if err := json.Unmarshal(doc.JSON(), &result); err != nil {

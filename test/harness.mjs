@@ -10,11 +10,11 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 export const root = fileURLToPath(new URL('..', import.meta.url));
 export const uidebug = path.join(root, 'bin', 'uidebug');
 
-export async function connect(t, extraEnv = {}) {
+export async function connect(t, extraEnv = {}, project = undefined) {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'uidebug-test-'));
   const env = { PATH: process.env.PATH, HOME: dir, UIDEBUG_HOME: path.join(dir, 'state'), UIDEBUG_CHROME: process.env.UIDEBUG_CHROME ?? '', ...extraEnv };
   const client = new Client({ name: 'test', version: '1' });
-  await client.connect(new StdioClientTransport({ command: uidebug, args: ['mcp'], cwd: dir, env }));
+  await client.connect(new StdioClientTransport({ command: uidebug, args: ['mcp'], cwd: project ?? dir, env }));
   t.after(async () => {
     await client.callTool({ name: 'end_session' });
     await client.close();

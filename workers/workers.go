@@ -15,6 +15,7 @@ import (
 	"github.com/uidebug/uidebug/internal/engine"
 	"github.com/uidebug/uidebug/internal/held"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/verify"
 	"github.com/uidebug/uidebug/workflows"
 )
 
@@ -25,6 +26,7 @@ type Local struct {
 	queue      string
 	worker     worker.Worker
 	runs       held.Runs
+	benches    verify.Pool
 }
 
 // StartLocal connects to the engine, starting it if need be, and begins to poll.
@@ -40,7 +42,7 @@ func StartLocal(ctx context.Context, logger *slog.Logger) (*Local, error) {
 		DeadlockDetectionTimeout:     10 * time.Second,
 	})
 	RegisterWorkflows(l.worker)
-	l.worker.RegisterActivity(&activities.Activities{Queue: l.queue, Runs: &l.runs})
+	l.worker.RegisterActivity(&activities.Activities{Queue: l.queue, Runs: &l.runs, Benches: &l.benches})
 	if err := l.worker.Start(); err != nil {
 		connection.Close()
 		return nil, err
@@ -55,6 +57,7 @@ func RegisterWorkflows(registry interface {
 ) {
 	registry.RegisterWorkflowWithOptions(workflows.Run, workflow.RegisterOptions{Name: run.WorkflowRun})
 	registry.RegisterWorkflowWithOptions(workflows.Discover, workflow.RegisterOptions{Name: run.WorkflowDiscover})
+	registry.RegisterWorkflowWithOptions(workflows.Verify, workflow.RegisterOptions{Name: run.WorkflowVerify})
 	registry.RegisterWorkflowWithOptions(workflows.Salvage, workflow.RegisterOptions{Name: run.WorkflowSalvage})
 }
 
@@ -67,6 +70,7 @@ func (l *Local) Queue() string { return l.queue }
 // Close lets go of every target, and stops.
 func (l *Local) Close() {
 	l.runs.Close()
+	l.benches.Close()
 	l.worker.Stop()
 	l.connection.Close()
 }

@@ -74,10 +74,13 @@ func (r *runner) takeTurn() {
 // call uses the target, once whoever has it is done.
 func (r *runner) call(ctx workflow.Context, call run.Call) run.Reply {
 	name := run.ActivityAct
-	if call.Observe != nil {
+	switch {
+	case call.Observe != nil:
 		name = run.ActivityObserve
-	} else if call.Look != nil {
+	case call.Look != nil:
 		name = run.ActivityLook
+	case call.Inspect != nil:
+		name = run.ActivityInspect
 	}
 	do := r.onHost
 	if call.By == run.ByCaller && r.Host == workflow.GetInfo(ctx).TaskQueueName {

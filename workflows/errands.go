@@ -2,7 +2,9 @@ package workflows
 
 import (
 	"errors"
+	"time"
 
+	"go.temporal.io/sdk/temporal"
 	"go.temporal.io/sdk/workflow"
 
 	"github.com/uidebug/uidebug/internal/finding"
@@ -28,4 +30,14 @@ func Salvage(ctx workflow.Context, spec run.Spec) error {
 		r.onHost(ctx, run.ActivityReport, run.Closing{Spec: spec, Ending: ending}, nil),
 		r.onHost(ctx, run.ActivityRelease, spec.ID, nil),
 	)
+}
+
+// Verify checks fixes on this worker.
+func Verify(ctx workflow.Context, request run.Verify) (result finding.Verification, err error) {
+	// A repro's steps are actions, and are not taken again because an answer was lost.
+	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
+		StartToCloseTimeout: time.Hour, HeartbeatTimeout: 20 * time.Second, RetryPolicy: &temporal.RetryPolicy{MaximumAttempts: 1},
+	})
+	err = workflow.ExecuteActivity(ctx, run.ActivityVerify, request).Get(ctx, &result)
+	return result, err
 }

@@ -77,6 +77,7 @@ type Browser struct {
 	network   network
 	dialog    openDialog
 	chooser   *fileChooser
+	pageTexts []pageText
 }
 
 // Open starts or attaches to a browser, and returns once it has a window to drive.
@@ -120,7 +121,11 @@ func (b *Browser) takeWindow(ctx context.Context) error {
 	if err := b.wire.call(ctx, "", "Target.setAutoAttach", autoAttach("page"), nil); err != nil {
 		return err
 	}
-	return b.waitFor(ctx, func() bool { return b.current != nil && b.current.top().document != nil })
+	err := b.waitFor(ctx, func() bool { return b.current != nil && b.current.top().document != nil })
+	if err == nil && b.process == nil {
+		b.page().main.readResources(ctx)
+	}
+	return err
 }
 
 func (b *Browser) downloads() string { return filepath.Join(b.options.Scratch, "downloads") }
@@ -179,7 +184,7 @@ func originOf(address string) string {
 func Capabilities() []adapters.Capability {
 	return []adapters.Capability{
 		adapters.CanEvents, adapters.CanWindows, adapters.CanHitTest, adapters.CanStorage, adapters.CanEval,
-		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine,
+		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine, adapters.CanExplain,
 	}
 }
 

@@ -47,7 +47,13 @@ func (s *session) onConsole(e *consoleCall) {
 	if s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
 		return
 	}
-	s.page.browser.emit(adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: plain.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)})
+	line := adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: plain.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)}
+	for _, v := range e.Args {
+		if v.Subtype == "error" && line.Thrown == nil {
+			line.Thrown = adapters.ParseStack(plain.Head(v.Description, maxText))
+		}
+	}
+	s.page.browser.emit(line)
 }
 
 var directive = regexp.MustCompile(`%[sdifoOc]`)
@@ -164,13 +170,12 @@ func (s *session) onLogEntry(e *proto.LogEntryAdded) {
 }
 
 func stackOf(trace *proto.RuntimeStackTrace) []adapters.Location {
-	if trace == nil {
-		return nil
-	}
 	var stack []adapters.Location
-	for _, f := range trace.CallFrames {
-		if f.URL != agentURL && len(stack) < 12 {
-			stack = append(stack, adapters.Location{Function: f.FunctionName, URL: plain.Head(f.URL, 2000), Line: f.LineNumber + 1, Column: f.ColumnNumber + 1})
+	for ; trace != nil; trace = trace.Parent {
+		for _, f := range trace.CallFrames {
+			if f.URL != agentURL && len(stack) < 24 {
+				stack = append(stack, adapters.Location{Function: f.FunctionName, URL: plain.Head(f.URL, 2000), Line: f.LineNumber + 1, Column: f.ColumnNumber + 1})
+			}
 		}
 	}
 	return stack

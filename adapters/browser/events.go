@@ -54,6 +54,7 @@ var handlers = map[string]handler{
 	"Debugger.paused":          on((*session).onPaused),
 	"Debugger.resumed":         on((*session).onResumed),
 	"Debugger.scriptParsed":    on((*session).onScriptParsed),
+	"CSS.styleSheetAdded":      on((*session).onSheetAdded),
 	"Tracing.tracingComplete":  on((*session).onTraceComplete),
 
 	"Fetch.requestPaused":            on((*session).onRequestPaused),

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"encoding/base64"
 	"net/url"
 	"regexp"
 	"strings"
@@ -51,6 +50,7 @@ func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.
 				all.Flaws = append(all.Flaws, f.Flaw)
 			}
 		}
+		all.BuildError += found.BuildError
 		all.Breakpoints, all.Dialog = append(all.Breakpoints, found.Breakpoints...), all.Dialog+found.Dialog
 		return err
 	})
@@ -63,7 +63,7 @@ var (
 
 // stretches reports whether an SVG takes the shape of its box. Most keep their own, with empty space around them.
 func (d *document) stretches(ctx context.Context, address string) bool {
-	var source proto.PageGetResourceContentResult
+	var source body
 	if header, data, _ := strings.Cut(address, ","); strings.HasPrefix(header, "data:") {
 		source.Content, source.Base64Encoded = data, strings.HasSuffix(header, ";base64")
 		if unescaped, err := url.PathUnescape(data); err == nil {
@@ -72,11 +72,7 @@ func (d *document) stretches(ctx context.Context, address string) bool {
 	} else if d.call(ctx, "Page.getResourceContent", proto.PageGetResourceContent{FrameID: d.frame.id, URL: address}, &source) != nil {
 		return false
 	}
-	if source.Base64Encoded {
-		decoded, _ := base64.StdEncoding.DecodeString(source.Content)
-		source.Content = string(decoded)
-	}
-	tag := svgTag.FindString(source.Content)
+	tag := svgTag.FindString(source.text())
 	return tag != "" && (!strings.Contains(tag, "viewBox") || svgStretchy.MatchString(tag))
 }
 

@@ -90,6 +90,11 @@ type requestEvent struct {
 		HasPostData           bool
 	}
 	RedirectResponse, Response *response
+	Initiator                  struct {
+		URL                      string
+		LineNumber, ColumnNumber int
+		Stack                    *proto.RuntimeStackTrace
+	}
 
 	ErrorText, BlockedReason string
 	Canceled                 bool
@@ -115,6 +120,11 @@ func (s *session) onRequest(e *requestEvent) {
 		ID: fmt.Sprint(n.count), Method: e.Request.Method, URL: plain.Head(e.Request.URL, 8<<10), Type: strings.ToLower(cmp.Or(e.Type, "other")),
 		Started: time.Now(), RequestHeaders: e.Request.Headers, RequestBody: readable(e.Request.PostData),
 	}}
+	if from := e.Initiator; from.Stack != nil {
+		r.Initiator = stackOf(from.Stack)
+	} else if from.URL != "" && from.LineNumber+from.ColumnNumber > 0 {
+		r.Initiator = []adapters.Location{{URL: plain.Head(from.URL, 2000), Line: from.LineNumber + 1, Column: from.ColumnNumber + 1}}
+	}
 	if e.Request.HasPostData && e.Request.PostData == "" {
 		r.RequestBody = "(a file, or a large body)"
 	}
@@ -125,11 +135,11 @@ func (s *session) onRequest(e *requestEvent) {
 	b.emit(r.Exchange)
 }
 
-func readable(body string) string {
-	if !utf8.ValidString(body) || strings.ContainsRune(body, 0) {
-		return fmt.Sprintf("(%d bytes that are not text)", len(body))
+func readable(text string) string {
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return fmt.Sprintf("(%d bytes that are not text)", len(text))
 	}
-	return plain.Head(body, maxBody)
+	return plain.Head(text, maxBody)
 }
 
 func (s *session) onResponse(e *requestEvent) {
@@ -149,6 +159,7 @@ func (s *session) onLoaded(e *requestEvent) {
 	if r == nil || r.loaded {
 		return
 	}
+	s.digest(e.RequestID, r, e.EncodedDataLength)
 	wanted := r.Type == "fetch" || r.Type == "xhr" || r.Status >= 400
 	if !wanted || !textual.MatchString(r.mime) || r.Status == 204 {
 		b.network.finish(b, e.RequestID, r)
@@ -158,16 +169,12 @@ func (s *session) onLoaded(e *requestEvent) {
 	go func() {
 		ctx, cancel := context.WithTimeout(s.alive, 2*time.Second)
 		defer cancel()
-		var result proto.NetworkGetResponseBodyResult
+		var result body
 		// A body that is too large, or whose page has gone, is simply not there.
 		_ = b.wire.call(ctx, s.id, "Network.getResponseBody", map[string]any{"requestId": e.RequestID}, &result)
-		if result.Base64Encoded {
-			decoded, _ := base64.StdEncoding.DecodeString(result.Body)
-			result.Body = string(decoded)
-		}
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		r.ResponseBody = strings.Clone(readable(result.Body))
+		r.ResponseBody = strings.Clone(readable(result.text()))
 		b.network.finish(b, e.RequestID, r)
 		b.announce()
 	}()

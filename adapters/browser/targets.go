@@ -34,6 +34,7 @@ type session struct {
 	end      context.CancelFunc
 	debugger debugger
 	traced   chan proto.IOStreamHandle
+	sheets   map[string]sheetHeader
 }
 
 func (p *page) top() *frame { return p.frame(proto.PageFrameID(p.target)) }
@@ -108,6 +109,8 @@ func (s *session) setUpFrames(fresh bool) {
 	// A page in an endless loop can be paused only if the debugger was on beforehand. With breakpoints off, the app's
 	// own `debugger` statements do nothing.
 	s.post("Debugger.enable", map[string]any{"maxScriptsCacheSize": 1})
+	// A request library sends from a promise's callback, so the app's own call is only in an earlier stack.
+	s.post("Debugger.setAsyncCallStackDepth", map[string]any{"maxDepth": 2})
 	s.post("Debugger.setBreakpointsActive", map[string]any{"active": false})
 	if b.process != nil {
 		s.post("Page.setInterceptFileChooserDialog", map[string]any{"enabled": true})

@@ -33,30 +33,15 @@ type debugger struct {
 	// suspect is set while a silence that may be a freeze has yet to be reported.
 	suspect     bool
 	linesLogged int
-	scripts     map[proto.RuntimeScriptID]string
-}
-
-type scriptParsed struct {
-	ScriptID proto.RuntimeScriptID
-	URL      string
-}
-
-func (s *session) onScriptParsed(e *scriptParsed) {
-	if s.debugger.scripts == nil {
-		s.debugger.scripts = map[proto.RuntimeScriptID]string{}
-	}
-	if e.URL != "" && len(e.URL) < 2000 && len(s.debugger.scripts) < 20000 {
-		s.debugger.scripts[e.ScriptID] = e.URL
-	}
+	// scripts holds the address of each script, and latest the newest whole script at each address.
+	scripts map[proto.RuntimeScriptID]string
+	latest  map[string]proto.RuntimeScriptID
 }
 
 type pausedEvent struct {
 	CallFrames []struct {
 		FunctionName string
-		Location     struct {
-			ScriptID                 proto.RuntimeScriptID
-			LineNumber, ColumnNumber int
-		}
+		Location     scriptPlace
 	}
 }
 

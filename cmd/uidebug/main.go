@@ -79,7 +79,7 @@ func newRoot() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		c.runCommand(), c.replCommand(), c.mcpCommand(), c.demoCommand(), c.initCommand(), c.doctorCommand(),
+		c.runCommand(), c.verifyCommand(), c.replCommand(), exportCommand(), c.mcpCommand(), c.demoCommand(), c.initCommand(), c.doctorCommand(),
 		c.statusCommand(), c.stopCommand(), c.runsCommand(), c.reportCommand(), engineCommand(),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { fmt.Println("uidebug", version()) }},
 	)

@@ -91,6 +91,7 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
 	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
 	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")
+	flags.BoolVar(&request.Heal, "heal", false, "let the model repair a step's locator that no longer matches; never an expect")
 	flags.BoolVar(&audit, "audit", false, "audit even a browser that is attached by cdpUrl")
 	flags.BoolVar(&asJSON, "json", false, "print findings.json on stdout")
 	return command

@@ -84,7 +84,7 @@ func ElementOf(n adapters.Node) *finding.Element {
 	if name == "" {
 		name = n.Text
 	}
-	return &finding.Element{Role: n.Role, Name: plain.Clip(name, 120), Selector: n.Selector}
+	return &finding.Element{Role: n.Role, Name: plain.Clip(name, 120), Selector: n.Selector, Node: &n}
 }
 
 func (a App) trace(stack []adapters.Location) string {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,7 +28,8 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 		where = c.Stack[0].Function + Stable(pathOf(c.Stack[0].URL))
 	}
 	f := finding.New(rule, Stable(c.Text)+where, what+plain.Clip(plain.Line(c.Text), 400), a.trace(c.Stack))
-	if c.FromBrowser {
+	// An error that is logged was made where it was thrown, and the logging may be a framework's.
+	if f.Clues.Stack = slices.Concat(c.Thrown, c.Stack); c.FromBrowser {
 		f.Detail = plain.Clip(plain.Line(c.Text), 400)
 	}
 	// An app may load its framework from elsewhere, so one frame of its own anywhere makes the error its own.
@@ -54,11 +56,18 @@ func Echoes(c adapters.Console, x adapters.Exchange) bool {
 		// An answer that the app then chokes on is a second fault.
 		return x.Failure != "" && noAnswer.MatchString(c.Text)
 	}
-	if path := pathOf(x.URL); len(path) > 1 && strings.Contains(c.Text, path) {
+	if asked := pathOf(x.URL); len(asked) > 1 && strings.Contains(c.Text, asked) {
 		return true
 	}
 	if x.Type != "fetch" && x.Type != "xhr" {
 		return false
 	}
 	return aboutRequests.MatchString(c.Text) || x.Status != 0 && strings.Contains(c.Text, fmt.Sprint(x.Status))
+}
+
+// BuildError is the rule build-error, for what a dev server could not compile.
+func BuildError(message string, at adapters.Location) finding.Finding {
+	f := finding.New(finding.BuildError, path.Base(strings.Split(at.URL, "?")[0]), "The app does not build: "+message, "")
+	f.Clues.File = at
+	return f
 }

@@ -25,5 +25,7 @@ func (a App) Freeze(e adapters.Freeze) finding.Finding {
 	if e.Ended {
 		what = fmt.Sprintf("The page hung in %s, and the script was stopped after %.0f s", logbook.Place(inner, a.Origin), e.Duration.Seconds())
 	}
-	return finding.New(finding.FrozenPage, outer.Function+Stable(pathOf(outer.URL)), what, a.trace(e.Stack))
+	f := finding.New(finding.FrozenPage, outer.Function+Stable(pathOf(outer.URL)), what, a.trace(e.Stack))
+	f.Clues.Stack = e.Stack
+	return f
 }

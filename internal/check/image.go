@@ -21,7 +21,7 @@ func (a App) Image(image adapters.BrokenImage) finding.Finding {
 	}
 	f := finding.New(finding.BrokenImage, key, what, "")
 	if image.Selector != "" {
-		f.Element = &finding.Element{Role: "img", Name: plain.Clip(image.Name, 120), Selector: image.Selector}
+		f.Element = &finding.Element{Role: "img", Name: plain.Clip(image.Name, 120), Selector: image.Selector, Node: image.Node}
 	}
 	if !a.Owns(image.URL) {
 		f.Severity = finding.Low

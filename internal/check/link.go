@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -16,7 +17,7 @@ func DanglingLink(link adapters.Node, page string) finding.Finding {
 	if link.Href == "#" {
 		what = tree.Label(link) + ` points at "#", and leads nowhere`
 	}
-	f := finding.New(finding.BrokenLink, Stable(pathOf(page))+link.Href, what, "")
+	f := finding.New(finding.BrokenLink, Stable(strings.TrimSuffix(pathOf(page), "index.html"))+link.Href, what, "")
 	f.Element = ElementOf(link)
 	return f
 }

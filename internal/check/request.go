@@ -34,7 +34,7 @@ func (a App) Request(x adapters.Exchange) (finding.Finding, bool) {
 	}
 	if x.Type == "image" {
 		f := a.Image(adapters.BrokenImage{URL: x.URL})
-		f.Evidence = logbook.Outline(x, a.Origin)
+		f.Evidence, f.Clues.Stack = logbook.Outline(x, a.Origin), x.Initiator
 		return f, true
 	}
 	what := fmt.Sprintf("%s %s answered %d", x.Method, logbook.Short(x.URL, a.Origin), x.Status)
@@ -72,6 +72,7 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 		evidence += "\nreceived: " + x.ResponseBody
 	}
 	f := finding.New(finding.FailedRequest, x.Method+" "+Stable(pathOf(x.URL))+" "+fate, what, evidence)
+	f.Clues.Stack = x.Initiator
 	// A backend that the app signs in to is the app's, whoever hosts it.
 	own := a.Owns(x.URL) || header(x, "authorization") != "" || header(x, "apikey") != ""
 	switch {

@@ -46,6 +46,8 @@ func (c *Client) Call(ctx context.Context, id string, call run.Call) (reply run.
 		err = tooLong("query", call.Observe.Query+call.Observe.Kind+call.Observe.Filter+call.Observe.Cursor)
 	} else if call.Look != nil {
 		err = tooLong("question", call.Look.Question+call.Look.Target+call.Look.Format)
+	} else if call.Inspect != nil {
+		err = tooLong("target", call.Inspect.Target)
 	}
 	if err != nil {
 		return reply, err

@@ -28,8 +28,8 @@ const (
 type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
 	// Lane is the run's lock. Without one the run has a lane of its own.
-	Lane          string
-	Replace, Look bool
+	Lane                string
+	Replace, Look, Heal bool
 	// Unattended is set if nobody is there to drive a manual run.
 	Unattended      bool
 	Timeout, Linger time.Duration
@@ -46,7 +46,7 @@ func tooLong(name, text string) error {
 
 // plan checks all that can be checked before anything is started.
 func (r Request) plan(settings *config.Config) (start run.Start, err error) {
-	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Linger: r.Linger}
+	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Linger: r.Linger}
 	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
 		return start, err
 	}
@@ -123,6 +123,8 @@ func (r Request) mode(target config.Target) (run.Mode, error) {
 		return "", errors.New("mode steps needs steps, and no other mode takes them at the start; in a manual run, use act")
 	case strings.TrimSpace(r.Criteria) != "" && mode != run.Goal:
 		return "", errors.New("criteria go with a goal; in steps, write each as an expect step")
+	case r.Heal && mode != run.Steps:
+		return "", errors.New("--heal goes with --steps")
 	case r.Look && mode != run.Audit:
 		return "", errors.New("--look goes with an audit; in a goal, the driver looks when it needs to")
 	}

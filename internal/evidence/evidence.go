@@ -2,7 +2,6 @@
 package evidence
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -71,14 +70,11 @@ func (f Folder) Sealed() (*finding.Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	var doc finding.Document
-	if err := json.Unmarshal(data, &doc); err != nil {
-		return nil, fmt.Errorf("%s is damaged: %w", f.Path(Findings), err)
+	doc, err := finding.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read %s: %w", f.Path(Findings), err)
 	}
-	if doc.Version > finding.Version {
-		return nil, fmt.Errorf("%s was written by a newer uidebug (format %d); upgrade to read it", f.Path(Findings), doc.Version)
-	}
-	return &doc, nil
+	return doc, nil
 }
 
 // Shelf is the folder that holds a project's runs.

@@ -58,7 +58,8 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 			return
 		}
 		result, reached := e.follow(way)
-		if e.doubts.raise(e.s, result.Suspects, true); !reached {
+		others := e.doubts.raise(e.s, result.Suspects, true)
+		if !reached {
 			continue
 		}
 		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
@@ -68,6 +69,12 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 			})
 		}
 		e.survey(way)
+		// What one fault hid may show only now, and is owed its own second look.
+		if len(others) > 0 && !e.confirming {
+			e.confirming = true
+			e.confirm(others, way)
+			e.confirming = false
+		}
 	}
 }
 

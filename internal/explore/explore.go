@@ -38,11 +38,12 @@ type explorer struct {
 	// history is all that has been done since the app was last opened afresh.
 	history path
 	// wary is set once something risky has been done. Until a fresh start, only what it brought up is tried.
-	wary    bool
-	actions int
-	logins  int
-	screens map[string]bool
-	notes   []string
+	wary       bool
+	actions    int
+	confirming bool
+	logins     int
+	screens    map[string]bool
+	notes      []string
 	// stopped is why the audit cannot go on.
 	stopped *run.Ending
 }
@@ -199,6 +200,9 @@ func (e *explorer) try(t *task) {
 	var suspects []finding.Finding
 	var last session.Probed
 	for _, p := range t.probes(c, e.screen) {
+		if p.Verb == "open" {
+			p.Link = e.s.Identify(*p.Link)
+		}
 		last = e.take(p)
 		p.Ref = 0
 		way, suspects = append(way, p), append(suspects, last.Suspects...)
@@ -222,5 +226,10 @@ func (e *explorer) try(t *task) {
 	}
 	if len(doubted) > 0 {
 		e.confirm(doubted, way, history)
+	} else if e.s.LongWinded(len(way)) {
+		// What the short way shows too gets that as its repro.
+		result, _ := e.follow(way)
+		e.doubts.raise(e.s, result.Suspects, true)
+		e.survey(way)
 	}
 }

@@ -39,6 +39,11 @@ func risky(c adapters.Control) bool {
 	return !c.Editable && (destructive.MatchString(wordsOf(c)) || costly.MatchString(wordsOf(c)) && !navigates(c))
 }
 
+// Risky reports whether an element, under whatever name it now has, is one whose writes the audit would hold back.
+func Risky(n adapters.Node) bool {
+	return risky(adapters.Control{Node: n, Hints: n.Selector[strings.LastIndex(n.Selector, " ")+1:]})
+}
+
 func dismisses(c adapters.Control) bool { return c.Role == "button" && dismissal.MatchString(c.Name) }
 
 func searches(c adapters.Control) bool {

@@ -3,6 +3,8 @@ package finding
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -58,7 +60,10 @@ type Document struct {
 	Report    string    `json:"report,omitempty"`
 	Flow      string    `json:"flow,omitempty"`
 	Files     []string  `json:"files,omitempty"`
+	Healed    []Heal    `json:"healed,omitempty"`
 	Usage     Usage     `json:"usage"`
+	// Served has a digest of each part of the app as it was loaded, by which a verification tells that it has changed.
+	Served []string `json:"served,omitempty"`
 }
 
 // Findings returns both lists as one, worst first.
@@ -111,7 +116,26 @@ func (u *Usage) Add(more Usage) {
 }
 
 // JSON returns the document as it is stored and printed.
-func (d *Document) JSON() []byte {
+func (d *Document) JSON() []byte { return indented(d) }
+
+// JSON returns the result as it is printed.
+func (v *Verification) JSON() []byte { return indented(v) }
+
+// Parse reads findings.json.
+func Parse(data []byte) (*Document, error) {
+	var doc Document
+	switch err := json.Unmarshal(data, &doc); {
+	case doc.Version > Version:
+		return nil, fmt.Errorf("it was written by a newer uidebug (format %d); upgrade to read it", doc.Version)
+	case err != nil:
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	case doc.Version < 1:
+		return nil, errors.New("it is not a findings.json; `uidebug run --json` prints one")
+	}
+	return &doc, nil
+}
+
+func indented(d any) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -6,6 +6,9 @@ import (
 	"encoding/hex"
 	"maps"
 	"slices"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
 )
 
 // Severity is how much a user would feel a fault.
@@ -36,6 +39,7 @@ const (
 	StuckLoading   = "stuck-loading"
 	FrozenPage     = "frozen-page"
 	FailedCheck    = "failed-check"
+	BuildError     = "build-error"
 	ReportedBug    = "reported-bug"
 
 	LowContrast    = "low-contrast"
@@ -59,7 +63,7 @@ var rules = map[string]rule{
 	FailedRequest: {"network", High}, BrokenImage: {"network", Medium}, BrokenLink: {"network", Medium},
 	DeadControl: {"flow", High}, BlockedControl: {"flow", High}, LostInput: {"flow", High}, BadValue: {"flow", High},
 	BlankPage: {"flow", High}, StuckLoading: {"flow", High}, FrozenPage: {"flow", High}, FailedCheck: {"flow", High},
-	ReportedBug: {"flow", High},
+	BuildError: {"console", High}, ReportedBug: {"flow", High},
 	LowContrast: {"", Medium}, TextOverlap: {"", Medium}, ClippedText: {"", Medium}, Overflow: {"", Medium},
 	DistortedImage: {"", Medium}, SmallTarget: {"", Low}, MissingName: {"", Medium}, ReportedVisual: {"", Medium},
 }
@@ -85,6 +89,22 @@ type Finding struct {
 	Step       int      `json:"step,omitempty"`
 	Screenshot string   `json:"screenshot,omitempty"`
 	Repro      []string `json:"repro,omitempty"`
+	// Source is where to edit, or else Unmapped says why that is not known. Cause says what is there to see.
+	Source   *Source  `json:"source,omitempty"`
+	Unmapped string   `json:"unmapped,omitempty"`
+	Cause    string   `json:"cause,omitempty"`
+	Recheck  *Recheck `json:"recheck,omitempty"`
+	Clues    Clues    `json:"-"`
+}
+
+// Clues lead to a finding's source, during its own run.
+type Clues struct {
+	Stack []adapters.Location
+	// File is a place in a source that a tool has named.
+	File adapters.Location
+	Flaw *adapters.Flaw
+	// Late is how long after the last action it was seen.
+	Late time.Duration
 }
 
 // Element names the part of the UI that a finding is about.
@@ -92,6 +112,8 @@ type Element struct {
 	Role     string `json:"role,omitempty"`
 	Name     string `json:"name,omitempty"`
 	Selector string `json:"selector,omitempty"`
+	// Node is the element in the run that found it.
+	Node *adapters.Node `json:"-"`
 }
 
 // New makes a finding with its rule's usual severity. The key tells this fault from others of the rule, and must not

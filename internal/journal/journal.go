@@ -26,6 +26,8 @@ type Entry struct {
 	Usage    *finding.Usage    `json:"usage,omitempty"`
 	Account  *Account          `json:"account,omitempty"`
 	Coverage *finding.Coverage `json:"coverage,omitempty"`
+	Heal     *finding.Heal     `json:"heal,omitempty"`
+	Served   string            `json:"served,omitempty"`
 }
 
 // Header is the run's settings as the worker resolved them, with secrets removed.
@@ -47,6 +49,9 @@ type Step struct {
 	Decisive bool `json:"decisive,omitempty"`
 	// Slip marks a failure that says nothing about the app, such as an ambiguous locator.
 	Slip bool `json:"slip,omitempty"`
+	// Screen tells the state that a driver's step left the app in. Stroll marks a step that only moved about in it.
+	Screen string `json:"screen,omitempty"`
+	Stroll bool   `json:"stroll,omitempty"`
 }
 
 // Frame is the pictures of one step, by key.

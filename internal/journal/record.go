@@ -25,6 +25,8 @@ type Record struct {
 	Usage    finding.Usage
 	Account  *Account
 	Coverage *finding.Coverage
+	Healed   []finding.Heal
+	Served   []string
 }
 
 // Read returns what the run in folder has recorded so far.
@@ -73,6 +75,10 @@ func (r *Record) apply(e Entry) {
 		r.Account = e.Account
 	case e.Coverage != nil:
 		r.Coverage = e.Coverage
+	case e.Heal != nil:
+		r.Healed = append(r.Healed, *e.Heal)
+	case e.Served != "":
+		r.Served = append(r.Served, e.Served)
 	}
 }
 
@@ -83,7 +89,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		Version: finding.Version, SessionID: spec.ID, Mode: string(spec.Mode), Target: spec.Target, As: spec.As,
 		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
 		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
-		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage,
+		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
 	}
 	for _, s := range r.Steps {
 		if s.Number > 0 {

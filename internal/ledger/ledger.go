@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -22,6 +23,15 @@ type Moment struct {
 	Step  int
 	URL   string
 	Repro []string
+	// Rested is when the last action ended, and is zero during one.
+	Rested time.Time
+}
+
+// Stamp notes in f that it was seen at this moment.
+func (m Moment) Stamp(f *finding.Finding) {
+	if f.URL, f.Step, f.Repro = m.URL, m.Step, m.Repro; !m.Rested.IsZero() {
+		f.Clues.Late = time.Since(m.Rested)
+	}
 }
 
 // Ledger is safe for concurrent use.
@@ -83,7 +93,10 @@ func (l *Ledger) Merge(f finding.Finding) {
 		was := e.Finding
 		// A picture is best told of by its element, and a request by its last state, which has the server's reason.
 		if e.Element == nil && f.Element != nil || e.Count == 1 && f.Rule != finding.BrokenImage {
-			e.Detail, e.Issue, e.Element = f.Detail, f.Issue, cmp.Or(e.Element, f.Element)
+			if e.Element == nil && f.Element != nil {
+				e.Element, e.Recheck = f.Element, nil
+			}
+			e.Detail, e.Issue = f.Detail, f.Issue
 		}
 		if e.Count == 1 && f.Evidence != "" {
 			e.Evidence = f.Evidence
@@ -99,7 +112,7 @@ func (l *Ledger) record(f finding.Finding, known func(*entry)) {
 	defer l.mu.Unlock()
 	l.added++
 	if f.URL == "" {
-		f.URL, f.Step, f.Repro = l.now.URL, l.now.Step, l.now.Repro
+		l.now.Stamp(&f)
 	}
 	if l.suspects == nil {
 		l.enter(f, known)
@@ -144,11 +157,15 @@ func (l *Ledger) Knows(f finding.Finding) bool {
 	return l.index(f.ID) >= 0 || l.silences(f) || l.crowded(f)
 }
 
-// Recount notes that a known fault has been seen again, on this many elements and at these widths.
+// Recount notes that a known fault has been seen again, on this many elements, at these widths, and perhaps
+// by a shorter way.
 func (l *Ledger) Recount(f finding.Finding) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if i := l.index(f.ID); i >= 0 {
+		if e := l.entries[i]; len(f.Repro) > 0 && len(f.Repro) < len(e.Repro) && e.Element != nil && e.Element.Selector == f.Element.Selector {
+			e.Repro, e.URL, e.Element, e.Clues, e.Recheck = f.Repro, f.URL, f.Element, f.Clues, nil
+		}
 		if e := l.entries[i]; f.Count > e.Count || e.Widths == "" && f.Widths != "" {
 			e.Count, e.Widths = max(e.Count, f.Count), cmp.Or(e.Widths, f.Widths)
 			l.save(e)
@@ -191,13 +208,17 @@ func (l *Ledger) enter(f finding.Finding, known func(*entry)) {
 	}
 }
 
-func (l *Ledger) silences(f finding.Finding) bool {
-	matches := func(i config.Ignore) bool {
+// Silenced reports whether one of the config's entries is for f.
+func Silenced(ignore []config.Ignore, f finding.Finding) bool {
+	return slices.ContainsFunc(ignore, func(i config.Ignore) bool {
 		onElement := i.Selector == "" || f.Element != nil && strings.Contains(f.Element.Selector, i.Selector)
 		onURL := strings.Contains(f.URL, i.URL) || f.Kind == "network" && strings.Contains(f.Detail+f.Evidence, i.URL)
 		return i.ID == f.ID || i.Rule == f.Rule && onElement && onURL
-	}
-	if !slices.ContainsFunc(l.ignore, matches) {
+	})
+}
+
+func (l *Ledger) silences(f finding.Finding) bool {
+	if !Silenced(l.ignore, f) {
 		return false
 	}
 	// An image is seen first as a request, and only then as the element that a selector names.

@@ -57,7 +57,9 @@ func Durable(n adapters.Node, among []adapters.Node) *steps.Locator {
 	}
 	named := n.Name != "" && len(n.Name) <= 80 && slices.Contains(steps.Roles, n.Role)
 	switch {
-	case named && sameName == 0:
+	case named && n.Identity != nil && n.Identity.Near != "":
+		return &steps.Locator{Role: n.Role, Name: n.Name, In: &steps.Locator{Name: n.Identity.Near}}
+	case named && sameName == 0 && (n.Identity == nil || n.Identity.Twins <= 1):
 		return &steps.Locator{Role: n.Role, Name: n.Name}
 	case n.TestID != "" && sameTestID == 0:
 		return &steps.Locator{TestID: n.TestID}

@@ -27,7 +27,8 @@ const (
 	FileInput
 )
 
-func (w Want) suits(n adapters.Node) bool {
+// Suits reports whether n is the kind of element that a step on a field needs.
+func (w Want) Suits(n adapters.Node) bool {
 	switch w {
 	case TextField:
 		return n.Editable
@@ -187,7 +188,7 @@ func rolesFor(role string) []string {
 // byName keeps the nodes that match name best, and reports whether they match it exactly.
 func byName(nodes []adapters.Node, name string, want Want) ([]adapters.Node, bool) {
 	nodes = keep(nodes, func(n adapters.Node) bool { return likeness(n, name) > unlike })
-	nodes = prefer(nodes, want.suits)
+	nodes = prefer(nodes, want.Suits)
 	if want != Anything {
 		nodes = prefer(nodes, func(n adapters.Node) bool { return !n.Inert })
 	}

@@ -2,7 +2,9 @@
 package repl
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"os"
 	"slices"
@@ -20,6 +22,9 @@ const Help = `Any step works, such as:  click button "Save"   fill "Email" "ada@
   find QUERY           elements by locator or text
   text, html [QUERY]   the page's text or markup
   layout [QUERY]       the tree with boxes and contrast
+  source [QUERY]       the tree with where each element was written
+  inspect [L]          an element's source, styles and listeners, and what is in its way
+  hmr                  the dev server's last update and build errors
   console [LEVEL]      the console; also: console errors
   network [FILTER]     requests; FILTER is errors, all, or text to look for
   state                cookies and storage
@@ -37,7 +42,9 @@ func callFor(line string) run.Call {
 		return run.Call{Observe: &run.Observe{Cursor: rest}}
 	case "find":
 		return run.Call{Observe: &run.Observe{Query: rest}}
-	case "text", "html", "layout", "windows", "navigation":
+	case "inspect":
+		return run.Call{Inspect: &run.Inspect{Target: rest}}
+	case "text", "html", "layout", "source", "hmr", "windows", "navigation":
 		return run.Call{Observe: &run.Observe{Kind: word, Query: rest}}
 	case "state":
 		return run.Call{Observe: &run.Observe{Kind: "storage", Query: rest}}
@@ -137,6 +144,9 @@ func (r *repl) do(ctx context.Context, line string) bool {
 	}
 	if reply.Failed {
 		r.failures++
+	}
+	if indented := new(bytes.Buffer); call.Inspect != nil && json.Indent(indented, []byte(reply.Text), "", "  ") == nil {
+		reply.Text = indented.String()
 	}
 	// The reply to a step has already told of what came with it.
 	r.console.print(strings.TrimRight(reply.Text, "\n") + "\n" + r.logs.news(call.Act != nil))

@@ -47,7 +47,7 @@ type pageData struct {
 	Facts          [][2]string
 	Found          []pageFinding
 	Film           []pageStep
-	Video          template.URL
+	Video, Poster  template.URL
 	Logs           [][2]string
 	Style          template.CSS
 	Script         template.JS
@@ -85,6 +85,9 @@ func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	data.Film = thin(data.Film, maxFilmstrip, func(s pageStep) bool { return !s.OK })
 	for i, s := range data.Film {
 		data.Film[i].Picture = embedded(s.Screenshot, "image/jpeg", &room)
+	}
+	if len(data.Film) > 0 {
+		data.Poster = data.Film[0].Picture
 	}
 	for _, log := range [][2]string{{"Console", evidence.ConsoleLog}, {"Network", evidence.NetworkLog}} {
 		data.Logs = append(data.Logs, [2]string{log[0], tail(folder, log[1])})

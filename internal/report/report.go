@@ -49,24 +49,12 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	if err := errors.Join(folder.Put(evidence.Flow, flow(spec, record)), folder.Put(evidence.Story, Story(doc)), folder.Put(evidence.Report, page)); err != nil {
 		return err
 	}
-	return folder.Seal(doc)
-}
-
-// flow is the run as a steps file.
-func flow(spec run.Spec, record *journal.Record) []byte {
-	var b strings.Builder
-	b.WriteString("# Replay with: uidebug run URL --steps flow.steps\n")
-	if spec.As != "" {
-		b.WriteString("# It ran signed in, so add --as with the same persona.\n")
-	}
-	for _, step := range record.Steps {
-		// A script that opens its own first page needs no other.
-		ownOpening := step.Number == 0 && len(record.Steps) > 1 && strings.HasPrefix(record.Steps[1].Flow, "open ")
-		if step.Flow != "" && !ownOpening {
-			b.WriteString(step.Flow + "\n")
+	if len(record.Findings) > 0 {
+		if err := evidence.ArchiveOf(folder).Keep(spec.ID, doc); err != nil {
+			return err
 		}
 	}
-	return []byte(b.String())
+	return folder.Seal(doc)
 }
 
 // headline is the verdict in a word or two.

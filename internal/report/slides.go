@@ -77,8 +77,12 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 }
 
 func faultSlide(folder evidence.Folder, f finding.Finding, frame journal.Frame, picture string) replay.Slide {
+	where := ""
+	if f.Source != nil {
+		where = " (" + f.Source.String() + ")"
+	}
 	slide := replay.Slide{
-		Picture: cmp.Or(folder.Path(f.Screenshot), picture), Label: string(f.Severity), Title: f.Rule, Detail: f.What(), Tone: replay.Bad, Seconds: faultSeconds,
+		Picture: cmp.Or(folder.Path(f.Screenshot), picture), Label: string(f.Severity), Title: f.Rule, Detail: f.What() + where, Tone: replay.Bad, Seconds: faultSeconds,
 	}
 	if f.Screenshot == "" && (f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl || f.Rule == finding.LostInput) {
 		slide.Mark = frame.Mark

@@ -41,6 +41,12 @@ func Story(doc *finding.Document) []byte {
 		b.WriteString("\n## Findings\n\n")
 		for _, f := range findings {
 			fmt.Fprintf(&b, "### %s %s (%s)\n\nWhat: %s\n\n", f.Severity, f.Rule, f.ID, inline(f.What()))
+			if f.Source != nil {
+				fmt.Fprintf(&b, "Source: %s (%s)\n\n", inline(f.Source.String()), f.Source.Certainty)
+			}
+			if f.Cause != "" {
+				fmt.Fprintf(&b, "Cause: %s\n\n", inline(f.Cause))
+			}
 			if f.Support() != "" {
 				block(&b, strings.Split(f.Support(), "\n"))
 			}

@@ -78,6 +78,9 @@ func (t *Terminal) Result(doc *finding.Document) {
 	for _, c := range doc.Checks {
 		t.printf("%s: %s %s\n", t.paint(bold, c.Criterion), plain.Line(c.Check), t.paint(dim, "("+checkResult(c)+")"))
 	}
+	for _, h := range doc.Healed {
+		t.printf("\n%s\n%s\n%s\n", t.paint(bold, fmt.Sprintf("Healed step %d; the flow has the new line", h.Step)), t.paint(red, "- "+h.From), t.paint(green, "+ "+h.To))
+	}
 	if c := doc.Coverage; c != nil && len(c.Left) > 0 {
 		t.printf("\n%s\n", t.paint(bold, "Left out"))
 		for _, line := range c.Left[:min(len(c.Left), 8)] {
@@ -92,7 +95,7 @@ func (t *Terminal) Result(doc *finding.Document) {
 		tone = yellow
 	}
 	t.printf("\n%s %s\n", t.paint(tone, headline(doc)+":"), plain.Line(gist(doc)))
-	for _, file := range [][2]string{{"report", doc.Report}, {"replay", doc.Evidence}} {
+	for _, file := range [][2]string{{"report", doc.Report}, {"replay", doc.Evidence}, {"flow  ", map[bool]string{true: doc.Flow}[len(doc.Healed) > 0 || doc.Goal != ""]}} {
 		if file[1] != "" {
 			t.printf("  %s  %s\n", t.paint(dim, file[0]), file[1])
 		}
@@ -109,8 +112,13 @@ func (t *Terminal) finding(f finding.Finding) {
 	}
 	t.printf("\n%s %s\n  %s\n", t.label(f), t.paint(dim, "("+about+")"), plain.Line(f.What()))
 	place, _, _ := strings.Cut(f.Support(), "\n")
-	if strings.HasPrefix(place, "at ") || f.Visual() && place != "" {
+	if f.Source != nil {
+		t.printf("  %s %s\n", t.paint(bold, f.Source.String()), t.paint(dim, "("+string(f.Source.Certainty)+")"))
+	} else if strings.HasPrefix(place, "at ") || f.Visual() && place != "" {
 		t.printf("  %s\n", t.paint(dim, place))
+	}
+	if f.Cause != "" {
+		t.printf("  %s\n", t.paint(dim, f.Cause))
 	}
 	if f.Widths != "" {
 		t.printf("  %s\n", t.paint(dim, "at widths "+f.Widths))
@@ -121,4 +129,26 @@ func (t *Terminal) finding(f finding.Finding) {
 	for _, step := range f.Repro[max(0, len(f.Repro)-maxReproShown):] {
 		t.printf("    %s\n", t.paint(cyan, plain.Clip(step, 160)))
 	}
+}
+
+// Verification writes the verdict on each fix, and then the faults that are new.
+func (t *Terminal) Verification(v *finding.Verification) {
+	fixed := 0
+	for _, r := range v.Results {
+		tone := map[string]string{finding.VerifiedPass: green, finding.VerifiedFail: red, finding.Inconclusive: yellow}[r.Verdict]
+		t.printf("%s %s %s\n", t.paint(tone, r.Verdict), t.paint(dim, r.ID), plain.Clip(plain.Line(r.What), 160))
+		for _, reason := range r.Reasons {
+			t.printf("  %s\n", plain.Line(reason))
+		}
+		if r.Verdict == finding.VerifiedPass {
+			fixed++
+		}
+	}
+	if len(v.New) > 0 {
+		t.printf("\n%s\n", t.paint(bold, "New"))
+	}
+	for _, f := range v.New {
+		t.finding(f)
+	}
+	t.printf("\n%d of %s fixed, %d new.\n", fixed, plain.Count(len(v.Results), "finding"), len(v.New))
 }

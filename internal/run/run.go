@@ -25,6 +25,7 @@ const (
 	WorkflowRun      = "Run"
 	WorkflowSalvage  = "Salvage"
 	WorkflowDiscover = "Discover"
+	WorkflowVerify   = "Verify"
 
 	UpdateReady   = "ready"
 	UpdateCall    = "call"
@@ -43,6 +44,8 @@ const (
 	ActivityObserve  = "Observe"
 	ActivityAct      = "Act"
 	ActivityLook     = "Look"
+	ActivityInspect  = "Inspect"
+	ActivityVerify   = "Verify"
 	ActivityThink    = "Think"
 	ActivityReport   = "Report"
 	ActivityRelease  = "Release"
@@ -73,6 +76,9 @@ type Spec struct {
 	Viewport string `json:"viewport,omitempty"`
 	Widths   string `json:"widths,omitempty"`
 	Look     bool   `json:"look,omitempty"`
+	Heal     bool   `json:"heal,omitempty"`
+	// Verifies marks a session that only checks fixes. It leaves an attached page as it finds it.
+	Verifies bool `json:"verifies,omitempty"`
 
 	// Timeout caps the run. In manual mode it counts idle time.
 	Timeout time.Duration `json:"timeout"`
@@ -144,9 +150,10 @@ const (
 	ByScript   Author = "script"
 	ByDriver   Author = "driver"
 	ByExplorer Author = "explorer"
+	ByVerifier Author = "verifier"
 )
 
-// Call is one use of a run's target. Exactly one of Observe, Act, Look and Conclude is set.
+// Call is one use of a run's target. Exactly one of Observe, Act, Look, Inspect and Conclude is set.
 type Call struct {
 	Session string `json:"session"`
 	// Op names the call. A worker does each Op once, however often it is asked.
@@ -156,6 +163,7 @@ type Call struct {
 	Observe *Observe `json:"observe,omitempty"`
 	Act     *Act     `json:"act,omitempty"`
 	Look    *Look    `json:"look,omitempty"`
+	Inspect *Inspect `json:"inspect,omitempty"`
 	// Conclude is the arguments of the driver's report.
 	Conclude json.RawMessage `json:"conclude,omitempty"`
 }
@@ -184,6 +192,11 @@ type Look struct {
 	FullPage bool   `json:"fullPage,omitempty"`
 	Format   string `json:"format,omitempty"`
 	Quality  int    `json:"quality,omitempty"`
+}
+
+// Inspect asks how an element stands. Without a Target it is the one that the pointer is on.
+type Inspect struct {
+	Target string `json:"target,omitempty"`
 }
 
 // Reply answers a Call.
@@ -218,4 +231,20 @@ type Closing struct {
 	Ending Ending `json:"ending"`
 	// Skipped is the part of the script that never ran.
 	Skipped []string `json:"skipped,omitempty"`
+}
+
+// Verify asks whether findings have been fixed.
+type Verify struct {
+	// Spec has the verification's own id, folders, and the URL to use in place of the runs' own, if any.
+	Spec  Spec   `json:"spec"`
+	Cases []Case `json:"cases"`
+	// Wait is how long to wait for an app that is down, or that does not yet serve an edit.
+	Wait time.Duration `json:"wait"`
+}
+
+// Case is some of one run's findings.
+type Case struct {
+	// Run has only the findings to be verified, and Known the ids of all that it had.
+	Run   finding.Document `json:"run"`
+	Known []string         `json:"known"`
 }

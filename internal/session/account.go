@@ -114,12 +114,15 @@ func (s *Session) findingLines() string {
 	var lines []string
 	for _, f := range s.ledger.News() {
 		line := fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, plain.Clip(plain.Line(f.What()), 400))
-		if place, _, _ := strings.Cut(f.Evidence, "\n"); f.Rule == finding.UncaughtError || f.Rule == finding.ConsoleError {
+		if place, _, _ := strings.Cut(f.Evidence, "\n"); f.Source != nil {
+			line += " @ " + f.Source.String()
+		} else if f.Rule == finding.UncaughtError || f.Rule == finding.ConsoleError {
 			line += " " + place
 		}
 		if f.Count > 1 {
 			line += fmt.Sprintf(" (×%d)", f.Count)
 		}
+		line += " [" + f.ID + "]"
 		lines = append(lines, line)
 	}
 	return listed("finding: ", lines, "; get_findings has them all")

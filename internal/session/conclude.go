@@ -68,6 +68,7 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 			s.ledger.Add(finding.New(rule, check.Stable(text), text, ""))
 		}
 	}
+	s.explainNew(ctx)
 	return run.Reply{Text: "reported", Ending: &run.Ending{}}, nil
 }
 
@@ -141,7 +142,7 @@ func (s *Session) byStep(j *judgement, criterion, step int) finding.Check {
 	t, _ := s.proof.latest(s.proof.checks[i].cond)
 	if !t.Held {
 		f := s.failedCheck(t.Check.Check, t.Note)
-		f.URL, f.Step, f.Repro = t.moment.URL, t.moment.Step, t.moment.Repro
+		f.URL, f.Step, f.Repro = t.moment.URL, t.moment.Step, append(slices.Clip(t.moment.Repro), t.Check.Check)
 		j.faults = append(j.faults, f)
 	}
 	return t.Check

@@ -3,6 +3,7 @@ package session
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
@@ -38,6 +39,10 @@ type screens struct {
 	lasting map[int]time.Time
 	// below is a spinner that is out of view.
 	below []adapters.Node
+	// A verification passes over the known faults, watches one ref, and must hear of a failure to examine.
+	known   map[string]bool
+	watch   int
+	failure error
 }
 
 // examineWhenIdle has the screen examined once nobody is using the session. The turn is held.
@@ -73,24 +78,33 @@ func (s *Session) examine(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	seen, err := target.Examine(ctx, adapters.Scope{Breakpoints: s.Spec.Widths != ""})
+	seen, err := target.Examine(ctx, adapters.Scope{Breakpoints: s.Spec.Widths != "", Watch: s.screens.watch})
+	if !s.Spec.Verifies {
+		defer s.explainNew(ctx)
+	}
 	if err != nil {
+		s.screens.failure = err
 		s.Log("the screen could not be examined: %v", err)
 		return
 	}
 	s.Log("examined the screen in %d ms", time.Since(began).Milliseconds())
+	if seen.BuildError != "" {
+		s.watch.overlaid(seen.BuildError)
+	}
 	portraits := 0
 	for _, flaw := range seen.Flaws {
 		f := s.findingOf(flaw)
 		switch {
 		// What the app shows after we held its request back is not its fault.
 		case s.screens.cleared[f.ID], s.writes.anyHeld() && !f.Visual(), h.hung != "" && flaw.Lasting:
+		case s.screens.known[f.ID] && !flaw.Watched:
 		case s.ledger.Knows(f):
+			s.stamp(&f)
 			s.ledger.Recount(f)
 		case flaw.Lasting && !s.hasLasted(flaw, was):
 		case s.waiting.Load() > 0:
 			s.screens.stale = true
-		case portraits >= maxPortraits && flaw.Ink != nil:
+		case portraits >= maxPortraits && flaw.Ink != nil && !flaw.Watched:
 		default:
 			portraits++
 			s.reportFlaw(ctx, target, flaw, f)
@@ -112,7 +126,7 @@ func (s *Session) findingOf(flaw adapters.Flaw) finding.Finding {
 // hasLasted notes a wait, and reports whether it has gone on for too long.
 func (s *Session) hasLasted(flaw adapters.Flaw, was map[int]time.Time) bool {
 	// A spinner below the fold may be waiting to be scrolled to, as at the end of a feed.
-	if box := flaw.Node.Box; flaw.Rule == finding.StuckLoading && s.sight.shown != nil && box.Y > s.sight.shown.Viewport.H {
+	if box := flaw.Node.Box; flaw.Rule == finding.StuckLoading && !s.Spec.Verifies && s.sight.shown != nil && box.Y > s.sight.shown.Viewport.H {
 		s.screens.below = append(s.screens.below[:0], flaw.Node)
 		return false
 	}
@@ -151,28 +165,44 @@ func (s *Session) reportFlaw(ctx context.Context, target adapters.Examiner, flaw
 		s.screens.cleared[f.ID] = true
 		return
 	}
-	var picture image.Image
-	portrait, err := target.Portrait(ctx, flaw.Node.Ref)
-	if err == nil {
-		picture, _ = jpeg.Decode(bytes.NewReader(portrait.Data))
-	}
-	if flaw.Ink != nil && (err != nil || !check.Contrast(&f, *flaw.Ink, portrait, picture)) {
-		s.screens.cleared[f.ID] = err == nil
+	portrait, picture := portraitOf(ctx, target, flaw.Node.Ref)
+	if flaw.Ink != nil && (portrait == nil || !check.Contrast(&f, *flaw.Ink, portrait, picture)) {
+		if s.screens.cleared[f.ID] = portrait != nil; portrait == nil && flaw.Watched {
+			s.screens.failure = errors.New("its picture could not be taken")
+		}
 		return
 	}
 	if picture != nil {
-		b, w := portrait.Box, portrait.Width
 		if flaw.Rule == finding.BlankPage {
-			b = adapters.Rect{W: w, H: w}
+			portrait.Box = adapters.Rect{W: portrait.Width, H: portrait.Width}
 		}
-		key := fmt.Sprintf("%s/%03d-%s-%s.jpg", evidence.Screenshots, s.steps, f.Rule, f.ID)
-		if s.Folder.Put(key, replay.Crop(picture, adapters.Rect{X: b.X / w, Y: b.Y / w, W: b.W / w, H: b.H / w})) == nil {
-			f.Screenshot = key
-		}
+		f.Screenshot = s.saveCrop(f, picture, portrait.Box, portrait.Width)
 	}
-	now := s.ledger.Now()
-	if f.URL, f.Step = now.URL, now.Step; len(s.flow) < maxRepro {
-		f.Repro = slices.Concat(s.flow, f.Repro)
-	}
+	s.stamp(&f)
 	s.ledger.Enter(f)
+}
+
+// stamp notes when a page check saw f. Its repro is the flow so far, and then the steps that it has of its own.
+func (s *Session) stamp(f *finding.Finding) {
+	own := f.Repro
+	s.ledger.Now().Stamp(f)
+	f.Repro = s.repro(own...)
+}
+
+func portraitOf(ctx context.Context, target adapters.Examiner, ref int) (*adapters.Portrait, image.Image) {
+	portrait, err := target.Portrait(ctx, ref)
+	if err != nil {
+		return nil, nil
+	}
+	picture, _ := jpeg.Decode(bytes.NewReader(portrait.Data))
+	return portrait, picture
+}
+
+// saveCrop stores the part of a picture around a box, which is marked, and returns its key.
+func (s *Session) saveCrop(f finding.Finding, picture image.Image, b adapters.Rect, w float64) string {
+	key := fmt.Sprintf("%s/%03d-%s-%s.jpg", evidence.Screenshots, s.steps, f.Rule, f.ID)
+	if s.Folder.Put(key, replay.Crop(picture, adapters.Rect{X: b.X / w, Y: b.Y / w, W: b.W / w, H: b.H / w})) != nil {
+		return ""
+	}
+	return key
 }

@@ -38,6 +38,7 @@ func TestErrorsAndRequests(t *testing.T) {
 func TestControls(t *testing.T) {
 	tryCases(t, nil, []pageCase{
 		{name: "dead", html: `<button>Go</button>`, says: says("finding: high dead-control", "nothing happened")},
+		{name: "dead after typing", html: `<input aria-label=Name><button>Go</button>`, calls: "fill \"Name\" \"Ada\"\nclick \"Go\"", says: says("finding: high dead-control")},
 		{name: "dead on a page that ticks", html: `<button>Go</button><b id=t>0</b><script>setInterval(()=>t.textContent++,40)</script>`, says: says("finding: high dead-control")},
 		{name: "covered", html: `<button onclick="done('hit')">Go</button><div id=veil onclick="done('veil')" style="position:fixed;inset:0"></div>`, fails: true,
 			says: says("finding: high blocked-control.*div#veil", "!RESULT")},

@@ -171,3 +171,9 @@ func (s *Session) signedIn(ctx context.Context, persona config.Persona, formRout
 	found, err := locate.All(ctx, s.target.Snapshot, l, locate.Anything, 1)
 	return len(found.Shown) > 0, err
 }
+
+// pathOfRoute is an address's route on any host.
+func pathOfRoute(address string) string {
+	_, path, _ := strings.Cut(routeOf(address), "/")
+	return path
+}

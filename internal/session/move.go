@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -32,6 +31,8 @@ const (
 
 // faultError is a step's failure that already has its finding.
 type faultError struct{ error }
+
+func (e faultError) Unwrap() error { return e.error }
 
 // unmetError is a step's failure because the app is not as the step expects.
 type unmetError struct{ error }
@@ -71,8 +72,9 @@ func (m *move) caption() string { return m.Secrets.Known(m.written.String()) }
 // announce tells the ledger of the step, so that a finding made from here on ends its repro with it.
 func (m *move) announce() {
 	m.ledger.Move(func(now *ledger.Moment) {
-		if now.Step, now.Repro = m.number, nil; len(m.flow) < maxRepro {
-			now.Repro = append(slices.Clip(m.flow), m.caption())
+		// What turns up during a wait is the doing of the steps before it.
+		if now.Step, now.Repro = m.number, m.repro(); m.acts() {
+			now.Repro, now.Rested = m.repro(m.caption()), time.Time{}
 		}
 	})
 }
@@ -80,7 +82,7 @@ func (m *move) announce() {
 // take does the step and records it.
 func (m *move) take(ctx context.Context) error {
 	// A run that nobody is waiting on can afford a picture of the page before each thing that may change it.
-	if m.camera.hold(); m.by != run.ByCaller && m.acts() && m.step.Verb != "fill" {
+	if m.camera.hold(); m.by != run.ByCaller && m.by != run.ByVerifier && m.acts() && (m.step.Verb != "fill" || m.lastVerb != "fill" && m.number > 1) {
 		m.camera.flush()
 		if m.screens.stale && m.by != run.ByExplorer {
 			m.examine(ctx)
@@ -92,6 +94,10 @@ func (m *move) take(ctx context.Context) error {
 			m.lastAction = m.book.Now()
 		}
 	}
+	// A run too long for one repro gets the best that there is: the steps since it last opened a page.
+	if m.lastVerb = m.step.Verb; m.step.Verb == "open" && len(m.flow) >= maxRepro {
+		m.flow, m.marks = nil, marks{}
+	}
 	m.announce()
 	began := time.Now()
 	err := m.do(m, ctx)
@@ -102,6 +108,9 @@ func (m *move) take(ctx context.Context) error {
 		err = m.explain(ctx, err)
 	}
 	m.record(ctx, err, began)
+	if m.by != run.ByVerifier {
+		m.explainNew(ctx)
+	}
 	return err
 }
 
@@ -112,10 +121,12 @@ func (m *move) acts() bool {
 
 func (m *move) afterAction(ctx context.Context, err error) error {
 	m.sight.current, m.sight.fleeting = nil, m.outcome.Fleeting
+	defer m.ledger.Move(func(now *ledger.Moment) { now.Rested = time.Now() })
 	m.screens.stale = m.screens.stale || m.outcome.Effect || m.number == 0
 	if err == nil && (m.step.Verb == "pause" || m.step.Verb == "resume") {
 		m.paused = m.step.Verb == "pause"
 	}
+	m.askWhyUnbuilt(ctx)
 	if len(m.outcome.Pending) > 0 {
 		m.watch.await(m.outcome.Unanswered, m.lastAction)
 	}
@@ -188,18 +199,24 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 	if replayable && m.by != run.ByExplorer {
 		entry.Flow = caption
 	}
-	if replayable && m.acts() && len(m.flow) < maxRepro {
-		m.flow = append(m.flow, caption)
-	}
 	if entry.Decisive && !m.ok && !entry.Slip && !faulty {
 		m.ledger.Add(m.failedCheck(caption, entry.Note))
+	}
+	// A step that was never sent is no part of the way to what comes after it. Once its cover is gone, it would be sent.
+	if replayable && m.acts() && len(m.flow) < maxRepro && !errors.As(err, new(*adapters.BlockedError)) {
+		m.flow = append(m.flow, caption)
+	}
+	if m.Spec.Mode == run.Goal && m.acts() && m.step.Verb != "fill" {
+		entry.Screen, entry.Stroll = m.screen(ctx), m.ok && m.strolls()
 	}
 	m.journal.Add(journal.Entry{Step: &entry})
 	m.Log("step %d %s (%d ms)", m.number, m.line(), time.Since(began).Milliseconds())
 
-	if !m.ok && ctx.Err() == nil {
+	switch {
+	case m.by == run.ByVerifier:
+	case !m.ok && ctx.Err() == nil:
 		m.camera.own(m.shot(caption))
-	} else {
+	default:
 		m.camera.queue(m.shot(caption))
 	}
 }
@@ -216,7 +233,10 @@ func (m *move) shot(caption string) shot {
 }
 
 func (s *Session) failedCheck(caption, saw string) finding.Finding {
-	return finding.New(finding.FailedCheck, caption, caption+" failed: "+saw, "")
+	f := finding.New(finding.FailedCheck, caption, caption+" failed: "+saw, "")
+	now := s.ledger.Now()
+	f.URL, f.Step, f.Repro = now.URL, now.Step, s.repro(caption)
+	return f
 }
 
 // line is the step's outcome as a reply gives it.
@@ -250,7 +270,7 @@ func (m *move) send(ctx context.Context, action adapters.Action) error {
 
 func (m *move) patience() time.Duration {
 	switch m.by {
-	case run.ByScript:
+	case run.ByScript, run.ByVerifier:
 		return scriptPatience
 	case run.ByExplorer:
 		return explorerPatience
@@ -265,7 +285,7 @@ func (m *move) perform(ctx context.Context, action adapters.Action) error {
 
 // on calls do with the step's element, once that is there and ready.
 func (m *move) on(ctx context.Context, want locate.Want, do func(adapters.Node) error) error {
-	return m.retry(ctx, m.patience(), func() error {
+	try := func() error {
 		m.node = nil
 		n, err := locate.One(ctx, m.view, m.step.Target, want)
 		if err != nil {
@@ -278,7 +298,16 @@ func (m *move) on(ctx context.Context, want locate.Want, do func(adapters.Node) 
 		m.watch.with(func() { m.watch.during.acted = &n })
 		defer m.watch.with(func() { m.watch.during.acted = nil })
 		return do(n)
-	})
+	}
+	err := m.retry(ctx, m.patience(), try)
+	// An element that is there and hidden has not been renamed: that is the app's doing.
+	if missing := (*locate.MissingError)(nil); !m.Spec.Heal || m.by != run.ByScript || !errors.As(err, &missing) || len(missing.Hidden) > 0 {
+		return err
+	}
+	if why := m.heal(ctx, want); why != nil {
+		return fmt.Errorf("%w; it was not healed: %s", err, why.Error())
+	}
+	return m.retry(ctx, m.patience(), try)
 }
 
 // durable replaces a locator that holds a ref, which means nothing in another run.

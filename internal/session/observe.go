@@ -17,7 +17,7 @@ import (
 	"github.com/uidebug/uidebug/internal/tree"
 )
 
-const kinds = "tree, layout, text, html, console, network, navigation, windows, storage"
+const kinds = "tree, layout, source, text, html, console, network, navigation, windows, storage, hmr"
 
 // bytesPerNode is less than any line takes, so that a budget's worth of nodes is always read.
 const bytesPerNode = 12
@@ -26,7 +26,7 @@ func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (st
 	o.Budget, o.Kind = budgetOf(o.Budget, by), strings.ToLower(cmp.Or(o.Kind, "tree"))
 	read := logbook.Read{Filter: strings.ToLower(o.Filter), Query: o.Query, Cursor: o.Cursor, Budget: o.Budget}
 	switch o.Kind {
-	case "tree", "layout":
+	case "tree", "layout", "source":
 		return s.observeTree(ctx, o)
 	case "text":
 		return s.observeText(ctx, o)
@@ -42,7 +42,9 @@ func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (st
 		return s.observeWindows(ctx, o)
 	case "storage":
 		return s.observeStorage(ctx, o)
-	case "source", "hmr", "logs":
+	case "hmr":
+		return s.observeHMR()
+	case "logs":
 		return "", fmt.Errorf("this target cannot show %s; it shows: %s", o.Kind, kinds)
 	}
 	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", plain.Quote(plain.Clip(o.Kind, 40)), kinds)
@@ -62,15 +64,30 @@ func (s *Session) find(ctx context.Context, query string) (adapters.Node, error)
 	return n, err
 }
 
+// findEvenHidden is find, for which an element that cannot be seen will do if it is the only match.
+func (s *Session) findEvenHidden(ctx context.Context, query string) (adapters.Node, error) {
+	n, err := s.find(ctx, query)
+	if missing := (*locate.MissingError)(nil); errors.As(err, &missing) && len(missing.Hidden) == 1 && missing.Locator.String() == queryLocator(query).String() {
+		return missing.Hidden[0], nil
+	}
+	return n, err
+}
+
 func (s *Session) observeTree(ctx context.Context, o run.Observe) (string, error) {
 	style := tree.Style{Layout: o.Kind == "layout"}
+	if o.Kind == "source" {
+		var err error
+		if style, err = s.withSources(ctx); err != nil {
+			return "", err
+		}
+	}
 	switch {
 	case o.Cursor != "":
 		return s.readOn(ctx, o, style.Bullet)
 	case o.Query != "":
 		return s.observeMatches(ctx, o, style)
 	}
-	page, err := s.view(ctx, adapters.Query{Contrast: style.Layout})
+	page, err := s.view(ctx, adapters.Query{Contrast: style.Layout, Identities: style.Source != nil})
 	if err != nil {
 		return "", err
 	}
@@ -84,7 +101,7 @@ func (s *Session) observeTree(ctx context.Context, o run.Observe) (string, error
 
 // readOn reads nodes in order, from the cursor if there is one, and inside the query's element if there is one.
 func (s *Session) readOn(ctx context.Context, o run.Observe, line func(adapters.Node) string) (string, error) {
-	q := adapters.Query{Unfolded: true, Limit: o.Budget / bytesPerNode, Contrast: o.Kind == "layout"}
+	q := adapters.Query{Unfolded: true, Limit: o.Budget / bytesPerNode, Contrast: o.Kind == "layout", Identities: o.Kind == "source"}
 	if o.Cursor != "" {
 		l, err := steps.ParseLocator(o.Cursor)
 		if err != nil || l.Ref == 0 {
@@ -143,7 +160,7 @@ func (s *Session) observeMatches(ctx context.Context, o run.Observe, style tree.
 			continue
 		}
 		budget := (o.Budget - 100) / len(found.Shown)
-		q := adapters.Query{Root: n.Ref, Unfolded: true, Limit: budget / bytesPerNode, Contrast: style.Layout}
+		q := adapters.Query{Root: n.Ref, Unfolded: true, Limit: budget / bytesPerNode, Contrast: style.Layout, Identities: style.Source != nil}
 		part, err := s.view(ctx, q)
 		if err == nil && len(part.Nodes) <= 1 && !n.Control && len(n.Path) > 2 {
 			q.Root, q.Limit = n.Path[len(n.Path)-1], 10

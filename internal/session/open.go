@@ -32,7 +32,7 @@ func (s *Session) Open() *run.Ending {
 	if err == nil {
 		err = s.beginRecord()
 	}
-	if err == nil && (s.Spec.Mode == run.Goal || s.Looks()) {
+	if err == nil && (s.Spec.Mode == run.Goal || s.Looks() || s.Spec.Heal) {
 		if _, err = model.FromEnv(); err != nil {
 			reason = finding.ModelError
 		}
@@ -95,9 +95,14 @@ func (s *Session) beginRecord() (err error) {
 	}
 	if !s.attached() {
 		s.Header.Viewport = cmp.Or(s.Header.Viewport, config.DefaultViewport)
+	} else if s.Spec.Verifies {
+		s.Header.Viewport, s.Spec.As = "", ""
 	}
 	s.journal.Add(journal.Entry{Header: &s.Header})
-	s.ledger = ledger.New(s.journal, s.Settings.Ignore)
+	// A fault that has been silenced since it was found is not thereby fixed.
+	if s.ledger = ledger.New(s.journal, s.Settings.Ignore); s.Spec.Verifies {
+		s.ledger = ledger.New(s.journal, nil)
+	}
 	s.watch = newWatch(s)
 	return nil
 }
@@ -153,7 +158,11 @@ func (s *Session) enter(ctx context.Context) error {
 		}
 	}
 	opening := s.newMove(steps.Step{Verb: "open", Value: steps.Literal(s.start)}, run.ByCaller, 0)
-	if s.Spec.As == "" && s.attached() && browser.SamePage(page.URL, s.start) {
+	if s.Spec.Verifies {
+		opening.by = run.ByVerifier
+	}
+	if s.Spec.As == "" && s.attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start)) {
+		s.ledger.Move(func(now *ledger.Moment) { now.URL = s.Secrets.Text(page.URL) })
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
 	}
 	// A page that hangs or fails as it loads is a finding. Only one that never came keeps the run from starting.
@@ -176,7 +185,7 @@ func (s *Session) enter(ctx context.Context) error {
 	if s.Spec.Mode == run.Goal {
 		s.noteHeldBefore(ctx)
 	}
-	if s.Spec.Mode != run.Audit {
+	if s.Spec.Mode != run.Audit && !s.Spec.Verifies {
 		s.examineWhenIdle()
 	}
 	return nil

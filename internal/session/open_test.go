@@ -1,19 +1,14 @@
 package session_test
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os/exec"
-	"strings"
-	"syscall"
 	"testing"
 
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
@@ -76,37 +71,9 @@ func TestAKeptProfileServesOneRunAtATime(t *testing.T) {
 
 func TestAnAttachedBrowserIsLeftAsItWas(t *testing.T) {
 	site := fixture.NewSite(t, map[string]string{"app": `<button onclick="done(window.n=(window.n??0)+1)">Go</button>`})
-	path, err := browser.Executable("")
-	if err != nil {
-		t.Fatal(err)
-	}
-	chrome := exec.Command(path, "--headless", "--no-sandbox", "--disable-background-networking", "--disable-component-update", "--remote-debugging-port=0",
-		"--user-data-dir="+t.TempDir(), site.URL+"/app")
-	chrome.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	said, _ := chrome.StderrPipe()
-	if err := chrome.Start(); err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() {
-		_ = syscall.Kill(-chrome.Process.Pid, syscall.SIGKILL)
-		_ = chrome.Wait()
-	})
-	var address string
-	for lines := bufio.NewScanner(said); address == "" && lines.Scan(); {
-		_, rest, _ := strings.Cut(lines.Text(), "ws://")
-		address, _, _ = strings.Cut(rest, "/")
-	}
-	fixture.Eventually(t, "the tab has its page", func() bool {
-		response, err := http.Get("http://" + address + "/json")
-		if err != nil {
-			return false
-		}
-		defer response.Body.Close()
-		tabs, _ := io.ReadAll(response.Body)
-		return strings.Contains(string(tabs), `"title": "app"`)
-	})
+	address := fixture.OwnChrome(t, site.URL+"/app")
 	for clicks := 1; clicks <= 2; clicks++ {
-		s, ending := start(t, target(`"url": %q, "cdpUrl": %q`, site.URL+"/app", "http://"+address), run.Spec{})
+		s, ending := start(t, target(`"url": %q, "cdpUrl": %q`, site.URL+"/app", address), run.Spec{})
 		if ending != nil {
 			t.Fatal(ending.Why)
 		}

@@ -67,23 +67,19 @@ func (s *Session) Start() string { return s.start }
 // Try takes one step, and dismisses whatever it asks.
 func (s *Session) Try(p Probe) (result Probed) {
 	result.Err = s.exclusively(func(ctx context.Context) (err error) {
-		if !s.Settings.Audit.Writes && p.Verb != "open" {
-			s.writes.arm(map[bool]string{true: holdAll, false: holdRemote}[p.Risky])
-		}
-		if p.Verb == "fill" {
-			s.watch.invent(p.Value.Text())
-		}
+		s.prepare(p)
 		result.Suspects = s.ledger.Trial(func() {
-			m := s.explore(p)
+			m := s.probing(p, run.ByExplorer)
 			err = m.take(ctx)
 			result.Effect = m.outcome.Effect
 			for range 5 {
 				if page, _ := s.target.Snapshot(ctx, adapters.Query{Header: true}); page == nil || page.Dialog == nil {
 					break
 				}
-				_ = s.explore(Probe{Step: steps.Step{Verb: "dialog", Option: "dismiss"}}).take(ctx)
+				_ = s.probing(Probe{Step: steps.Step{Verb: "dialog", Option: "dismiss"}}, run.ByExplorer).take(ctx)
 			}
 			s.watch.awaitAnswers(ctx)
+			s.explainNew(ctx)
 		})
 		if result.Held = s.writes.list(); len(result.Held) > 0 {
 			result.Suspects = nil
@@ -94,9 +90,25 @@ func (s *Session) Try(p Probe) (result Probed) {
 	return result
 }
 
-func (s *Session) explore(p Probe) *move {
+// prepare makes the audit's next step a safe one.
+func (s *Session) prepare(p Probe) {
+	if !s.Settings.Audit.Writes && p.Verb != "open" {
+		s.writes.arm(map[bool]string{true: holdAll, false: holdRemote}[p.Risky])
+	}
+	if p.Verb == "fill" {
+		s.watch.invent(p.Value.Text())
+	}
+	if p.Risky {
+		s.marks.risky = append(s.marks.risky, len(s.flow))
+	}
+	if p.MadeUp {
+		s.marks.madeUp = append(s.marks.madeUp, len(s.flow))
+	}
+}
+
+func (s *Session) probing(p Probe, by run.Author) *move {
 	s.steps++
-	m := s.newMove(p.Step, run.ByExplorer, s.steps)
+	m := s.newMove(p.Step, by, s.steps)
 	m.expected = happenings{link: p.Link, madeUp: p.MadeUp}
 	if p.Ref != 0 {
 		m.step.Target, m.named = &steps.Locator{Ref: p.Ref}, true
@@ -107,6 +119,9 @@ func (s *Session) explore(p Probe) *move {
 // Restart forgets what the explorer has done to the app, as far as the browser holds it. An open step must follow.
 func (s *Session) Restart(address string) error {
 	return s.exclusively(func(ctx context.Context) error {
+		if !s.Spec.Verifies {
+			s.explainNew(ctx)
+		}
 		s.watch.muted.Store(true)
 		defer s.watch.muted.Store(false)
 		var actions []adapters.Action
@@ -127,7 +142,7 @@ func (s *Session) Restart(address string) error {
 			}
 		}
 		s.writes.reset()
-		s.flow = nil
+		s.flow, s.marks = nil, marks{}
 		return nil
 	})
 }
@@ -172,15 +187,34 @@ func (s *Session) Survey() (screen Screen, err error) {
 		screen.URL = page.URL
 		screen.Controls, err = target.Controls(ctx)
 		for i := range screen.Controls {
-			screen.Controls[i].Name = s.Secrets.Known(screen.Controls[i].Name)
+			s.conceal(&screen.Controls[i].Node)
 		}
 		return err
 	})
 	return screen, err
 }
 
+// Identify returns a node of the screen in hand with all that is known of it.
+func (s *Session) Identify(n adapters.Node) *adapters.Node {
+	_ = s.exclusively(func(ctx context.Context) error {
+		found, err := s.view(ctx, adapters.Query{Find: &adapters.Find{Ref: n.Ref}})
+		if err == nil && len(found.Nodes) == 1 {
+			n = found.Nodes[0]
+		}
+		return err
+	})
+	return &n
+}
+
 // Knows reports whether a suspect is already a finding, or one that the config silences.
 func (s *Session) Knows(f finding.Finding) bool { return s.ledger.Knows(f) }
+
+// LongWinded reports whether a page check has just found something by a way of more than this many steps.
+func (s *Session) LongWinded(steps int) bool {
+	return slices.ContainsFunc(s.ledger.All(), func(f finding.Finding) bool {
+		return f.Clues.Flaw != nil && !f.Clues.Flaw.Lasting && f.Step == s.ledger.Now().Step && len(f.Repro) > steps+1
+	})
+}
 
 // Confirm makes a finding of a suspect.
 func (s *Session) Confirm(f finding.Finding) { s.ledger.Enter(f) }

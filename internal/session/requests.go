@@ -37,6 +37,10 @@ func newRequests() requests {
 	return requests{failing: map[string]string{}, excused: map[string]bool{}, awaited: map[string]*awaited{}}
 }
 
+func (r *requests) hasFailedBefore(x adapters.Exchange) bool {
+	return slices.ContainsFunc(r.failed, func(f failure) bool { return f.URL == x.URL && f.ID != x.ID })
+}
+
 // explains reports whether a console error only repeats a request's failure.
 func (r *requests) explains(c adapters.Console) bool {
 	return slices.ContainsFunc(r.failed, func(f failure) bool { return time.Since(f.at) < echoWindow && check.Echoes(c, f.Exchange) })
@@ -50,6 +54,7 @@ func (w *watch) exchange(x adapters.Exchange) {
 			(*headers)[name] = w.s.Secrets.Field(name, value)
 		}
 	}
+	w.answered(x)
 	w.s.book.Exchange(x)
 	if x.Top && !x.Aborted && (x.Status != 0 || x.Done) {
 		w.errorPage = logbook.Failed(x)
@@ -62,7 +67,7 @@ func (w *watch) exchange(x adapters.Exchange) {
 			w.s.ledger.Withdraw(a.finding)
 		}
 	}
-	if !logbook.Failed(x) || w.muted.Load() {
+	if !logbook.Failed(x) || w.muted.Load() || len(w.hmr.Errors) > 0 && isUnbuilt(x) {
 		return
 	}
 	f, faulty := w.judge(x)
@@ -70,7 +75,8 @@ func (w *watch) exchange(x adapters.Exchange) {
 	switch {
 	case !seen:
 		r.failed = append(r.failed[max(0, len(r.failed)-maxRecent):], failure{x, time.Now()})
-		if r.failing[x.ID] = f.ID; faulty {
+		// A page that draws itself anew asks for the same missing picture again.
+		if r.failing[x.ID] = f.ID; faulty && (x.Type != "image" || w.s.ledger.Lacks(f.ID) || !r.hasFailedBefore(x)) {
 			w.report(f)
 		}
 	case faulty && id == f.ID && !r.excused[x.ID]:
@@ -98,10 +104,14 @@ func (w *watch) excuse(expected []adapters.Exchange) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, x := range expected {
-		if f, faulty := w.judge(x); faulty && !w.requests.excused[x.ID] {
-			w.requests.excused[x.ID] = true
-			w.s.ledger.Withdraw(f.ID)
-		}
+		w.excuseOne(x)
+	}
+}
+
+func (w *watch) excuseOne(x adapters.Exchange) {
+	if f, faulty := w.judge(x); faulty && !w.requests.excused[x.ID] {
+		w.requests.excused[x.ID] = true
+		w.s.ledger.Withdraw(f.ID)
 	}
 }
 

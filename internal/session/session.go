@@ -22,6 +22,7 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/source"
 )
 
 // Session is one run on the worker that holds its target.
@@ -43,6 +44,7 @@ type Session struct {
 	ledger   *ledger.Ledger
 	watch    *watch
 	camera   *camera
+	resolver *source.Resolver
 	// confined is set while windows may not leave the allowed origins.
 	confined atomic.Bool
 	writes   writes
@@ -60,12 +62,14 @@ type Session struct {
 	steps                 int
 	files                 int
 	flow                  []string
+	marks                 marks
+	lastVerb              string
 	lastAction            logbook.Mark
 	// responsive holds the controls that have been seen to work on this page.
-	responsive map[int]bool
-	proof      proof
-	screens    screens
-	paused     bool
+	responsive      map[int]bool
+	proof           proof
+	screens         screens
+	paused, resized bool
 }
 
 // New returns a session that has yet to Open.
@@ -103,6 +107,8 @@ func (s *Session) Do(call run.Call) run.Reply {
 		reply.Text, err = s.observe(ctx, *call.Observe, call.By)
 	case call.Look != nil:
 		reply, err = s.look(ctx, *call.Look)
+	case call.Inspect != nil:
+		reply.Text, err = s.inspect(ctx, *call.Inspect)
 	default:
 		reply, err = s.conclude(ctx, call.Conclude)
 	}
@@ -141,6 +147,9 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 	if ending.Reason == "" && s.target != nil && !s.interrupted {
 		s.watch.awaitAnswers(s.holding)
 		s.outwait(s.holding)
+	}
+	if s.target != nil {
+		s.explainNew(s.holding)
 	}
 	// A page that the audit has left with a write to send must not get to send it.
 	if s.writes.holding() == holdAll && s.target != nil {

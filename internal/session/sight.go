@@ -51,14 +51,19 @@ func (s *Session) view(ctx context.Context, q adapters.Query) (*adapters.Snapsho
 	}
 	page.Title = s.Secrets.Known(page.Title)
 	for i := range page.Nodes {
-		n := &page.Nodes[i]
-		for _, text := range []*string{&n.Name, &n.Text, &n.Value, &n.Placeholder} {
-			*text = s.Secrets.Known(*text)
-		}
-		n.Href = s.Secrets.Text(n.Href)
+		s.conceal(&page.Nodes[i])
 	}
 	s.sight.remember(page.Nodes)
 	return page, nil
+}
+
+func (s *Session) conceal(n *adapters.Node) {
+	for _, text := range []*string{&n.Name, &n.Text, &n.Value, &n.Placeholder} {
+		*text = s.Secrets.Known(*text)
+	}
+	if n.Href = s.Secrets.Text(n.Href); n.Identity != nil && s.Secrets.Known(n.Identity.Near) != n.Identity.Near {
+		n.Identity.Near = ""
+	}
 }
 
 // read returns the tree around the viewport.

@@ -48,6 +48,7 @@ func (s *Session) sweep(ctx context.Context, target adapters.Examiner, breakpoin
 			if shows[width][f.ID] = f; !s.ledger.Knows(f) {
 				f.Repro = []string{fmt.Sprintf("viewport %dx%d", width, height)}
 				s.reportFlaw(ctx, target, flaw, f)
+				s.explainNew(ctx)
 			}
 		}
 	}

@@ -14,10 +14,12 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/hmr"
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/served"
 )
 
 const (
@@ -48,6 +50,10 @@ type watch struct {
 	errorPage bool
 	// invented holds the texts that the explorer has typed.
 	invented []string
+	served   served.Log
+	// unbuilt is the last script that was answered with a 500.
+	unbuilt string
+	hmr     hmr.Status
 }
 
 // happenings is what a step needs to know of the events that came with it.
@@ -159,7 +165,12 @@ func (w *watch) see(event adapters.Event) {
 		w.withdraw(func(l loggedError) bool { return l.ID == e.ID })
 	case adapters.Exchange:
 		w.exchange(e)
+	case adapters.Loaded:
+		w.loaded(e)
 	case adapters.SocketMessage:
+		if w.hmr.See(e) {
+			w.buildFailed(w.hmr.Errors)
+		}
 		e.URL, e.Data = w.clean(e.URL), w.clean(e.Data)
 		w.s.book.Socket(e)
 	case adapters.Navigation:
@@ -191,10 +202,10 @@ func (w *watch) see(event adapters.Event) {
 }
 
 func (w *watch) console(c adapters.Console) {
-	c.Text, c.Stack = w.clean(c.Text), w.cleanStack(c.Stack)
+	c.Text, c.Stack, c.Thrown = w.clean(c.Text), w.cleanStack(c.Stack), w.cleanStack(c.Thrown)
 	w.s.book.Console(c)
 	f, faulty := w.app.Console(c)
-	if !faulty || w.muted.Load() || w.requests.explains(c) {
+	if !faulty || w.muted.Load() || w.requests.explains(c) || len(w.hmr.Errors) > 0 && hmr.Echoes(c.Text) {
 		return
 	}
 	// Frameworks log an error and then throw it, or the other way round.

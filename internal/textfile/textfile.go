@@ -23,6 +23,11 @@ func Read(r io.Reader) (string, error) {
 	if len(data) > MaxBytes {
 		return "", fmt.Errorf("the file is over the limit of %d MB", MaxBytes>>20)
 	}
+	return Decode(data)
+}
+
+// Decode returns a file's content as UTF-8 with "\n" line ends.
+func Decode(data []byte) (_ string, err error) {
 	if order, ok := utf16Order(data); ok {
 		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
 			return "", fmt.Errorf("the file is not valid UTF-16: %w; save it as UTF-8", err)

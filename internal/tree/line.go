@@ -47,6 +47,8 @@ type Style struct {
 	Layout bool
 	// AllRefs gives every node its ref, and not only those that one would act on.
 	AllRefs bool
+	// Source, if set, says where a node was written.
+	Source func(adapters.Node) string
 }
 
 // Line describes one node, without indent or bullet.
@@ -77,6 +79,9 @@ func (s Style) Line(n adapters.Node) string {
 		if n.Contrast > 0 {
 			fmt.Fprintf(&b, " contrast=%.2f", n.Contrast)
 		}
+	}
+	if s.Source != nil && s.Source(n) != "" {
+		b.WriteString(" @ " + s.Source(n))
 	}
 	return b.String()
 }

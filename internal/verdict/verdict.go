@@ -62,6 +62,9 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	if c := r.Coverage; c != nil && (v.Reason != "" && c.Screens > 0) {
 		v.Summary += " It " + sentence(coverage(c))
 	}
+	if n := len(r.Healed); n > 0 {
+		v.Summary += fmt.Sprintf(" A model healed %s.", plain.Count(n, "locator"))
+	}
 	if n := len(r.Ignored); n > 0 {
 		v.Summary += fmt.Sprintf(" The config's ignore list silenced %s.", plain.Count(n, "finding"))
 	}

@@ -50,6 +50,7 @@ function isDeliberate(el, cover) {
   const popups = queryAll('dialog[open], [role=dialog], [role=alertdialog], [role=menu], [role=listbox], :popover-open');
   const floats = (/** @type {Element} */ a) => /fixed|absolute/.test(getComputedStyle(a).position);
   if (popups.some((popup) => !holds(popup, el) && isShown(popup) && inViewport(popup.getBoundingClientRect()) && closest(popup, floats))) return true;
+  if (cover.id === WEBPACK_OVERLAY || closest(cover, (a) => a.localName === 'vite-error-overlay')) return true;
   if (closest(el, (a) => a.getAttribute('aria-busy') === 'true' || a.hasAttribute('inert'))) return true;
   const layer = closest(cover, (a) => !holds(a, el) && /fixed|sticky/.test(getComputedStyle(a).position));
   if (layer) return isPainted(layer);

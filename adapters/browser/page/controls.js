@@ -15,8 +15,8 @@ function fieldsFor(el) {
   return [];
 }
 
-/** @param {Element} el @param {string} role @returns {UINode} */
-function describeControl(el, role) {
+/** @param {Element} el @param {string} role @param {boolean} hasTwin @returns {UINode} */
+function describeControl(el, role, hasTwin) {
   const attribute = (/** @type {string} */ name) => el.getAttribute(name) ?? '';
   const form = /** @type {HTMLButtonElement} */ (el).form;
   const popup = closest(el, (a) => a.matches('dialog, [role=dialog], [role=alertdialog]'));
@@ -24,6 +24,7 @@ function describeControl(el, role) {
     ...describe(el, role),
     selector: selectorOf(el),
     kind: kindOf(el),
+    identity: hasTwin ? { tag: el.localName, ...landmarkOf(el) } : undefined,
     look: [el, el.parentElement].map((a) => `${a?.getAttribute('class')} ${a?.getAttribute('style')}`).join(),
     address: el instanceof HTMLAnchorElement ? el.href : '',
     elsewhere: el.hasAttribute('download') || !['', '_self', '_top', '_parent'].includes(attribute('target')),
@@ -48,6 +49,8 @@ function listControls() {
     else if (CONTROL_ROLES.has(role) && (role !== 'listbox' || el instanceof HTMLSelectElement) && !wrapsControl(el)) found.set(el, role);
     else if (isClickable(el, style) && !el.matches('[draggable=true]') && !up(parent, (a) => found.has(a.el) || a.el instanceof HTMLLabelElement)) found.set(el, 'clickable');
   }
+  const twins = Map.groupBy(found.keys(), (el) => `${el.textContent}${el.getAttribute('aria-label')}`);
+  const hasTwin = new Set([...twins.values()].filter((all) => all.length > 1).flatMap((all) => all.slice(0, 30)));
   return [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))
-    .map(([el, role]) => describeControl(el, role));
+    .map(([el, role]) => describeControl(el, role, hasTwin.has(el)));
 }

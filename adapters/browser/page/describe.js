@@ -87,12 +87,16 @@ function describe(el, role) {
   return node;
 }
 
+/** @param {Element} el @returns {string} such as `div#veil` */
+function tagOf(el) {
+  const id = el.getAttribute('id');
+  return el.localName + (id ? `#${id}` : [...el.classList].slice(0, 2).map((name) => `.${name}`).join(''));
+}
+
 /** A few words for el in a message, such as `div#veil` or `button "Accept"`.
  * @param {Element} el @returns {string} */
 function mention(el) {
   const role = roleOf(el);
-  const id = el.getAttribute('id');
-  const tag = el.localName + (id ? `#${id}` : [...el.classList].slice(0, 2).map((name) => `.${name}`).join(''));
   const text = (role && nameOf(el, role)) || shownText(el);
-  return `${role ? `${role} ` : ''}${text && text.length <= 200 ? `${JSON.stringify(text)} ` : ''}<${tag}> [ref=e${refOf(el)}]`;
+  return `${role ? `${role} ` : ''}${text && text.length <= 200 ? `${JSON.stringify(text)} ` : ''}<${tagOf(el)}> [ref=e${refOf(el)}]`;
 }

@@ -14,7 +14,7 @@ function noteUnseenEffect() {
 
 /** @type {{holder: Element, text: string}[]} */
 let appeared = [];
-/** @type {{url: string, name: string, selector: string}[]} */
+/** @type {{url: string, name: string, selector: string, img: Element}[]} */
 const brokenImages = [];
 
 /** @param {MutationRecord} record @returns {boolean} whether it is only the pressed look of the clicked control */
@@ -54,7 +54,9 @@ function watchRoot(root) {
   else observe();
   const listen = (/** @type {string} */ type, /** @type {(event: Event) => void} */ handler) =>
     native.listen.call(root === document ? window : root, type, handler, { capture: true, passive: true });
-  for (const type of ['input', 'change', 'invalid', 'reset', 'toggle', 'close', 'play', 'pause', 'volumechange', 'seeking', 'fullscreenchange', 'copy']) listen(type, noteEffect);
+  for (const type of ['input', 'invalid', 'reset', 'toggle', 'close', 'play', 'pause', 'volumechange', 'seeking', 'fullscreenchange', 'copy']) listen(type, noteEffect);
+  // A field that was typed into reports its change when the next click takes the focus from it.
+  listen('change', (event) => !takesText(/** @type {Element} */ (event.target)) && noteEffect());
   for (const type of ['pointerdown', 'keydown']) {
     listen(type, () => {
       running = undefined;
@@ -78,7 +80,7 @@ function onScroll() {
 /** @param {HTMLImageElement} img */
 function noteBrokenImage(img) {
   if (!img.getAttribute('src') && !img.currentSrc) return;
-  if (brokenImages.length < 200) brokenImages.push({ url: (img.currentSrc || img.src).slice(0, MAX_TEXT), name: img.alt, selector: selectorOf(img) });
+  if (brokenImages.length < 200) brokenImages.push({ url: (img.currentSrc || img.src).slice(0, MAX_TEXT), name: img.alt, selector: selectorOf(img), img });
 }
 
 /** @returns {string[]} the text that appeared since the last call and is gone again */

@@ -1,8 +1,10 @@
 // Runs the page checks, and brings what they find into view to be photographed. Each rule is a file in checks/.
 
-/** @typedef {{el: Element, what: string, key?: string, other?: string, severity?: string, lasting?: boolean, ink?: object, svg?: string}} Sighting
+/** @typedef {{el: Element, what: string, key?: string, other?: string, severity?: string, lasting?: boolean, ink?: object, svg?: string,
+ *   suspects?: () => Suspect[], also?: Element, place?: Element}} Sighting
  * what: the end of a sentence about el; key: what tells this cause from others, if not el's kind; other: text that
- * what ends by quoting; lasting: a fault only if it stays; ink, svg: what the adapter needs to confirm it */
+ * what ends by quoting; lasting: a fault only if it stays; ink, svg: what the adapter needs to confirm it; suspects: the styles
+ * that may cause it; also: the other element at fault; place: where content should come once a wait ends */
 /** @typedef {{rule: string, layout?: boolean, find: (items: Item[], taken: Set<Element>) => Sighting[]}} Check
  * layout: it depends on the viewport's width; taken: elements whose layout fault an earlier check has named */
 
@@ -17,7 +19,7 @@ function describeFlawed(el) {
   if (!takesText(el) && !isRoot(el)) node.text = (el.getElementsByTagName('*').length < 300 ? shownText(el) : squeeze(el.textContent?.slice(0, MAX_TEXT) ?? '')).slice(0, MAX_TEXT);
   // An icon font's glyph is no name.
   for (const key of ['name', 'text']) if (!/[^\s\ue000-\uf8ff]/.test(node[key] ?? '')) delete node[key];
-  return { ...node, selector: selectorOf(el) };
+  return { ...node, selector: selectorOf(el), identity: identityOf(el) };
 }
 
 /** @returns {number[]} the widths at which the page's own style sheets change */
@@ -37,19 +39,37 @@ function breakpoints() {
   return [...widths];
 }
 
-/** @param {{layoutOnly?: boolean, breakpoints?: boolean}} options @returns {{flaws: object[], breakpoints: number[], dialog: string}} */
+/** @returns {string} what the error overlay of Vite or webpack says, if one is up */
+function overlayText() {
+  const vite = document.querySelector('vite-error-overlay')?.shadowRoot;
+  const webpack = /** @type {HTMLIFrameElement | null} */ (document.getElementById(WEBPACK_OVERLAY))?.contentDocument?.body?.innerText ?? '';
+  const text = vite ? ['.file', '.message-body'].map((part) => vite.querySelector(part)?.textContent).join('\n') : /^Compiled with problems/.test(webpack) ? webpack : '';
+  return text.slice(0, MAX_TEXT);
+}
+
+/** @param {{layoutOnly?: boolean, breakpoints?: boolean, watch?: number}} options watch: a ref whose flaws are to be marked
+ * @returns {{flaws: object[], breakpoints: number[], dialog: string, buildError?: string}} */
 function examine(options) {
+  const buildError = overlayText();
+  if (buildError) return { flaws: [], breakpoints: [], dialog: '', buildError };
   const items = survey();
+  const watched = options.watch ? elementOf(options.watch) : null;
   /** @type {Map<string, {count: number} & Record<string, unknown>>} */
   const flaws = new Map();
   /** @type {Set<Element>} */
   const taken = new Set();
   for (const { rule, layout, find } of items.length ? CHECKS : []) {
     let distinct = 0;
-    for (const { el, key = kindOf(el), ...facts } of layout || !options.layoutOnly ? find(items, taken) : []) {
+    for (const { el, key = kindOf(el), suspects, also, place, ...facts } of layout || !options.layoutOnly ? find(items, taken) : []) {
       const known = flaws.get(rule + key);
+      const onWatched = watched !== null && (holds(watched, el) || also === watched);
       if (known) known.count++;
-      else if (distinct++ < MOST_FLAWS) flaws.set(rule + key, { rule, key, count: 1, layout, node: describeFlawed(el), ...facts });
+      // The watched element is described in place of an earlier look-alike, so that its own pixels decide.
+      if (known ? !onWatched || known.watched : distinct++ >= MOST_FLAWS && !onWatched) continue;
+      flaws.set(rule + key, {
+        rule, key, count: known?.count ?? 1, layout, node: describeFlawed(el), watched: onWatched, suspects: suspects?.(), ...facts,
+        ...(place && { place: identityOf(place), placeContent: contentOf(place) - contentOf(el) }),
+      });
     }
   }
   const modal = openModal();

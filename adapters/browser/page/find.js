@@ -3,6 +3,8 @@
 /** @typedef {{ref?: number, css?: string, at?: {x: number, y: number}, focused?: boolean, testId?: string,
  *   roles?: string[], text?: string, within?: number}} Find */
 
+/** An identity takes a search of the page, so only a few candidates get one. */
+const MOST_IDENTIFIED = 12;
 const NAMED_BY_ATTRIBUTE = '[aria-label], [aria-labelledby], [title], [placeholder], [alt], input, select, textarea, fieldset, table, [contenteditable]';
 
 /** Spacing and case differ between markup and what is shown, so the search for candidates ignores both.
@@ -131,8 +133,9 @@ function dangles(el) {
   return !(routesByHash || onhashchange) || neighbours.some((a) => isLocal(a) && lands(a));
 }
 
-/** @param {Element} el @param {Find} find @param {Element | undefined} modal @param {boolean} brief @returns {UINode} */
-function describeFound(el, find, modal, brief) {
+/** @param {Element} el @param {Find} find @param {Element | undefined} modal @param {boolean} brief
+ * @param {boolean} identified @returns {UINode} */
+function describeFound(el, find, modal, brief, identified) {
   const own = roleOf(el);
   const node = describe(el, find.roles?.includes(own) ? own : locatorRole(el));
   const label = standInFor(el);
@@ -146,6 +149,7 @@ function describeFound(el, find, modal, brief) {
   if (dangles(el)) node.dangling = true;
   node.path = ancestorsOf(el).map(refOf);
   node.selector = selectorOf(el);
+  if (identified) node.identity = identityOf(el);
   return node;
 }
 
@@ -165,5 +169,5 @@ function findNodes(find, limit) {
     else if (exact || (isShown(el) || standInFor(el) ? ++shown : ++hidden <= 20)) kept.push(el);
   }
   kept.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
-  return { nodes: kept.map((el, i) => describeFound(el, find, modal, i >= 100)), next };
+  return { nodes: kept.map((el, i) => describeFound(el, find, modal, i >= 100, kept.length <= MOST_IDENTIFIED)), next };
 }

@@ -73,7 +73,7 @@ function hasPointerHandler(el) {
   const any = /** @type {any} */ (el);
   if (pointerListeners.has(el) || (any.onclick ?? any.onmousedown ?? any.onpointerdown ?? any.ondblclick)) return true;
   // Svelte listens at the root, and leaves each element's handlers on it.
-  return Boolean(any.__click) || Object.getOwnPropertySymbols(el).some((key) => key.description === 'events' && any[key]?.click);
+  return Boolean(any.__click ?? symbolPart(el, 'events')?.click);
 }
 
 /** Reports whether el answers to a pointer although its role does not say so.

@@ -81,7 +81,7 @@ function pendingWork() {
 let lastWork = 0;
 
 /** @param {{wait: number, paint?: boolean}} options
- * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], held: string[], broken: typeof brokenImages}>} */
+ * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], held: string[], broken: object[]}>} */
 async function settle({ wait, paint }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
@@ -99,5 +99,6 @@ async function settle({ wait, paint }) {
   }
   if (spies.length && !action.seen && silentState() !== stateBefore) action.seen = true;
   if (action.seen) stopSpies();
-  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), held: heldSends.splice(0), broken: brokenImages.splice(0) };
+  const broken = brokenImages.splice(0).map(({ img, ...facts }, i) => ({ ...facts, node: i < 10 && img.isConnected ? describeFlawed(img) : undefined }));
+  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), held: heldSends.splice(0), broken };
 }

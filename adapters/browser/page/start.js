@@ -14,7 +14,7 @@ function snapshot(query) {
 /** @type {Record<string, (argument: any) => unknown>} */
 const METHODS = {
   snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
-  examine, listControls, keepScroll, reveal, restoreScroll,
+  examine, listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire,
   maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
@@ -37,7 +37,7 @@ function call(method, argument, firstFreeRef) {
   }
 }
 
-Object.defineProperty(globalThis, Symbol.for('uidebug'), { value: { call, fileInput } });
+Object.defineProperty(globalThis, Symbol.for('uidebug'), { value: { call, fileInput, listenerChain, element: (/** @type {{ref: number}} */ { ref }) => mustElement(ref) } });
 trackTimers();
 trackRequests();
 watchRoot(document);

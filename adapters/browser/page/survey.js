@@ -3,6 +3,8 @@
 /** Of a list longer than this, the start, the end and an even spread are looked at. */
 const SAMPLED_LIST = 200;
 const MOST_SURVEYED = 12000;
+/** The frame in which webpack shows an error is no part of the app. */
+const WEBPACK_OVERLAY = 'webpack-dev-server-client-overlay';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Edges */
 /** @typedef {{el: Element, style: CSSStyleDeclaration, rect: DOMRect, parent?: Item, texts: Text[], clip: Edges, layer: Element,
@@ -81,7 +83,7 @@ function survey(from = openModal() ?? document.body) {
       else if (child.nodeType === 3 && style.visibility === 'visible' && /\S/.test(child.nodeValue ?? '')) item.texts.push(/** @type {Text} */ (child));
     }
   };
-  if (from && /html/.test(document.contentType)) visit(from);
+  if (from && /html/.test(document.contentType) && window.frameElement?.id !== WEBPACK_OVERLAY) visit(from);
   return items;
 }
 

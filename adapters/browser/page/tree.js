@@ -7,7 +7,7 @@ const PLENTY = 1200;
 const QUIET_ROLES = setOf('paragraph rowgroup caption term definition blockquote separator figure document');
 const OPAQUE_TAGS = setOf('input select textarea img svg canvas video audio iframe frame progress meter');
 
-/** @typedef {{root?: number, unfolded?: boolean, from?: number, limit?: number, contrast?: boolean}} TreeQuery */
+/** @typedef {{root?: number, unfolded?: boolean, from?: number, limit?: number, contrast?: boolean, identities?: boolean}} TreeQuery */
 /** @typedef {{depth: number, mute: boolean, visible: boolean, inControl: boolean}} Place */
 
 class TreeWalk {
@@ -31,6 +31,8 @@ class TreeWalk {
   emit(node) {
     if (this.query.limit && this.nodes.length >= this.query.limit) this.next ||= node.ref;
     else this.nodes.push(node);
+    const el = this.query.identities && this.nodes.length <= 300 && node.role !== 'fold' && elementOf(node.ref);
+    if (el) node.identity = identityOf(el);
   }
 
   /** @param {Text} node @param {Place} place */

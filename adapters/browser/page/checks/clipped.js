@@ -35,6 +35,7 @@ CHECKS.push({
     // A box as large as the window is the app's frame, and what it cuts is an overflow of something else.
     if (!box || taken.has(item.el) || (!sideways && box.rect.height > 0.8 * innerHeight) || cutsOnPurpose(box, item, sideways)) return [];
     taken.add(item.el);
-    return [{ el: item.el, key: kindOf(box.el), what: `is cut off: ${Math.round(sideways ? across : down)} px of it are hidden past the ${sideways ? 'side' : 'bottom'} of its box` }];
+    const suspects = () => [suspect(box.el, sideways ? 'width max-width flex-basis overflow-x' : 'height max-height overflow-y')];
+    return [{ el: item.el, key: kindOf(box.el), suspects, what: `is cut off: ${Math.round(sideways ? across : down)} px of it are hidden past the ${sideways ? 'side' : 'bottom'} of its box` }];
   }),
 });

@@ -19,6 +19,20 @@ function isBackdrop(item) {
   return faint || isMoving(item) || Boolean(up(item, (a) => turned(a) || a.style.clipPath !== 'none' || !a.style.writingMode.startsWith('horizontal')));
 }
 
+/** What may have put two texts in one place: a shift of either, or else a box too small for the first.
+ * @param {Item} later @param {Item} earlier @returns {Suspect[]} */
+function displacers(later, earlier) {
+  const own = (/** @type {Item} */ item, /** @type {Item} */ other) => [item.el, ...ancestorsOf(item.el).reverse()].filter((a) => !holds(a, other.el)).slice(0, 4);
+  const shifts = [...own(later, earlier), ...own(earlier, later)].flatMap((el) => {
+    const style = getComputedStyle(el);
+    const negative = ['top', 'left', 'bottom', 'right'].map((side) => `margin-${side}`).filter((name) => parseFloat(style.getPropertyValue(name)) < 0);
+    const moved = [...negative, ...(style.position === 'static' ? [] : ['top', 'left', 'bottom', 'right']), 'transform', 'translate'];
+    return [suspect(el, moved.join(' ')), ...(style.position === 'absolute' ? [suspect(el, 'position')] : [])];
+  });
+  const holder = closest(earlier.el, (a) => holds(a, later.el)) ?? earlier.el;
+  return [...shifts, ...own(earlier, later).map((el) => suspect(el, 'height max-height width max-width')), suspect(holder, 'grid-template-columns grid-auto-rows line-height')];
+}
+
 CHECKS.push({
   rule: 'text-overlap',
   layout: true,
@@ -41,7 +55,7 @@ CHECKS.push({
           })?.item;
           if (under) {
             taken.add(item.el).add(under.el);
-            found.push({ el: under.el, what: 'is printed over', other: wordsOf(item).slice(0, MAX_TEXT) });
+            found.push({ el: under.el, also: item.el, suspects: () => displacers(item, under), what: 'is printed over', other: wordsOf(item).slice(0, MAX_TEXT) });
           }
           earlier.push({ item, line });
           bands.set(band, earlier);

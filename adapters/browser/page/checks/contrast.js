@@ -7,6 +7,17 @@ function isExempt({ el }) {
     /(^|[\s_-])(disabled|logo|logotype|wordmark|watermark|skeleton)($|[\s_-])/i.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`)));
 }
 
+/** @param {Element} el @returns {Suspect[]} */
+function inkSetters(el) {
+  const faded = closest(el, (a) => Number(getComputedStyle(a).opacity) < 0.9);
+  const ground = closest(el, (a) => parseColor(getComputedStyle(a).backgroundColor)[3] > 0 || getComputedStyle(a).backgroundImage !== 'none');
+  // A colour that comes from outside the ground was chosen for another one.
+  const outer = ground && !isRoot(ground) && parentOf(ground);
+  const borrowed = outer && getComputedStyle(outer).color === getComputedStyle(el).color;
+  const grounds = ground ? [suspect(ground, 'background-color background-image')] : [];
+  return [...(faded ? [suspect(faded, 'opacity')] : []), ...(borrowed ? grounds : []), suspect(el, 'color'), ...grounds];
+}
+
 CHECKS.push({
   rule: 'low-contrast',
   find(items) {
@@ -30,7 +41,7 @@ CHECKS.push({
       if (up(item, (a) => a.style.mixBlendMode !== 'normal' || a.style.filter !== 'none')) return [];
       color[3] *= opacityOf(el);
       const key = known ? [...known.text, ...known.ground].map(Math.round).join() : color.join() + kindOf(el);
-      return color[3] < 0.05 ? [] : [{ el, what: '', key, ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
+      return color[3] < 0.05 ? [] : [{ el, what: '', key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
     });
   },
 });

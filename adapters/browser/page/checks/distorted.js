@@ -12,6 +12,6 @@ CHECKS.push({
     const stretch = (width / height) / (naturalWidth / naturalHeight);
     if (Math.max(stretch, 1 / stretch) < 1.15 || Math.abs(width - width / stretch) < 4 || isMoving(item)) return [];
     const svg = /\.svg($|[?#])|^data:image\/svg/.test(el.currentSrc) ? el.currentSrc : '';
-    return [{ el, svg, what: `is stretched to ${width}x${height} from ${naturalWidth}x${naturalHeight}` }];
+    return [{ el, svg, suspects: () => [suspect(el, stretch > 1 ? 'width min-width height max-height aspect-ratio' : 'height min-height width max-width aspect-ratio')], what: `is stretched to ${width}x${height} from ${naturalWidth}x${naturalHeight}` }];
   }),
 });

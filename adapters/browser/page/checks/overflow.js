@@ -32,7 +32,8 @@ function widensThePage(items, taken) {
   }
   if (!culprit || isMoving(culprit)) return [];
   for (const { el } of culprits) taken.add(el);
-  return [{ el: culprit.el, what: `makes the page scroll sideways, by ${extra} px in a window of ${innerWidth} px` }];
+  const suspects = () => [culprit, ...culprits].slice(0, 8).map(({ el }) => suspect(el, 'min-width width grid-template-columns flex-basis text-wrap-mode left'));
+  return [{ el: culprit.el, suspects, what: `makes the page scroll sideways, by ${extra} px in a window of ${innerWidth} px` }];
 }
 
 /** @param {Item} item @param {Set<Element>} taken @returns {Sighting[]} */
@@ -47,7 +48,9 @@ function sticksOut(item, taken) {
     const within = parts.some((r) => r.left < box.rect.right && r.right > box.rect.left);
     if (by <= (solid ? 8 : 3) || (!within && box.rect.width < 40) || up(item, (a) => taken.has(a.el)) || isMoving(item)) return [];
     taken.add(item.el);
-    return [{ el: item.el, key: kindOf(box.el), what: `sticks ${Math.round(by)} px out of its box` }];
+    const down = parts.some((r) => r.bottom - box.rect.bottom === by);
+    const suspects = () => (down ? [suspect(box.el, 'height max-height')] : [suspect(item.el, 'min-width width text-wrap-mode'), suspect(box.el, 'width max-width')]);
+    return [{ el: item.el, key: kindOf(box.el), suspects, what: `sticks ${Math.round(by)} px out of its box` }];
   };
   return [...against(item, shownLines(item)), ...(solid && !isNudged(item) ? against(item.parent, [intersect(item.rect, item.clip)]) : [])];
 }

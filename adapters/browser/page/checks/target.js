@@ -30,7 +30,7 @@ CHECKS.push({
       };
       if (!targets.some(crowds) || isMoving(item)) return [];
       const size = `${Math.round(item.rect.width)}x${Math.round(item.rect.height)}`;
-      return [{ el: item.el, key: kindOf(item.parent?.el ?? item.el), what: `is ${size} px and crowded by its neighbour; a target needs 24x24, or room around it` }];
+      return [{ el: item.el, key: kindOf(item.parent?.el ?? item.el), suspects: () => [suspect(item.el, 'width height padding-top font-size')], what: `is ${size} px and crowded by its neighbour; a target needs 24x24, or room around it` }];
     });
   },
 });

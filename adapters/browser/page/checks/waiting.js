@@ -25,7 +25,7 @@ CHECKS.push({
     return waits.slice(0, 20).filter((item) => !isExhibit(items, items.indexOf(item))).map(({ el }) => {
       const area = closest(el, (a) => a.matches('section, article, aside, main, dialog, [role=region], [role=tabpanel], .card, .panel'));
       const title = area?.querySelector('h1, h2, h3, h4')?.textContent ?? '';
-      return { el, lasting: true, key: kindOf(area ?? el), what: `is still loading${title ? ', under' : ''}`, other: squeeze(title).slice(0, MAX_TEXT) };
+      return { el, lasting: true, key: kindOf(area ?? el), place: area ?? parentOf(el) ?? el, what: `is still loading${title ? ', under' : ''}`, other: squeeze(title).slice(0, MAX_TEXT) };
     });
   },
 });

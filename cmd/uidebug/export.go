@@ -1,0 +1,42 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidebug/uidebug/internal/atomicfile"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/export"
+)
+
+func exportCommand() *cobra.Command {
+	var address, out string
+	command := &cobra.Command{
+		Use: "export FILE", Short: "Write a flow as a Playwright test", Args: cobra.ExactArgs(1),
+		Example: "  uidebug export flow.steps > tests/checkout.spec.js",
+		RunE: func(_ *cobra.Command, args []string) error {
+			flow, err := readSteps(args[0])
+			if err == nil && address != "" {
+				address, err = config.CleanURL(address)
+			}
+			if err != nil {
+				return err
+			}
+			test, err := export.Playwright(filepath.Base(args[0]), flow, address)
+			if err != nil {
+				return fmt.Errorf("%s: %w", args[0], err)
+			}
+			if out != "" {
+				return atomicfile.Write(out, []byte(test), 0o644)
+			}
+			_, err = os.Stdout.WriteString(test)
+			return err
+		},
+	}
+	command.Flags().StringVar(&address, "url", "", "the app's address (default: the flow's own, or else Playwright's baseURL)")
+	command.Flags().StringVar(&out, "out", "", "the file to write (default: stdout)")
+	return command
+}

@@ -1,0 +1,87 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"sync/atomic"
+	"testing"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	. "github.com/uidebug/uidebug/internal/fixture"
+)
+
+func (s agent) inspection(target string) string {
+	s.Helper()
+	var seen struct{ InspectionID string }
+	if err := json.Unmarshal([]byte(s.call("inspect", args{"target": target})), &seen); err != nil {
+		s.Fatal(err)
+	}
+	return seen.InspectionID
+}
+
+const veiled = `<link rel=stylesheet href=/veil.css><button onclick="d.hidden=false">More</button><p id=d hidden><button onclick="done('paid')">Pay</button></p><div id=veil></div>`
+
+// veiledSite has a button under a veil, until lifted is set.
+func veiledSite(t *testing.T) (site *Site, lifted *atomic.Bool) {
+	site, lifted = NewSite(t, map[string]string{"app": veiled, "form": form}), new(atomic.Bool)
+	site.Mux.HandleFunc("/veil.css", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/css")
+		_, _ = fmt.Fprintf(w, "#veil{position:fixed;inset:40px 0 0;z-index:%d}", map[bool]int{false: 1, true: -1}[lifted.Load()])
+	})
+	return site, lifted
+}
+
+func TestFindingsAndInspectionsAreVerifiedByALaterProcessAfterTheirRunIsPruned(t *testing.T) {
+	site, lifted := veiledSite(t)
+	dir := Project(t, `{"keepRuns": 1}`)
+	first := serve(t, dir)
+	first.call("start_debug", args{"url": site.URL + "/app", "steps": "click \"More\"\nclick \"Pay\""})
+	doc := first.verdict(finding.BugsFound)
+	ids := []string{doc.Bugs[0].ID, first.inspection("Pay")}
+	_ = first.Close()
+
+	later := serve(t, dir)
+	for range 2 {
+		later.call("start_debug", args{"url": site.URL + "/form", "steps": `expect text "Name"`})
+		later.verdict("")
+	}
+	if _, err := os.Stat(doc.Report); err == nil {
+		t.Fatal("the run was not pruned")
+	}
+	Match(t, later.call("verify_fix", args{"ids": ids}), "VERIFIED_FAIL.*VERIFIED_FAIL")
+	lifted.Store(true)
+	Match(t, later.call("verify_fix", args{"ids": ids}), "VERIFIED_PASS.*veil.css.*VERIFIED_PASS", `"new":\[\]`)
+	Match(t, later.call("verify_fix", nil), `"results":\[\]`)
+	later.refuses("verify_fix", args{"ids": "f-0000000000"}, "there is no finding or inspection")
+}
+
+func TestAnAttachedPageIsVerifiedInPlace(t *testing.T) {
+	site, lifted := veiledSite(t)
+	s := serve(t, Project(t, fmt.Sprintf(`{"targets": {"mine": {"adapter": "browser", "cdpUrl": %q}}}`, OwnChrome(t, site.URL+"/app"))))
+	s.call("start_debug", nil)
+	s.act(`click "More"`, `eval "window.kept = 'yes'"`)
+	ids := []string{s.inspection("Pay")}
+	Match(t, s.call("verify_fix", args{"ids": ids}), "VERIFIED_FAIL")
+
+	// This is what a dev server's hot update of a style sheet does.
+	lifted.Store(true)
+	s.act(`eval "document.querySelector('link').href = '/veil.css?t=1'"`)
+	Match(t, s.call("verify_fix", args{"ids": ids}), "VERIFIED_PASS")
+	Match(t, s.act(`eval "kept"`, `expect no text "paid"`), "yes")
+}
+
+func TestAGoalsFlowHasItsChecksAndNotItsWrongTurns(t *testing.T) {
+	site := NewSite(t, map[string]string{"home": `<a href=/help>Help</a> <a href=/form>Profile</a>`, "help": "Nothing here", "form": form})
+	model := NewModel(t, Act(`click "Help"`, "back"), Act(`click "Profil page"`), Act(`click "Profile"`), save("Ada"), Pass())
+	s := serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
+	s.call("start_debug", args{"url": site.URL + "/home", "goal": "Save a name", "criteria": `text "saved Ada"`})
+	flow, err := os.ReadFile(s.verdict("").Flow)
+	if err != nil {
+		t.Fatal(err)
+	}
+	Match(t, string(flow), "\nopen /home\nclick \"Profile\"\nfill \"Name\" \"Ada\"\nclick \"Save\"\nexpect text \"RESULT saved\"\nexpect text \"saved Ada\"\n$")
+	s.call("start_debug", args{"url": site.URL + "/home", "steps": string(flow)})
+	s.verdict("", "6 steps succeeded")
+}

@@ -1,0 +1,147 @@
+// What follows gives locators and conditions the meaning that they have in uidebug's steps.
+
+/** @typedef {import('@playwright/test').Locator} Locator */
+/** @typedef {import('@playwright/test').Page} Page */
+/** @typedef {{role?: any, name?: string, css?: string, testId?: string, nth?: number, in?: Query}} Query */
+/** @typedef {{kind: string, target?: Query, not?: boolean, text?: string, method?: string, number?: number}} Condition */
+
+/** @param {Page} first @param {import('@playwright/test').Expect} expect @param {string | undefined} base */
+export async function drive(first, expect, base) {
+  /** @type {string[]} */
+  const errors = [];
+  /** @type {import('@playwright/test').Response[]} */
+  let responses = [];
+  /** @type {{accept: boolean, text: string} | undefined} */
+  let answer;
+  const context = first.context();
+  const windows = [first];
+  context.on('page', (page) => windows.push(page));
+  context.on('weberror', (thrown) => errors.push(String(thrown.error())));
+  context.on('console', (line) => line.type() === 'error' && line.args().length > 0 && errors.push(line.text()));
+  context.on('response', (response) => responses.push(response) && response.status() >= 500 && errors.push(`${response.url()} ${response.status()}`));
+  context.on('dialog', async (dialog) => {
+    await (answer?.accept ?? /alert|beforeunload/.test(dialog.type()) ? dialog.accept(answer?.text || dialog.defaultValue()) : dialog.dismiss());
+    answer = undefined;
+  });
+
+  /** The ways to read a query, the strictest first.
+   * @param {Locator} scope @param {Query} query @param {boolean} field @returns {Locator[]} */
+  function readings(scope, { role, name, css, testId }, field) {
+    if (css) return [scope.locator(css)];
+    if (testId) return [scope.locator(['data-testid', 'data-test-id', 'data-test', 'data-cy'].map((mark) => `[${mark}=${JSON.stringify(testId)}]`).join())];
+    const roles = { textbox: ['textbox', 'searchbox', 'spinbutton'], checkbox: ['checkbox', 'switch'], dialog: ['dialog', 'alertdialog'] }[String(role)] ?? [role];
+    const byRole = (/** @type {any[]} */ some, /** @type {boolean} */ exact) => some.map((one) => scope.getByRole(one, { name, exact })).reduce((a, b) => a.or(b));
+    return [true, false].flatMap((exact) => {
+      if (!name) return [byRole(roles, exact)];
+      const labelled = [scope.getByLabel(name, { exact }), scope.getByPlaceholder(name, { exact })];
+      if (role && role !== 'clickable') return [byRole(roles, exact), ...(field ? labelled : [])];
+      return field ? labelled : [byRole(['button', 'link', 'tab', 'menuitem', 'option', 'checkbox', 'radio', 'img'], exact), ...labelled, scope.getByText(name, { exact })];
+    });
+  }
+
+  /** @param {Query} query @param {boolean} [field] @returns {Promise<Locator | undefined>} all that it matches now */
+  async function match(query, field = false) {
+    const anchors = query.in && await (await match(query.in))?.all();
+    const scopes = query.in ? [...Array(12).keys()].flatMap((up) => (anchors ?? []).map((a) => a.locator(`xpath=.${'/..'.repeat(up)}`)))
+      : ui.page.frames().map((frame) => frame.locator(':root'));
+    for (const reading of scopes.flatMap((scope) => readings(scope, query, field))) {
+      const shown = reading.filter({ visible: true });
+      if (await shown.count() >= (query.nth ?? 1)) return query.nth ? shown.nth(query.nth - 1) : shown;
+    }
+    return undefined;
+  }
+
+  /** @param {string} text @param {string} part @returns {boolean} whether part is in text, and not as a piece of a longer number */
+  function has(text, part) {
+    const pattern = part.trim().replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replace(/\s+/g, '\\s*');
+    return new RegExp(`${/^\d/.test(part) ? '(?<!\\d)' : ''}${pattern}${/\d$/.test(part) ? '(?!\\d)' : ''}`, 'i').test(text);
+  }
+
+  /** @param {Locator} scope @returns {Promise<string>} its text, names and values */
+  async function shownIn(scope) {
+    const parts = await scope.evaluateAll((all) => all.flatMap((el) => [/** @type {HTMLElement} */ (el).innerText,
+      ...[el, ...el.querySelectorAll('input, textarea, [aria-label], img')].filter((a) => a.checkVisibility() && !a.matches('[type=password]'))
+        .map((a) => `${a.getAttribute('aria-label') ?? a.getAttribute('alt') ?? ''} ${/** @type {HTMLInputElement} */ (a).value ?? ''}`)]));
+    return parts.join('\n');
+  }
+
+  /** @param {Condition} condition @returns {Promise<boolean>} */
+  async function holds({ kind, target, not, text = '', method, number }) {
+    const found = target && (await match(target, kind === 'value') ?? await match(target));
+    if (kind === 'hidden' || kind === 'count') return (await found?.count() ?? 0) === (number ?? 0);
+    if (target && !found) return false;
+    switch (kind) {
+      case 'url': return has(ui.page.url(), text);
+      case 'title': return has(await ui.page.title(), text);
+      case 'no errors': return errors.length === 0;
+      case 'request': return responses.some((r) => r.request().method() === method && r.url().includes(text) && r.status() === number);
+      case 'value': return await found?.inputValue() === text || await found?.locator('option:checked').filter({ hasText: text }).count() === 1;
+      case 'enabled': case 'disabled': return await found?.isEnabled() === (kind === 'enabled');
+      case 'checked': case 'unchecked': return await found?.isChecked() === (kind === 'checked');
+      case 'visible': return true;
+      default: {
+        const texts = await Promise.all((found ? [found] : ui.page.frames().map((frame) => frame.locator('body'))).map(shownIn));
+        return has(texts.join('\n'), text) !== Boolean(not);
+      }
+    }
+  }
+
+  const ui = {
+    page: first,
+    open: (/** @type {string} */ address) => ui.page.goto(new URL(address, base).href),
+    act: (/** @type {() => Promise<unknown>} */ action) => {
+      responses = [];
+      return action();
+    },
+    secret: (/** @type {string} */ name) => {
+      const value = /** @type {any} */ (globalThis).process.env[name];
+      if (!value) throw new Error(`set the variable ${name}`);
+      return value;
+    },
+    /** @param {Query} query @param {boolean} [field] @returns {Promise<Locator>} */
+    async find(query, field) {
+      /** @type {any} */
+      let found;
+      await expect(async () => expect(found = await match(query, field), `an element ${JSON.stringify(query)}`).toBeTruthy()).toPass({ timeout: 5000 });
+      return found;
+    },
+    /** @param {Condition} condition @param {number} [timeout] */
+    async expect(condition, timeout = 5000) {
+      // What is not there yet proves nothing while the page is still busy.
+      if (condition.not || /hidden|no errors/.test(condition.kind) || condition.number === 0) await ui.page.waitForTimeout(500);
+      await expect(async () => expect(await holds(condition), `${JSON.stringify(condition)} ${errors.join()}`).toBe(true)).toPass({ timeout });
+    },
+    /** @param {Query} query @param {string} option */
+    async select(query, option) {
+      const list = await ui.find(query, true);
+      if (await list.evaluate((el) => el.localName === 'select')) return list.selectOption(option);
+      await list.click();
+      return (await ui.find({ name: option })).click();
+    },
+    /** @param {Query} query @param {string} path */
+    async upload(query, path) {
+      const [chooser] = await Promise.all([ui.page.waitForEvent('filechooser'), (await ui.find(query)).click()]);
+      await chooser.setFiles(path);
+    },
+    /** @param {Query | undefined} query @param {string} direction */
+    async scroll(query, direction) {
+      if (query) await (await ui.find(query)).hover();
+      const by = { up: -500, left: -500, down: 500, right: 500, top: -1e6, bottom: 1e6 }[direction] ?? 0;
+      await (/left|right/.test(direction) ? ui.page.mouse.wheel(by, 0) : ui.page.mouse.wheel(0, by));
+    },
+    /** @param {number} number @param {string} title */
+    async window(number, title) {
+      await expect(async () => {
+        const titles = await Promise.all(windows.map(async (page) => (page.isClosed() ? '' : `${await page.title()} ${page.url()}`)));
+        const page = windows[number ? number - 1 : titles.findIndex((text) => has(text, title))];
+        expect(page, `the window ${number || title}`).toBeTruthy();
+        ui.page = page;
+      }).toPass({ timeout: 5000 });
+    },
+    answerNext(/** @type {boolean} */ accept, /** @type {string} */ text) {
+      answer = { accept, text };
+    },
+    answered: () => expect.poll(() => answer, 'a dialog').toBeUndefined(),
+  };
+  return ui;
+}

@@ -1,0 +1,81 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// flow is the run as a steps file.
+func flow(spec run.Spec, record *journal.Record) []byte {
+	lines := []string{"# Replay with: uidebug run URL --steps flow.steps", "# url: " + plain.Line(record.Header.URL)}
+	if spec.As != "" {
+		lines = append(lines, "# It ran signed in, so add --as with the same persona.")
+	}
+	if spec.Viewport != "" {
+		lines = append(lines, "viewport "+spec.Viewport)
+	}
+	taken := withoutDetours(record.Steps)
+	for _, step := range taken {
+		// A script that opens its own first page needs no other.
+		ownOpening := step.Number == 0 && len(taken) > 1 && strings.HasPrefix(taken[1].Flow, "open ")
+		if step.Flow != "" && !ownOpening {
+			lines = append(lines, step.Flow)
+		}
+	}
+	if spec.Mode == run.Audit {
+		lines = append(lines, repros(record)...)
+	}
+	if record.Account != nil {
+		lines = append(lines, lastChecks(record.Account, lines)...)
+	}
+	return []byte(strings.Join(lines, "\n") + "\n")
+}
+
+// withoutDetours leaves out each stroll that led back to the screen that it began on, where the driver then went another way.
+func withoutDetours(all []journal.Step) (kept []journal.Step) {
+	all = slices.DeleteFunc(slices.Clone(all), func(s journal.Step) bool { return s.Flow == "" })
+	for i, step := range all {
+		kept = append(kept, step)
+		// Going away and coming back to check that something has lasted is no detour.
+		if i+1 == len(all) || strings.HasPrefix(all[i+1].Flow, "expect ") || strings.HasPrefix(all[i+1].Flow, "wait ") {
+			continue
+		}
+		for from := len(kept) - 1; from > 0 && kept[from].Stroll && step.Screen != ""; from-- {
+			if kept[from-1].Screen == step.Screen && from < len(kept)-1 {
+				kept = kept[:from]
+				break
+			}
+		}
+	}
+	return kept
+}
+
+// lastChecks returns the checks of a goal's criteria that code made at the end, and that no step had just made.
+func lastChecks(account *journal.Account, lines []string) (more []string) {
+	since := len(lines)
+	for since > 0 && strings.HasPrefix(lines[since-1], "expect ") {
+		since--
+	}
+	for _, c := range account.Checks {
+		made := c.Held && (c.Step > 0 || slices.Contains(lines[since:], c.Check))
+		if strings.HasPrefix(c.Check, "expect ") && !made && !slices.Contains(more, c.Check) {
+			more = append(more, c.Check)
+		}
+	}
+	return more
+}
+
+// repros returns the ways to an audit's findings. Outside the audit no write is held back, so risky ways are left out.
+func repros(record *journal.Record) (lines []string) {
+	told := map[string]bool{}
+	for _, f := range record.Findings {
+		if way := strings.Join(f.Repro, "\n"); len(f.Repro) > 1 && f.Recheck != nil && len(f.Recheck.Risky) == 0 && !told[way] {
+			told[way], lines = true, append(lines, "# "+f.ID+": "+f.Rule, way)
+		}
+	}
+	return append(lines, "expect no errors")
+}

@@ -1,0 +1,212 @@
+package verify_test
+
+import (
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/uidebug/uidebug/internal/explore"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/verify"
+)
+
+// found is a run's findings, and a warm browser to verify them in.
+type found struct {
+	site *fixture.Site
+	pool verify.Pool
+	run.Verify
+}
+
+// find runs steps on the page "home", or audits it, and keeps the findings of one rule.
+func find(t testing.TB, site *fixture.Site, rule string, spec run.Spec, script string) *found {
+	t.Helper()
+	spec.URL, spec.Target = site.URL+"/home", "url"
+	s := session.New(fixture.Spec(t, "", spec))
+	defer s.Close()
+	if ending := s.Open(); ending != nil {
+		t.Fatal(ending.Why)
+	}
+	if spec.Mode == run.Audit {
+		explore.Audit(s, time.Minute)
+	} else if script != "" {
+		s.Do(run.Call{By: run.ByScript, Act: &run.Act{Steps: script}})
+	}
+	s.Finish(run.Closing{})
+	record, err := journal.Read(s.Folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// What is verified has been through the file, as it has on another machine.
+	doc, err := finding.Parse(record.Document(s.Spec).JSON())
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := run.Case{Run: *doc}
+	for _, f := range doc.Findings() {
+		c.Known = append(c.Known, f.ID)
+	}
+	if c.Run.Bugs, c.Run.Visual = slices.DeleteFunc(doc.Findings(), func(f finding.Finding) bool { return f.Rule != rule }), nil; len(c.Run.Bugs) != 1 {
+		t.Fatalf("want one %s in %s", rule, doc.JSON())
+	}
+	dir := t.TempDir()
+	f := &found{site: site, Verify: run.Verify{Cases: []run.Case{c}, Spec: run.Spec{
+		Project: s.Spec.Project, Folder: filepath.Join(dir, "evidence"), Scratch: filepath.Join(dir, "scratch"), Linger: time.Hour,
+	}}}
+	t.Cleanup(f.pool.Close)
+	return f
+}
+
+// after puts up another version of the page, and returns the verdict, its reasons and the new findings.
+func (f *found) after(t testing.TB, html string) string {
+	if html != "" {
+		f.site.Put("home", html)
+	}
+	v := f.pool.Run(t.Context(), f.Verify)
+	text := strings.TrimPrefix(strings.TrimPrefix(v.Results[0].Verdict, "VERIFIED_"), "VERIFY_") + " " + strings.Join(v.Results[0].Reasons, "; ")
+	for _, g := range v.New {
+		text += " NEW " + g.Rule
+	}
+	return text
+}
+
+// edit replaces a part of the broken page, and says what the verdict must then be.
+type edit struct{ old, new, want string }
+
+const cards = `<ul><li><h3>Lamp</h3><button onclick="done(1)">Add</button><li><h3>Vase</h3><button>Add</button><li><h3>Rug</h3><button onclick="done(3)">Add</button></ul>`
+
+var fixes = []struct {
+	rule, html, steps string
+	spec              run.Spec
+	edits             []edit
+}{
+	{rule: finding.DeadControl, html: cards, steps: `click "Add" nth=2`, edits: []edit{
+		{"<button>Add", `<button onclick="done(2)">Add`, "^PASS"},
+		{"<button>Add", `<button onclick="done(2)">Put in cart`, "^PASS"},
+		{"<li><h3>Vase</h3><button>Add</button>", "", "^INCONCLUSIVE.*is gone"},
+		{"<button>Add</button>", "", "^INCONCLUSIVE.*is gone"},
+		{"<button>Add", `<button onclick="null.x">Add`, "^FAIL another fault.*NEW uncaught-error"},
+		{"<button>Add", `<button aria-pressed=true>Add`, "^FAIL.*does nothing"},
+	}},
+	{rule: finding.DeadControl, html: `<button>Export</button> <button onclick="done(1)">Help</button>`, steps: `click css=button nth=1`, edits: []edit{
+		{"<button>Export</button>", "", "^INCONCLUSIVE.*is gone"},
+		{`<button>Export</button> <button onclick="done(1)">Help</button>`, `<button onclick="done(1)">Help</button> <button onclick="done(2)">About</button>`, "^INCONCLUSIVE"},
+		{"<button>Export", "<button disabled>Export", "^INCONCLUSIVE.*disabled"},
+	}},
+	{rule: finding.UncaughtError, html: `<h1>Cart</h1><script>setTimeout(()=>null.x,1300)</script>`, steps: "wait 1500ms", edits: []edit{
+		{"Cart", "Basket", "^FAIL it still shows"},
+		{"null.x", "undefined.y", "^FAIL"},
+		{"null.x", "1", "^PASS"},
+		{"<h1>Cart</h1><script>setTimeout(()=>null.x,1300)</script>", "<div></div>", "^INCONCLUSIVE.*no content"},
+		{"setTimeout(()=>null.x,1300)", "location='/login'", "^INCONCLUSIVE.*another page"},
+	}},
+	{rule: finding.FailedRequest, html: `<button onclick="fetch('/status/500').then(()=>done(1))">Save</button>`, steps: `click "Save"`, edits: []edit{
+		{"500", "404", "^FAIL"},
+		{"500", "200", "^PASS"},
+		{`fetch('/status/500').then(()=>done(1))`, "", "^FAIL.*NEW dead-control"},
+	}},
+	{rule: finding.LostInput, html: `<form><input aria-label=Name><button>Join</button></form>`, steps: "fill \"Name\" \"Ada\"\nclick \"Join\"", edits: []edit{
+		{"<form>", `<form onsubmit="event.preventDefault();done('joined')">`, "^PASS"},
+		{"<form>", `<form onsubmit="event.preventDefault()">`, "^FAIL"},
+		{"<input aria-label=Name>", "", "^INCONCLUSIVE step 2"},
+	}},
+	{rule: finding.BrokenLink, html: `<a href=/gone>News</a>`, steps: `click "News"`, edits: []edit{
+		{"/gone", "/login", "^PASS"}, {"/gone", "/lost", "^FAIL"}, {"/gone", "#", "^FAIL"},
+	}},
+	{rule: finding.BrokenLink, html: `<a href=/gone target=_blank>News</a>`, spec: run.Spec{Mode: run.Audit}, edits: []edit{{"/gone", "/login", "^PASS"}}},
+	{rule: finding.BrokenImage, html: `<h1>Shop</h1><img alt=Lamp src=/gone.png>`, edits: []edit{
+		{"/gone.png", "/dot.svg", "^PASS"}, {"/gone.png", "/lost.png", "^FAIL"}, {"src=/gone.png", "", "^INCONCLUSIVE"},
+	}},
+	{rule: finding.LowContrast, html: `<p style="color:#ccc">Terms</p><p>Prices</p>`, edits: []edit{
+		{"#ccc", "#bbb", "^FAIL it still shows"},
+		{`#ccc">Terms`, `#333">Our terms`, "^PASS"},
+		{`#ccc">Terms</p>`, `#333">Terms</p><input>`, "^PASS.*NEW missing-name"},
+		{"#ccc", "transparent", "^INCONCLUSIVE.*no longer be seen"},
+		{"color:#ccc", "display:none", "^INCONCLUSIVE"},
+		{"Terms", "", "^INCONCLUSIVE"},
+		{`<p style="color:#ccc">Terms</p>`, "", "^INCONCLUSIVE.*is gone"},
+	}},
+	{rule: finding.Overflow, html: `<div id=a style="width:1500px;background:#eee">Hours</div>`, edits: []edit{
+		{"1500px", "auto", "^PASS"}, {"<div", "<style>body{overflow-x:hidden}</style><div", "^FAIL.*cut off"},
+	}},
+	{rule: finding.Overflow, html: `<div id=a style="width:600px;background:#eee">Hours</div>`, spec: run.Spec{Widths: "320-800"}, edits: []edit{
+		{"<div", "<style>@media (max-width:400px){#a{width:auto!important}}</style><div", `^FAIL it still shows at \d+ px`}, {"width:600px", "max-width:600px", "^PASS"},
+	}},
+	{rule: finding.MissingName, html: `<div><input class=town></div>`, edits: []edit{{"<input class=town>", "<label>Town <input class=town></label>", "^PASS"}}},
+	{rule: finding.BadValue, html: `<p>Total <b>$NaN</b></p>`, edits: []edit{
+		{"$NaN", "$12", "^PASS"}, {"$NaN", "undefined", "^FAIL"}, {"$NaN", "", "^INCONCLUSIVE"},
+	}},
+	{rule: finding.StuckLoading, html: `<section><h2>Sales</h2><p>Loading…</p></section>`, edits: []edit{
+		{"Loading…", "12 orders", "^PASS"}, {"<p>Loading…</p>", "", "^INCONCLUSIVE.*no content"},
+	}},
+	{rule: finding.FailedCheck, html: `<button onclick="done(1)">Save</button>`, steps: "click \"Save\"\nexpect text \"RESULT 2\"", edits: []edit{{"done(1)", "done(2)", "^PASS.*now holds"}}},
+}
+
+func TestFixesAndFalseFixes(t *testing.T) {
+	for _, c := range fixes {
+		t.Run(c.rule, func(t *testing.T) {
+			t.Parallel()
+			f := find(t, fixture.NewSite(t, map[string]string{"home": c.html, "login": "<h1>Sign in</h1>"}), c.rule, c.spec, c.steps)
+			fixture.Match(t, f.after(t, ""), "^FAIL.*are as they were$")
+			for _, e := range c.edits {
+				if !strings.Contains(c.html, e.old) {
+					t.Fatalf("the page has no %q", e.old)
+				}
+				fixture.Match(t, f.after(t, strings.Replace(c.html, e.old, e.new, 1))+fmt.Sprintf("\n(after %q became %q)", e.old, e.new), e.want)
+			}
+		})
+	}
+}
+
+func TestAFaultThatMerelyDoesNotShowIsNotFixed(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{"home": `<h1>Shop</h1><script>fetch('/luck').then(r=>r.headers.get('x-luck').length)</script>`})
+	var lucky atomic.Bool
+	site.Mux.HandleFunc("/luck", func(w http.ResponseWriter, _ *http.Request) {
+		if lucky.Load() {
+			w.Header().Set("x-luck", "yes")
+		}
+	})
+	f := find(t, site, finding.UncaughtError, run.Spec{}, "")
+	lucky.Store(true)
+	fixture.Match(t, f.after(t, ""), "^INCONCLUSIVE.*nothing can have fixed it")
+
+	site.Close()
+	fixture.Match(t, f.after(t, ""), "^INCONCLUSIVE.*nothing is listening")
+	f.Spec.URL = fixture.NewSite(t, map[string]string{"home": "<h1>Shop</h1>"}).URL + "/home"
+	fixture.Match(t, f.after(t, ""), "^PASS.*has changed: /home")
+}
+
+func TestAnAuditsFindingIsVerifiedAsSafelyAsItWasFound(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{"home": `<button id=b>Delete all</button>`})
+	f := find(t, site, finding.DeadControl, run.Spec{Mode: run.Audit}, "")
+	fixture.Match(t, f.after(t, `<button id=b onclick="fetch('/wait/0?write',{method:'POST'})">Tidy</button>`), "^PASS", "!NEW")
+	if sent := site.Requests("write"); len(sent) > 0 {
+		t.Errorf("sent %q", sent)
+	}
+}
+
+func BenchmarkVerifyingOneFinding(b *testing.B) {
+	for _, c := range []int{0, 3, 8} {
+		broken := fixes[c]
+		fixed := slices.IndexFunc(broken.edits, func(e edit) bool { return e.want == "^PASS" })
+		for verdict, html := range map[string]string{"FAIL": broken.html, "PASS": strings.Replace(broken.html, broken.edits[fixed].old, broken.edits[fixed].new, 1)} {
+			b.Run(broken.rule+"/"+verdict, func(b *testing.B) {
+				f := find(b, fixture.NewSite(b, map[string]string{"home": broken.html}), broken.rule, broken.spec, broken.steps)
+				f.after(b, html)
+				for b.Loop() {
+					fixture.Match(b, f.after(b, html), "^"+verdict)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,64 @@
+// Runs exported flows under real Playwright.
+import assert from 'node:assert/strict';
+import { execFile, execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import path from 'node:path';
+import { test } from 'node:test';
+import { start } from './apps.mjs';
+import { connect, root, uidebug } from './harness.mjs';
+
+const PAGE = `<!doctype html><html lang=en><meta charset=utf-8><title>Shop</title><link rel=icon href="data:,">
+<ul><li><h3>Lamp</h3><button onclick="add(1)">Add to cart</button><li><h3>Vase "Ü" \`\${1}\`</h3><button onclick="add(12)">Add to cart</button></ul>
+<p>Cart <b data-testid=count>0</b></p>
+<label>Name <input></label> <label>Password <input type=password id=secret></label>
+<label>Size <select><option>Small<option>Large</select></label> <label><input type=checkbox> Gift</label>
+<button onclick="if (confirm('Sure?')) fetch('/api/order', { method: 'POST' }).then(() => { out.textContent = 'Ordered by ' + secret.value.length })">Pay</button>
+<button>Pay later</button><p id=out></p><iframe title=Help srcdoc="<button onclick='textContent=&quot;Helped&quot;'>Help me</button>"></iframe>
+<script>function add(n) { document.querySelector('b').textContent = n }</script>`;
+
+const FLOW = `open /shop
+click "Add to cart" in "Vase \\"Ü\\" \`\${1}\`"
+expect testid=count text "12"
+fill "Name" "Ada */ '\\\\"
+expect "Name" value "Ada */ '\\\\"
+fill "Password" "abcde"
+select "Size" "Large"
+check "Gift"
+expect checkbox "Gift" checked
+click button "Pay"
+dialog accept
+expect request POST "/api/order" 200
+expect text "Ordered by 5"
+click "Help me"
+expect text "Helped"
+expect button "Add to cart" count 2
+expect no text "Sold out"
+expect url "/shop"
+expect no errors`;
+
+async function serve() {
+  const server = http.createServer((_, response) => response.setHeader('content-type', 'text/html').end(PAGE)).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  return { url: `http://127.0.0.1:${server.address().port}/`, close: () => server.close() };
+}
+
+test('the flow of a run passes as a Playwright test, and fails where the run would', async (t) => {
+  const { dir, url, write } = await start(t, { files: {}, serve });
+  const { call } = await connect(t);
+  await call('start_debug', { url, steps: FLOW });
+  const { status, summary, flow } = (await call('get_findings', { wait: 120_000 })).structuredContent;
+  assert.equal(status, 'passed', summary);
+
+  write('wrong.steps', fs.readFileSync(flow, 'utf8').replace('text "12"', 'text "1"'));
+  execFileSync(uidebug, ['export', flow, '--out', path.join(dir, 'flow.spec.js')]);
+  write('wrong.spec.js', execFileSync(uidebug, ['export', path.join(dir, 'wrong.steps')]));
+  const executablePath = process.env.UIDEBUG_CHROME || execFileSync('sh', ['-c', 'command -v chromium chromium-browser google-chrome || command -v google-chrome']).toString().split('\n')[0];
+  write('playwright.config.js', `module.exports = ${JSON.stringify({ workers: 1, reporter: 'json', use: { launchOptions: { executablePath } } })}`);
+  const output = await new Promise((done) => {
+    execFile(path.join(root, 'node_modules', '.bin', 'playwright'), ['test'], { cwd: dir, env: { ...process.env, PASSWORD: 'abcde' } }, (_, stdout) => done(stdout));
+  });
+  assert.deepEqual(JSON.parse(output).suites.map((suite) => [suite.title, suite.specs[0].ok]), [['flow.spec.js', true], ['wrong.spec.js', false]], output);
+  assert.match(output, /\\"text\\":\\"1\\"/);
+});
