@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -14,12 +15,14 @@ const (
 	pingEvery = 100 * time.Millisecond
 	// sampleAfter is when a silent page is asked what it is running, frozenAfter is when that becomes a fault, and
 	// endAfter is when the script is stopped.
-	sampleAfter = 1500 * time.Millisecond
-	frozenAfter = 2 * time.Second
-	endAfter    = 6 * time.Second
+	sampleAfter   = 1500 * time.Millisecond
+	resampleAfter = 200 * time.Millisecond
+	frozenAfter   = 2 * time.Second
+	endAfter      = 6 * time.Second
 	// A script that logs this many lines is slow because we listen, and gets floodPatience to finish.
 	floodLines    = 2000
 	floodPatience = 30 * time.Second
+	maxSampled    = 50
 )
 
 // debugger is a session's script debugger. It is guarded by the browser's lock.
@@ -53,7 +56,7 @@ func (s *session) onPaused(e *pausedEvent) {
 	case d.held:
 	case d.sample != nil:
 		var stack []adapters.Location
-		for _, f := range e.CallFrames[:min(len(e.CallFrames), 50)] {
+		for _, f := range e.CallFrames[:min(len(e.CallFrames), maxSampled)] {
 			stack = append(stack, adapters.Location{
 				Function: f.FunctionName, URL: d.scripts[f.Location.ScriptID], Line: f.Location.LineNumber + 1, Column: f.Location.ColumnNumber + 1,
 			})
@@ -97,19 +100,35 @@ func (s *session) investigate(since time.Time, linesBefore int) {
 	b := s.page.browser
 	s.setSuspect(true)
 	defer s.setSuspect(false)
-	stack, running := s.sampleStack()
-	if !running {
-		return
+	// On a machine that is starved a page is silent too, and a pause then catches whatever script runs next. So the same
+	// one must be caught twice.
+	var stack []adapters.Location
+	var answered <-chan struct{}
+	for sample := range 2 {
+		earlier, running := stack, false
+		if stack, running = s.sampleStack(); !running {
+			return
+		}
+		// A paused page answers everything, so only a ping from after the pause tells whether the script has ended.
+		s.post("Debugger.resume", nil)
+		_ = b.waitFor(s.alive, func() bool { return !s.debugger.paused })
+		if answered = s.ping(); sample > 0 {
+			if !sameTask(earlier, stack) {
+				return
+			}
+			break
+		}
+		select {
+		case <-answered:
+			return
+		case <-time.After(resampleAfter):
+		}
 	}
-	// A paused page answers everything, so only a ping from after the pause tells whether the script has ended.
-	s.post("Debugger.resume", nil)
-	_ = b.waitFor(s.alive, func() bool { return !s.debugger.paused })
-	answered := s.ping()
 	flooding := func() bool { return s.debugger.linesLogged-linesBefore > floodLines }
 	report := func(ended bool) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		if blocked := time.Since(since); blocked >= frozenAfter && (ended || !flooding()) {
+		if blocked := time.Since(since); blocked >= frozenAfter && (ended || !flooding() && slices.ContainsFunc(stack, isAppScript)) {
 			b.emit(adapters.Freeze{Duration: blocked, Stack: appFrames(stack), Ended: ended})
 		}
 	}
@@ -134,6 +153,14 @@ func (s *session) investigate(since time.Time, linesBefore int) {
 		}
 	}
 }
+
+// sameTask reports whether two stacks began in the same function.
+func sameTask(a, b []adapters.Location) bool {
+	x, y := a[len(a)-1], b[len(b)-1]
+	return x.URL == y.URL && x.Function == y.Function || len(a) == maxSampled
+}
+
+func isAppScript(l adapters.Location) bool { return l.URL != "" && l.URL != agentURL }
 
 func (s *session) setSuspect(suspect bool) {
 	s.page.browser.mu.Lock()

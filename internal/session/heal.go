@@ -53,7 +53,9 @@ func (m *move) heal(ctx context.Context, want locate.Want) error {
 	if err != nil {
 		return fmt.Errorf("the model picked %s, which is not on the page", picked)
 	}
-	if role := m.step.Target.Role; !n.Control || want != locate.Control && !want.Suits(n) || role != "" && role != n.Role && !(isPressed(role) && isPressed(n.Role)) {
+	role := m.step.Target.Role
+	sameKind := role == "" || role == n.Role || isPressed(role) && isPressed(n.Role)
+	if !sameKind || !n.Control || want != locate.Control && !want.Suits(n) {
 		return fmt.Errorf("the model picked %s, which is another kind of element", tree.Label(n))
 	}
 	m.step.Target, m.written.Target, m.named = picked, locate.Durable(n, page.Nodes), true

@@ -37,11 +37,11 @@ func (c *checkout) list(project, workspace string) []string {
 	}
 	c.names, c.listed = nil, time.Now()
 	visited := 0
-	_ = fs.WalkDir(os.DirFS(project), ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(os.DirFS(project), ".", func(name string, entry fs.DirEntry, _ error) error {
 		switch visited++; {
 		case visited > maxVisited:
 			return fs.SkipAll
-		case err != nil || name == ".":
+		case entry == nil || name == ".":
 		case entry.IsDir() && (entry.Name()[0] == '.' || slices.Contains(notSources, entry.Name()) || filepath.Join(project, name) == workspace):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && sourceFile.MatchString(name):

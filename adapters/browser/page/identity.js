@@ -1,7 +1,7 @@
 // What tells an element from all others, and finding it again after the app has been edited.
 
 const IDENTIFYING = ['id', 'class', 'name', 'type', 'href', 'src', 'alt', 'title', 'role', 'for', 'placeholder', 'aria-label', ...TEST_ID_ATTRIBUTES];
-/** Past this many elements of one tag, look-alikes are not counted. */
+/** Past this many elements of one tag, only those with little in them are compared. */
 const MOST_COMPARED = 2000;
 
 /** @typedef {{tag: string, attributes?: Record<string, string>, label?: string, path: string, twin?: number, twins?: number,
@@ -27,10 +27,11 @@ function pathOf(el) {
 
 /** @param {Element} el @returns {(other: Element) => boolean} */
 function readsLike(el) {
-  const words = (/** @type {Element} */ a) => [a.textContent, a.getAttribute('aria-label'), a.getAttribute('alt'), placeholderOf(a),
-    /** @type {HTMLInputElement} */ (a).labels?.[0]?.textContent].join('\0');
-  const own = words(el);
-  return (other) => other.childElementCount === el.childElementCount && words(other) === own;
+  // Asking a field for its labels searches the whole page, so the text beside it stands in for them.
+  const words = (/** @type {Element} */ a) => [a.getAttribute('aria-label'), a.getAttribute('alt'), placeholderOf(a),
+    a.matches(FIELDS) && (a.closest('label') ?? a.previousElementSibling)?.textContent].join('\0');
+  const [text, own] = [el.textContent, words(el)];
+  return (other) => other.childElementCount === el.childElementCount && other.textContent === text && words(other) === own;
 }
 
 /** The text by which a person would tell el from its twins, such as the title of its card.
@@ -63,7 +64,7 @@ function isDressedIn(el, attributes) {
 function identityOf(el) {
   const all = [.../** @type {ParentNode} */ (el.getRootNode()).querySelectorAll(CSS.escape(el.localName))];
   const few = all.length <= MOST_COMPARED;
-  const twins = few ? all.filter(readsLike(el)) : all;
+  const twins = few || el.childElementCount < 3 ? all.filter(readsLike(el)) : all;
   const attributes = identifyingAttributes(el);
   const at = all.indexOf(el);
   return {
@@ -87,11 +88,13 @@ function findAgain(was) {
   const isBeside = (/** @type {Element} */ el) => !near || (ancestorsOf(el).at(-climb)?.textContent ?? '').includes(near);
   const inPlace = (/** @type {Element[]} */ some) => only(some.slice(0, MOST_COMPARED).filter((el) => pathOf(el) === was.path));
   const wasControl = /^(a|button|input|select)$/.test(was.tag) || attributes.role;
-  const named = [...new Set([...sameTag, ...(wasControl ? queryAll(CONTROLS) : by('class'))])].filter((el) => label && isBeside(el) && labelOf(el) === label);
+  // Working out a name is slow, so on a long page only what has the words in it is asked for one.
+  const mayBeNamed = (/** @type {Element} */ el) => sameTag.length <= MOST_COMPARED || flatten(el.outerHTML).includes(flatten(label.slice(0, 30)));
+  const named = [...new Set([...sameTag, ...(wasControl ? queryAll(CONTROLS) : by('class'))])].filter(mayBeNamed).filter((el) => label && isBeside(el) && labelOf(el) === label);
   const same = inPlace(named) ?? (twins === 1 || near ? only(named) : undefined);
   if (same) return same;
-  const strangers = sameTag.filter((el) => isBeside(el) && (labelOf(el) === label || !was.neighbours?.includes(labelOf(el))));
-  return inPlace(strangers) ?? (was.unique ? only(strangers.filter((el) => isDressedIn(el, attributes))) : undefined);
+  const isNoNeighbour = (/** @type {Element | undefined} */ el) => el && isBeside(el) && (labelOf(el) === label || !was.neighbours?.includes(labelOf(el)));
+  return [inPlace(sameTag), was.unique ? only(sameTag.filter((el) => isDressedIn(el, attributes))) : undefined].find(isNoNeighbour);
 }
 
 /** How much el shows, in letters. A picture that has loaded counts for many.
