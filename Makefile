@@ -30,3 +30,4 @@ bench:
 	@scripts/provide runtime tests
 	@$(MAKE) --no-print-directory build
 	cd bench && npm install --no-package-lock && node awkward.mjs && node goal.mjs && node endurance.mjs && node peers.mjs
+	go test -p 1 -run '^$$' -bench . -benchtime 5x ./internal/session ./internal/verify
