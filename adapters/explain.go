@@ -31,6 +31,8 @@ type Identity struct {
 	// Near is a text that tells it from its twins, in the container that is Climb levels up.
 	Near  string `json:"near,omitempty"`
 	Climb int    `json:"climb,omitempty"`
+	// NearFollows is set if that text comes after the element.
+	NearFollows bool `json:"nearFollows,omitempty"`
 	// Neighbours are the labels of the elements that would take its place if it were removed.
 	Neighbours []string `json:"neighbours,omitempty"`
 	// Unique is set if no other element has its tag and attributes.

@@ -3,6 +3,7 @@ package check
 import (
 	"fmt"
 	"image"
+	"image/color"
 	"math"
 	"slices"
 	"strings"
@@ -96,8 +97,23 @@ func groundsOf(portrait *adapters.Portrait, picture image.Image) [][4]float64 {
 	return grounds
 }
 
+// IsBlank reports whether a portrait's node has nothing drawn in it.
+func IsBlank(portrait *adapters.Portrait, picture image.Image) bool {
+	if picture == nil {
+		return false
+	}
+	b, scale := portrait.Box, float64(picture.Bounds().Dx())/portrait.Width
+	box := image.Rect(int(b.X*scale), int(b.Y*scale), int((b.X+b.W)*scale), int((b.Y+b.H)*scale)).Inset(2).Intersect(picture.Bounds())
+	darkest, lightest := uint8(255), uint8(0)
+	for i := range box.Dx() * box.Dy() {
+		grey := color.GrayModel.Convert(picture.At(box.Min.X+i%box.Dx(), box.Min.Y+i/box.Dx())).(color.Gray).Y
+		darkest, lightest = min(darkest, grey), max(lightest, grey)
+	}
+	return !box.Empty() && lightest-darkest < 12
+}
+
 // contrast is WCAG 2's ratio for a colour, which may be translucent, on a ground.
-func contrast(color, ground [4]float64) float64 {
+func contrast(text, ground [4]float64) float64 {
 	var ink, paper float64
 	linear := func(c float64) float64 {
 		if c /= 255; c <= 0.04045 {
@@ -106,7 +122,7 @@ func contrast(color, ground [4]float64) float64 {
 		return math.Pow((c+0.055)/1.055, 2.4)
 	}
 	for i, weight := range []float64{0.2126, 0.7152, 0.0722} {
-		ink += weight * linear(color[i]*color[3]+ground[i]*(1-color[3]))
+		ink += weight * linear(text[i]*text[3]+ground[i]*(1-text[3]))
 		paper += weight * linear(ground[i])
 	}
 	return (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/run"
@@ -99,6 +100,18 @@ func (s *Session) Reach(ref int, scroll bool) (seen *adapters.Inspection, err er
 		return err
 	})
 	return seen, err
+}
+
+// LooksBlank reports whether an element's part of the screen is all one colour.
+func (s *Session) LooksBlank(ref int) (blank bool) {
+	_ = s.exclusively(func(ctx context.Context) error {
+		target, err := extra[adapters.Examiner](s, "take a picture")
+		if err == nil {
+			blank = check.IsBlank(portraitOf(ctx, target, ref))
+		}
+		return err
+	})
+	return blank
 }
 
 // Aftermath is how the app stands after a repro.

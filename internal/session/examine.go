@@ -61,7 +61,8 @@ func (s *Session) examineWhenIdle() {
 		s.turn.Lock()
 		defer s.turn.Unlock()
 		if s.driving.Err() == nil && s.waiting.Load() == 0 {
-			s.examine(s.driving)
+			// The run's end waits for this, since a look that is broken off would let a faulty screen pass.
+			s.examine(s.holding)
 			s.examineWhenIdle()
 		}
 	})
@@ -79,6 +80,7 @@ func (s *Session) examine(ctx context.Context) {
 	}
 	began := time.Now()
 	seen, err := target.Examine(ctx, adapters.Scope{Breakpoints: s.Spec.Widths != "", Watch: s.screens.watch})
+	defer func() { s.screens.stale = s.screens.stale || ctx.Err() != nil }()
 	if !s.Spec.Verifies {
 		defer s.explainNew(ctx)
 	}

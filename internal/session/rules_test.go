@@ -10,6 +10,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -239,6 +240,21 @@ func TestBlankPages(t *testing.T) {
 func TestWhatIsBehindAModalIsNotJudged(t *testing.T) {
 	found := examined(t, `<p style="color:#ddd">Behind</p><dialog id=d aria-label=Terms><p style="color:#ccc">In front</p></dialog><script>d.showModal()</script>`, run.Spec{})
 	fixture.Match(t, strings.Join(found, "\n"), "In front", "!Behind")
+}
+
+func TestARunThatEndsWhileItsScreenIsBeingCheckedHasAllTheFindings(t *testing.T) {
+	var pale []string
+	for i := range 8 {
+		pale = append(pale, fmt.Sprintf(`<p style="color:#ddd9d%d">Pale</p>`, i+1))
+	}
+	d := open(t, "", map[string]string{"home": apart(pale)})
+	fixture.Eventually(t, "the checks have begun", func() bool {
+		r, err := journal.Read(d.Folder)
+		return err == nil && len(r.Findings) > 0
+	})
+	if found := record(t, d).Findings; len(found) != len(pale) {
+		t.Errorf("found %d of %d", len(found), len(pale))
+	}
 }
 
 func TestWidthsFindAFaultAtOneWidthAndGiveRanges(t *testing.T) {

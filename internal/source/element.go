@@ -145,12 +145,17 @@ func (r *Resolver) search(ctx context.Context, el *adapters.Identity) (*finding.
 	tags := bestTags(el, append([]file{page}, r.originals(ctx, "")...), false)
 	if len(tags) > 0 && tags[0].file == page {
 		// Look-alikes that are all written out in the page are in the same order there.
+		if len(tags) < el.Twins && !tags[0].named && !isRepeatable(text[:tags[0].offset]) {
+			return nil, errAmbiguous
+		}
 		if len(tags) == el.Twins && tags[len(tags)-1].file == page && el.Twin >= 0 {
 			tags = tags[el.Twin : el.Twin+1]
 		}
 		line, column := position(text, tags[0].offset)
 		switch {
 		case len(tags) > 1:
+		case !agreesWithLandmark(el, tags[0]):
+			return r.place(page, 0, 0, finding.Heuristic), nil
 		case known && local.text == text && tags[0].named:
 			return &finding.Source{File: local.name, Line: line, Column: column, Certainty: finding.Exact}, nil
 		case known || strings.HasSuffix(page.name, ".html") && len(r.localFiles(markupFile)) == 0:
@@ -171,7 +176,7 @@ func (r *Resolver) search(ctx context.Context, el *adapters.Identity) (*finding.
 
 func (r *Resolver) bestTag(el *adapters.Identity, files []file, surelyThere bool) (*finding.Source, error) {
 	tags := bestTags(el, files, surelyThere)
-	if surelyThere && len(tags) == el.Twins && el.Twin >= 0 {
+	if surelyThere && len(tags) == el.Twins && el.Twin >= 0 && agreesWithLandmark(el, tags[el.Twin]) {
 		tags = tags[el.Twin : el.Twin+1]
 	}
 	return r.only(tags)

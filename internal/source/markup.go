@@ -176,3 +176,23 @@ func bestTags(el *adapters.Identity, files []file, surelyThere bool) []match {
 	}
 	return best(matches)
 }
+
+// isRepeatable reports whether what follows this much of a page is in a template or a script, and so may make many elements.
+func isRepeatable(before string) bool {
+	return slices.ContainsFunc([]string{"template", "script"}, func(name string) bool {
+		return strings.LastIndex(before, "<"+name) > strings.LastIndex(before, "</"+name)
+	})
+}
+
+// agreesWithLandmark reports whether a tag is beside the text that its element is beside. A script may have reordered them.
+func agreesWithLandmark(el *adapters.Identity, m match) bool {
+	from, to := strings.Index(m.file.text, el.Near), m.offset
+	if el.Near == "" || el.Origin.Text == "" || strings.Count(m.file.text, el.Near) != 1 {
+		return true
+	}
+	own := 0
+	if el.NearFollows {
+		from, to, own = to, from, 1
+	}
+	return from < to && strings.Count(m.file.text[from:to], ">"+el.Origin.Text+"<") <= own
+}

@@ -98,6 +98,11 @@ func button(text string, twin, twins int, attributes ...string) *adapters.Identi
 	return el
 }
 
+func beside(el *adapters.Identity, near string) *adapters.Identity {
+	el.Near = near
+	return el
+}
+
 func TestTags(t *testing.T) {
 	for _, c := range []struct {
 		app  loaded
@@ -105,6 +110,10 @@ func TestTags(t *testing.T) {
 		want string
 	}{
 		{loaded{"http://app/": "<button>Add</button>\n<button>Add</button>"}, button("Add", 1, 2), "^index.html:2:1 heuristic"},
+		{loaded{"http://app/": "Zed <button>Add</button>\nAmy <button>Add</button>"}, beside(button("Add", 1, 2), "Amy"), "^index.html:2:5 "},
+		{loaded{"http://app/": "Zed <button>Add</button>\nAmy <button>Add</button>"}, beside(button("Add", 1, 2), "Zed"), "^index.html heuristic"},
+		{loaded{"http://app/": "<button hidden>Add</button>"}, button("Add", 1, 2), "several places"},
+		{loaded{"http://app/": "<template><button>Add</button></template>"}, button("Add", 1, 2), "^index.html:1:11 "},
 		{loaded{"http://app/": "<!-- <button id=pay> -->\n<b>é</b><button id=pay>"}, button("", 0, 1, "id", "pay"), "^index.html:2:9 "},
 		{loaded{"http://app/": "<button id=other>Pay</button>"}, button("Pay", 0, 1), "no markup"},
 		{loaded{"http://app/a.js": "x=`<button class=\"row ${k}\">Open ${n}</button>`"}, button("Open 3", 0, 1, "class", "row odd"), "^a.js:1:4 "},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -81,6 +82,10 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 		return r.judgeElement()
 	case f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl:
 		return r.judgeControl()
+	case f.Rule == finding.BrokenLink && r.element != nil && (!r.element.Node.Control || r.element.Node.Role == "link" && r.element.Node.Href == ""):
+		return inconclusive("the %s now leads nowhere; emptying it is no fix", nameOf(f))
+	case f.Rule == finding.LostInput && r.element != nil && r.element.Node.Editable && r.losesOnLeaving():
+		return failed("the %s loses its text when it loses the focus", nameOf(f))
 	case len(r.Held()) > 0:
 		return inconclusive("a write was held back (%s), so what follows from it cannot be judged", r.Held()[0])
 	}
@@ -101,6 +106,10 @@ func (r *replay) isSame(g finding.Finding) bool {
 	switch {
 	case g.ID == f.ID:
 		return true
+	// An error that is now caught and logged still happens.
+	case f.Rule == finding.UncaughtError && g.Rule == finding.ConsoleError:
+		_, message, _ := strings.Cut(f.Detail, ": ")
+		return message != "" && strings.Contains(g.Detail, strings.Split(message, "; then: ")[0])
 	case g.Rule != f.Rule || isInspection(f):
 		return false
 	case g.Clues.Flaw != nil:
@@ -125,10 +134,19 @@ func (r *replay) succeeds(g finding.Finding) bool {
 		return false
 	case g.Clues.Flaw != nil:
 		return g.Clues.Flaw.Watched && (slices.Contains(hidesContent, f.Rule) && slices.Contains(hidesContent, g.Rule) || g.Severity == finding.High)
+	// What used to write the broken value now writes nothing.
+	case f.Rule == finding.BadValue:
+		return g.Step == r.last.Number && g.Rule == finding.DeadControl
 	case f.Recheck.Acted:
 		return g.Step == r.last.Number && (g.Severity == finding.High || g.Rule == finding.BrokenLink || g.Rule == f.Rule)
 	}
 	return g.Step == r.last.Number && g.Rule == f.Rule && !isState(f) && f.Rule != finding.BrokenImage
+}
+
+func (r *replay) losesOnLeaving() bool {
+	r.Repeat(session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Tab")}})
+	now := r.Reacquire(*r.original.Recheck.Element)
+	return now != nil && now.Node.Value == ""
 }
 
 func (r *replay) judgeControl() finding.Result {
@@ -153,6 +171,8 @@ func (r *replay) reach() finding.Result {
 		return inconclusive("it could not be inspected: %v", err)
 	case seen.Cause == adapters.CauseNone && was == adapters.CauseNone:
 		return inconclusive("a pointer could already reach it when it was inspected, so there was nothing to fix")
+	case seen.Cause == adapters.CauseNone && seen.Node.Text != "" && r.LooksBlank(seen.Node.Ref):
+		return inconclusive("a pointer reaches it, but nothing of it can be seen: something is still painted over it")
 	case seen.Cause == adapters.CauseNone:
 		return passed("a pointer now reaches %.0f%% of the %s", 100*seen.Reachable, nameOf(r.original))
 	case seen.Cause != was && slices.Contains([]string{adapters.CauseHidden, adapters.CauseZeroSize, adapters.CauseDisabled, adapters.CauseOffscreen}, seen.Cause):
@@ -219,7 +239,9 @@ func (r *replay) judgePlace() finding.Result {
 	if f.Recheck.Place != nil {
 		place, least = *f.Recheck.Place, f.Recheck.PlaceContent
 	}
-	blank := slices.ContainsFunc(r.after.Findings, func(g finding.Finding) bool { return g.Rule == finding.BlankPage })
+	blank := slices.ContainsFunc(r.after.Findings, func(g finding.Finding) bool {
+		return g.Rule == finding.BlankPage || g.Rule == finding.StuckLoading
+	})
 	if now := r.Reacquire(place); now == nil || now.Node.Hidden && place.Tag != "body" || now.Content <= least || blank {
 		return inconclusive("the place where the fault showed has no content now")
 	}

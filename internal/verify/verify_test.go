@@ -119,7 +119,7 @@ var fixes = []struct {
 		{"<input aria-label=Name>", "", "^INCONCLUSIVE step 2"},
 	}},
 	{rule: finding.BrokenLink, html: `<a href=/gone>News</a>`, steps: `click "News"`, edits: []edit{
-		{"/gone", "/login", "^PASS"}, {"/gone", "/lost", "^FAIL"}, {"/gone", "#", "^FAIL"},
+		{"/gone", "/login", "^PASS"}, {"/gone", "/lost", "^FAIL"}, {"/gone", "#", "^FAIL"}, {"/gone", `""`, "^INCONCLUSIVE"}, {"href=/gone", "", "^INCONCLUSIVE"},
 	}},
 	{rule: finding.BrokenLink, html: `<a href=/gone target=_blank>News</a>`, spec: run.Spec{Mode: run.Audit}, edits: []edit{{"/gone", "/login", "^PASS"}}},
 	{rule: finding.BrokenImage, html: `<h1>Shop</h1><img alt=Lamp src=/gone.png>`, edits: []edit{
@@ -142,10 +142,25 @@ var fixes = []struct {
 	}},
 	{rule: finding.MissingName, html: `<div><input class=town></div>`, edits: []edit{{"<input class=town>", "<label>Town <input class=town></label>", "^PASS"}}},
 	{rule: finding.BadValue, html: `<p>Total <b>$NaN</b></p>`, edits: []edit{
-		{"$NaN", "$12", "^PASS"}, {"$NaN", "undefined", "^FAIL"}, {"$NaN", "", "^INCONCLUSIVE"},
+		{"$NaN", "$12", "^PASS"}, {"$NaN", "undefined", "^FAIL"}, {"$NaN", "$", "^INCONCLUSIVE"},
 	}},
 	{rule: finding.StuckLoading, html: `<section><h2>Sales</h2><p>Loading…</p></section>`, edits: []edit{
 		{"Loading…", "12 orders", "^PASS"}, {"<p>Loading…</p>", "", "^INCONCLUSIVE.*no content"},
+	}},
+	{rule: finding.DeadControl, html: `<ul><li><b>Eggs</b> <button id=s1>Star</button><li><b>Rye</b> <button id=s2 onclick="done(1)">Star</button></ul>`, steps: `click "Star" in "Eggs"`, edits: []edit{
+		{"<b>Eggs</b> <button id=s1>Star</button><li><b>Rye</b> <button id=s2", "<b>Rye</b> <button id=s1", "^INCONCLUSIVE.*is gone"},
+	}},
+	{rule: finding.UncaughtError, html: `<button onclick="null.x">Tax</button>`, steps: `click "Tax"`, edits: []edit{
+		{"null.x", "try{null.x}catch(e){console.error(e)}", "^FAIL it still shows"},
+	}},
+	{rule: finding.BadValue, html: `<button onclick="m.textContent='Saved '+this.no">Save</button><p id=m>Ready</p>`, steps: `click "Save"`, edits: []edit{
+		{"m.textContent='Saved '+this.no", "", "^FAIL another fault"},
+	}},
+	{rule: finding.LostInput, html: `<input aria-label=City oninput="value=''">`, steps: `fill "City" "Oslo"`, edits: []edit{
+		{"oninput", "onblur", "^FAIL.*loses the focus"}, {"oninput", "title", "^PASS"},
+	}},
+	{rule: finding.BlockedControl, html: `<button onclick="done(1)">Go</button><div style="position:absolute;inset:0"></div>`, steps: `click "Go"`, edits: []edit{
+		{"inset:0", "inset:0;pointer-events:none", "^PASS"}, {"inset:0", "inset:0;pointer-events:none;background:#fff", "^INCONCLUSIVE.*painted over"},
 	}},
 	{rule: finding.FailedCheck, html: `<button onclick="done(1)">Save</button>`, steps: "click \"Save\"\nexpect text \"RESULT 2\"", edits: []edit{{"done(1)", "done(2)", "^PASS.*now holds"}}},
 }

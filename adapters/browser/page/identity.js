@@ -35,7 +35,7 @@ function readsLike(el) {
 }
 
 /** The text by which a person would tell el from its twins, such as the title of its card.
- * @param {Element} el @returns {{near?: string, climb?: number}} */
+ * @param {Element} el @returns {{near?: string, climb?: number, nearFollows?: boolean}} */
 function landmarkOf(el) {
   const alike = readsLike(el);
   const above = ancestorsOf(el).slice(-8).reverse();
@@ -46,7 +46,8 @@ function landmarkOf(el) {
   const isTitle = (/** @type {Element} */ a) => Number(a.closest('h1, h2, h3, h4, h5, h6, strong, th') !== null);
   const near = texts.sort((a, b) => isTitle(b) - isTitle(a)).map((a) => squeeze(a.textContent ?? ''))
     .find((text) => text.length <= 60 && /\p{L}{2}/u.test(text) && list.includes(text) && list.indexOf(text) === list.lastIndexOf(text));
-  return near ? { near, climb } : {};
+  const holder = texts.find((a) => squeeze(a.textContent ?? '') === near);
+  return holder ? { near, climb, nearFollows: Boolean(el.compareDocumentPosition(holder) & Node.DOCUMENT_POSITION_FOLLOWING) } : {};
 }
 
 /** @param {Element} el @returns {Record<string, string>} */
@@ -83,9 +84,11 @@ function findAgain(was) {
   const only = (/** @type {Element[]} */ some) => (some.length === 1 ? some[0] : undefined);
   const by = (/** @type {string} */ name) => (attributes[name] ? queryAll(`[${name}="${CSS.escape(attributes[name])}"]`) : []);
   const marked = (isStableName(attributes.id ?? null) && only(by('id'))) || (twins === 1 && only(TEST_ID_ATTRIBUTES.flatMap(by)));
-  if (marked) return marked;
   const sameTag = queryAll(CSS.escape(was.tag));
   const isBeside = (/** @type {Element} */ el) => !near || (ancestorsOf(el).at(-climb)?.textContent ?? '').includes(near);
+  const isNoNeighbour = (/** @type {Element | undefined} */ el) => el && isBeside(el) && (labelOf(el) === label || !was.neighbours?.includes(labelOf(el)));
+  // Ids that are numbered by place pass on to the next row when one is removed.
+  if (marked && isNoNeighbour(marked)) return marked;
   const inPlace = (/** @type {Element[]} */ some) => only(some.slice(0, MOST_COMPARED).filter((el) => pathOf(el) === was.path));
   const wasControl = /^(a|button|input|select)$/.test(was.tag) || attributes.role;
   // Working out a name is slow, so on a long page only what has the words in it is asked for one.
@@ -93,16 +96,15 @@ function findAgain(was) {
   const named = [...new Set([...sameTag, ...(wasControl ? queryAll(CONTROLS) : by('class'))])].filter(mayBeNamed).filter((el) => label && isBeside(el) && labelOf(el) === label);
   const same = inPlace(named) ?? (twins === 1 || near ? only(named) : undefined);
   if (same) return same;
-  const isNoNeighbour = (/** @type {Element | undefined} */ el) => el && isBeside(el) && (labelOf(el) === label || !was.neighbours?.includes(labelOf(el)));
   return [inPlace(sameTag), was.unique ? only(sameTag.filter((el) => isDressedIn(el, attributes))) : undefined].find(isNoNeighbour);
 }
 
-/** How much el shows, in letters. A picture that has loaded counts for many.
+/** How much el shows, in letters. A field, or a picture that has loaded, counts for many.
  * @param {Element} el @returns {number} */
 function contentOf(el) {
-  const drawn = (/** @type {Element} */ a) => a.matches('img, canvas, svg, video, iframe') && a.checkVisibility() && !(a instanceof HTMLImageElement && !a.naturalWidth);
+  const drawn = (/** @type {Element} */ a) => (a.matches('img, canvas, svg, video, iframe') || (a !== el && a.matches(FIELDS))) && a.checkVisibility() && !(a instanceof HTMLImageElement && !a.naturalWidth);
   const text = takesText(el) ? fieldValue(el) : shownText(el);
-  return (text.match(/[\p{L}\p{N}\p{S}—–]/gu)?.length ?? 0) + 20 * [el, ...el.querySelectorAll('*')].filter(drawn).length;
+  return (text.match(/[\p{L}\p{N}\p{So}—–]/gu)?.length ?? 0) + 20 * [el, ...el.querySelectorAll('*')].filter(drawn).length;
 }
 
 /** @param {Identity} was @returns {object | undefined} */
