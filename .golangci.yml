@@ -18,7 +18,7 @@ linters:
         workflows:
           files: ["**/workflows/*.go"]
           list-mode: strict
-          allow: [errors, fmt, slices, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/finding]
+          allow: [errors, fmt, slices, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/finding, github.com/uidebug/uidebug/internal/queue]
         lower-layers:
           files: ["**/internal/**/*.go", "**/adapters/**/*.go", "**/activities/*.go"]
           deny:
@@ -35,6 +35,9 @@ linters:
         openai:
           files: ["$all", "!**/internal/model/*.go"]
           deny: [{pkg: github.com/openai/openai-go, desc: openai-go stays in internal/model}]
+        minio:
+          files: ["$all", "!**/internal/store/*.go"]
+          deny: [{pkg: github.com/minio/minio-go, desc: minio-go stays in internal/store}]
         fixture:
           files: ["!$test"]
           deny: [{pkg: github.com/uidebug/uidebug/internal/fixture, desc: it is for tests}]

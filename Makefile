@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build demo test lint bench
+.PHONY: build demo test lint bench load
 
 build:
 	go build -ldflags='-s -w' -o bin/uidebug ./cmd/uidebug
@@ -14,9 +14,9 @@ demo:
 
 # One package at a time: the browsers and engines of several would starve each other on a small machine.
 test:
-	@scripts/provide runtime tests
+	@scripts/provide runtime tests service native
 	@$(MAKE) --no-print-directory build
-	go test -p 1 -timeout 20m ./...
+	go test -p 1 -count 1 -timeout 20m ./...
 	node --test --test-concurrency=1 test/*.test.mjs
 
 lint:
@@ -31,3 +31,7 @@ bench:
 	@$(MAKE) --no-print-directory build
 	cd bench && npm install --no-package-lock && node awkward.mjs && node goal.mjs && node endurance.mjs && node peers.mjs
 	go test -p 1 -run '^$$' -bench . -benchtime 5x ./internal/session ./internal/verify
+
+load:
+	@scripts/provide runtime service
+	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/team

@@ -3,40 +3,70 @@ package activities
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/driver"
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/explore"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/held"
-	"github.com/uidebug/uidebug/internal/report"
+	"github.com/uidebug/uidebug/internal/metrics"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/targets"
+	"github.com/uidebug/uidebug/internal/tenure"
 	"github.com/uidebug/uidebug/internal/verify"
 )
 
 // Activities serves the runs of one worker. Each exported method is an activity.
 type Activities struct {
-	// Queue is the task queue that only this worker polls.
-	Queue   string
 	Runs    *held.Runs
 	Benches *verify.Pool
+	// Host is set on a team's worker, and Outbox on a laptop that has a team's store.
+	Host   *tenure.Host
+	Outbox *store.Outbox
 }
 
 // Discover says what this worker can do for each of a project's targets.
-func (a *Activities) Discover(_ context.Context, project string) (map[string]run.Offer, error) {
-	return session.Offers(project), nil
+func (a *Activities) Discover(_ context.Context, project string) (found run.Discovery, err error) {
+	var settings *config.Config
+	if a.Host != nil {
+		settings, err = config.LoadFile(filepath.Join(a.Host.Projects, project+".json"))
+	} else {
+		settings, err = config.Load(project)
+	}
+	if err != nil {
+		return found, err
+	}
+	return run.Discovery{Offers: targets.Offers(settings)}, nil
 }
 
 // Claim opens the run's target on this worker.
 func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, error) {
-	a.Runs.Hold(spec)
-	return once(ctx, a.Runs, spec.ID, "claim", func(s *session.Session) (run.Claimed, error) {
-		return run.Claimed{Host: a.Queue, Ending: s.Open()}, nil
+	if spec.Team == nil {
+		a.Runs.Hold(spec)
+	}
+	return once(ctx, a, spec.Key(), "claim", func(s *session.Session) (run.Claimed, error) {
+		t := a.tenure(spec.Key())
+		if t == nil {
+			return run.Claimed{Ending: s.Open()}, nil
+		}
+		if err := t.Restore(s.Context()); err != nil {
+			return run.Claimed{}, err
+		}
+		ending := s.Open()
+		if t.Log.Info("the run is on this worker", "mode", spec.Mode, "target", spec.Target, "moved", spec.Loss != nil, "opened", ending == nil); spec.Loss != nil && ending == nil {
+			metrics.HostLosses.WithLabelValues("moved").Inc()
+		}
+		return run.Claimed{Ending: ending}, nil
 	})
 }
 
@@ -64,24 +94,36 @@ func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Ve
 			activity.RecordHeartbeat(ctx)
 		}
 	}()
-	return a.Benches.Run(ctx, request), nil
+	if request.Spec.Team == nil {
+		return a.Benches.Run(ctx, request), nil
+	}
+	t := a.tenure(request.Spec.Key())
+	if t == nil {
+		return finding.Verification{}, temporal.NewApplicationError(held.ErrGone.Error(), run.ErrOver)
+	}
+	request.Spec = t.Spec
+	result := a.Benches.Run(ctx, request)
+	for i, f := range result.New {
+		result.New[i].Screenshot = evidence.Folder(t.Spec.Folder).Portable(t.Spec.ID, f.Screenshot)
+	}
+	return result, t.Flush(ctx)
 }
 
 // Act takes steps, or the driver's report.
 func (a *Activities) Act(ctx context.Context, call run.Call) (run.Reply, error) {
-	return once(ctx, a.Runs, call.Session, "call-"+call.Op, func(s *session.Session) (run.Reply, error) {
+	return once(ctx, a, call.Session, "call-"+call.Op, func(s *session.Session) (run.Reply, error) {
 		reply := s.Do(call)
 		if call.By != run.ByDriver {
 			return reply, nil
 		}
 		// The driver's replies go to the store, which keeps the history small.
-		return run.Reply{Failed: reply.Failed, Ending: reply.Ending}, driver.Record(s, call, reply)
+		return run.Reply{Failed: reply.Failed, Ending: reply.Ending, Steps: reply.Steps}, driver.Record(s, call, reply)
 	})
 }
 
 // Think picks the driver's next calls. The explorer needs no model, and makes its own.
 func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, error) {
-	return once(ctx, a.Runs, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Session) (run.Decision, error) {
+	return once(ctx, a, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Session) (run.Decision, error) {
 		if s.Spec.Mode == run.Audit {
 			return run.Decision{Ending: new(explore.Audit(s, turn.Left))}, nil
 		}
@@ -89,26 +131,21 @@ func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, er
 	})
 }
 
-// Report ends the run's record and writes its evidence. A run that this worker does not hold is reported from the store.
-func (a *Activities) Report(ctx context.Context, closing run.Closing) error {
-	a.Runs.Hold(closing.Spec)
-	_, err := once(ctx, a.Runs, closing.Spec.ID, "report", func(s *session.Session) (bool, error) {
-		ctx := context.WithoutCancel(ctx)
-		return true, report.Write(ctx, closing.Spec, s.Finish(closing), func(doc *finding.Document) {
-			if closing.Spec.Mode == run.Goal {
-				driver.Summarize(ctx, s, doc)
-			}
-		})
-	})
-	return err
+// Release lets go of the run's target.
+func (a *Activities) Release(_ context.Context, key string) error {
+	if t := a.tenure(key); t != nil {
+		t.Release()
+	}
+	return a.Runs.Release(key)
 }
 
-// Release lets go of the run's target.
-func (a *Activities) Release(_ context.Context, id string) error { return a.Runs.Release(id) }
-
 // once does work on a held run, or joins an earlier attempt at the same work, and heartbeats until it is done.
-func once[T any](ctx context.Context, runs *held.Runs, id, op string, work func(*session.Session) (T, error)) (result T, err error) {
-	task, err := runs.Once(id, op, func(s *session.Session) (any, error) { return work(s) })
+func once[T any](ctx context.Context, a *Activities, key, op string, work func(*session.Session) (T, error)) (result T, err error) {
+	t := a.tenure(key)
+	task, err := a.Runs.Once(key, op, func(s *session.Session) (any, error) {
+		defer s.Save()
+		return work(s)
+	})
 	beat := time.NewTicker(time.Second)
 	defer beat.Stop()
 	for err == nil {
@@ -118,10 +155,17 @@ func once[T any](ctx context.Context, runs *held.Runs, id, op string, work func(
 		case <-ctx.Done():
 			return result, ctx.Err()
 		case <-task.Done:
-			if err = task.Err; err == nil {
+			// Letting go of a run breaks its work off, and that must not pass for the app's doing.
+			if err = task.Err; t != nil && t.Over() {
+				err = held.ErrGone
+			} else if err == nil {
 				return task.Result.(T), nil
 			}
 		}
 	}
-	return result, temporal.NewNonRetryableApplicationError(err.Error(), "", nil)
+	kind := ""
+	if errors.Is(err, held.ErrGone) {
+		kind = run.ErrOver
+	}
+	return result, temporal.NewNonRetryableApplicationError(err.Error(), kind, nil)
 }

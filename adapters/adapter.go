@@ -60,6 +60,13 @@ type HTML interface {
 	HTML(ctx context.Context, ref int) (string, error)
 }
 
+// Portable is a target whose state can be carried to another host.
+type Portable interface {
+	Checkpoint(ctx context.Context) ([]byte, error)
+	// Restore applies a checkpoint to a target that has just been opened, and returns the address to open in it.
+	Restore(ctx context.Context, checkpoint []byte) (string, error)
+}
+
 // Profile is a target that can record its own performance.
 type Profile interface {
 	// Record starts a "trace" or a "profile". The function that it returns stops it and gives the file's content.

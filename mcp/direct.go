@@ -2,11 +2,13 @@ package mcp
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"os"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -60,7 +62,7 @@ var lookTool = tool{
 	annotations: readsOnly,
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		return c.direct(ctx, run.Call{Look: &run.Look{
-			Target: c.text("target"), Question: c.text("question"), FullPage: c.arguments["fullPage"] == true,
+			Target: c.text("target"), Question: c.text("question"), FullPage: c.flag("fullPage"),
 			Format: c.text("format"), Quality: int(c.number("quality")),
 		}})
 	},
@@ -78,7 +80,12 @@ func (c *call) direct(ctx context.Context, request run.Call) (*sdk.CallToolResul
 	if reply.Image == "" {
 		return result, nil
 	}
-	picture, err := os.ReadFile(reply.Image)
+	var picture []byte
+	if id, key, stored := evidence.ParseURI(reply.Image); !stored {
+		picture, err = os.ReadFile(reply.Image)
+	} else if picture, err = c.project.Evidence(ctx, id, key, maxResource); err != nil {
+		err = fmt.Errorf("the picture was taken, and has not reached the store (%w); read %s later", err, reply.Image)
+	}
 	result.Content = append(result.Content, &sdk.ImageContent{Data: picture, MIMEType: http.DetectContentType(picture)})
 	return result, err
 }

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,6 +31,7 @@ var findingsTool = tool{
 	input: fields{
 		sessionID, number("wait", "Milliseconds to wait for the verdict, up to 120000"), texts("fields", "Only these, whole, such as bugs or steps"),
 	},
+	teamInput: fields{boolean("whole", "All of findings.json, uncapped, for a program")},
 	output: append(names("session_id status reason summary evidence report flow"),
 		objects("steps", text("step", ""), boolean("ok", ""), text("note", "")),
 		objects("bugs", slices.Concat(findingFields, names("kind detail evidence"))...),
@@ -49,6 +51,9 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	doc, err := c.project.Findings(ctx, c.text("session_id"), wait, c.progress(ctx))
 	if err != nil {
 		return nil, err
+	}
+	if c.flag("whole") {
+		return structured(doc)
 	}
 	links := evidenceLinks(doc)
 	doc.Bugs, doc.Visual = forReading(doc.Bugs), forReading(doc.Visual)
@@ -120,7 +125,7 @@ func (c *call) progress(ctx context.Context) func(*finding.Document) {
 		count++
 		_ = c.request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
 			ProgressToken: token, Progress: count,
-			Message: plain.Count(len(doc.Steps), "step") + ", " + plain.Count(len(doc.Bugs)+len(doc.Visual), "finding"),
+			Message: cmp.Or(doc.Summary, plain.Count(len(doc.Steps), "step")+", "+plain.Count(len(doc.Bugs)+len(doc.Visual), "finding")),
 		})
 	}
 }

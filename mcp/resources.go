@@ -1,49 +1,43 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/store"
 )
 
 const (
-	resourcePrefix = "uidebug://runs/"
 	// maxResource is the largest file that goes in one message.
 	maxResource = 32 << 20
 	maxLinks    = 8
 )
 
-var textTypes = map[string]string{".json": "application/json", ".html": "text/html", ".md": "text/markdown", ".log": "text/plain", ".steps": "text/plain"}
-
-func mimeOf(key string) string {
-	extension := path.Ext(key)
-	return cmp.Or(textTypes[extension], map[string]string{".mp4": "video/mp4", ".jpg": "image/jpeg", ".png": "image/png"}[extension], "application/octet-stream")
-}
-
-func addResources(server *sdk.Server, project *client.Client) {
-	template := &sdk.ResourceTemplate{Name: "evidence", URITemplate: resourcePrefix + "{session_id}/{+file}", Description: "A file in a run's folder"}
-	server.AddResourceTemplate(template, func(_ context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+func addResources(server *sdk.Server, project Project) {
+	template := &sdk.ResourceTemplate{Name: "evidence", URITemplate: evidence.URI("{session_id}", "{+file}"), Description: "A file in a run's folder"}
+	server.AddResourceTemplate(template, func(ctx context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 		uri := request.Params.URI
-		id, key, _ := strings.Cut(strings.TrimPrefix(uri, resourcePrefix), "/")
-		data, err := project.Evidence(id, key, maxResource)
-		if errors.Is(err, client.ErrTooLarge) {
-			return nil, fmt.Errorf("%w (over %d MB); open it from the run's folder", err, maxResource>>20)
-		} else if err != nil {
+		id, key, _ := evidence.ParseURI(uri)
+		data, err := project.Evidence(ctx, id, key, maxResource)
+		switch {
+		case errors.Is(err, store.ErrTooLarge):
+			return nil, fmt.Errorf("%w (over %d MB); open it from the run's folder, or a team's /evidence route", err, maxResource>>20)
+		case errors.Is(err, fs.ErrNotExist):
 			return nil, sdk.ResourceNotFoundError(uri)
+		case err != nil:
+			return nil, err
 		}
-		contents := &sdk.ResourceContents{URI: uri, MIMEType: mimeOf(key), Blob: data}
-		if textTypes[path.Ext(key)] != "" && len(data) > 0 {
+		contents := &sdk.ResourceContents{URI: uri, MIMEType: evidence.MediaType(key), Blob: data}
+		if (strings.HasPrefix(contents.MIMEType, "text/") || strings.HasSuffix(contents.MIMEType, "json")) && len(data) > 0 {
 			contents.Text, contents.Blob = string(data), nil
 		}
 		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{contents}}, nil
@@ -55,19 +49,18 @@ func evidenceLinks(doc *finding.Document) []sdk.Content {
 	if doc.Report == "" {
 		return nil
 	}
-	folder := evidence.Folder(filepath.Dir(doc.Report))
-	paths := []string{doc.Evidence, doc.Report, doc.Flow, folder.Path(evidence.ConsoleLog), folder.Path(evidence.NetworkLog)}
+	keys := []string{evidence.Replay, evidence.Report, evidence.Flow, evidence.ConsoleLog, evidence.NetworkLog}
+	if doc.Evidence == "" {
+		keys = keys[1:]
+	}
 	for _, f := range doc.Findings() {
-		if !slices.Contains(paths, f.Screenshot) && len(paths) < maxLinks {
-			paths = append(paths, f.Screenshot)
+		if key := evidence.Screenshots + "/" + filepath.Base(f.Screenshot); f.Screenshot != "" && !slices.Contains(keys, key) && len(keys) < maxLinks {
+			keys = append(keys, key)
 		}
 	}
 	var links []sdk.Content
-	for _, file := range paths {
-		if key, err := filepath.Rel(string(folder), file); err == nil {
-			key = filepath.ToSlash(key)
-			links = append(links, &sdk.ResourceLink{URI: resourcePrefix + doc.SessionID + "/" + key, Name: key, MIMEType: mimeOf(key)})
-		}
+	for _, key := range keys {
+		links = append(links, &sdk.ResourceLink{URI: evidence.URI(doc.SessionID, key), Name: key, MIMEType: evidence.MediaType(key)})
 	}
 	return links
 }

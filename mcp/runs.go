@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -48,19 +47,39 @@ var startTool = tool{
 		number("timeout", "Seconds; default 300, or 1800 idle in manual"), text("viewport", "Such as 390x844"),
 		text("widths", "Check layout across widths, such as 320-1400"), text("lane", "Run beside other lanes"),
 	},
-	output: fields{text("session_id", "").needed()},
-	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
-		started, err := c.project.Start(ctx, client.Request{
-			Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
-			Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"),
-			Lane: cmp.Or(c.text("lane"), client.DefaultLane), Replace: c.arguments["replace"] == true,
-			Timeout: time.Duration(c.number("timeout") * float64(time.Second)), Linger: linger,
-		})
-		if err != nil {
-			return nil, err
-		}
-		return structured(map[string]any{"session_id": started.ID})
+	teamInput: fields{
+		number("wait_for", "Seconds to wait for an app that is not up yet"), boolean("look", "An audit also asks the vision model"),
+		boolean("heal", "A model may repair a step's locator"), boolean("unattended", "For a CI job: answer at once, and free the app at the verdict"),
 	},
+	output: fields{text("session_id", "").needed()},
+	call:   start,
+}
+
+func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+	request := client.Request{
+		Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
+		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
+		Replace: c.flag("replace"), Look: c.flag("look"), Heal: c.flag("heal"), Unattended: c.flag("unattended"), Detach: c.flag("unattended"),
+		Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
+	}
+	if !request.Unattended {
+		request.Linger = linger
+	}
+	if !isTeam(c.project) {
+		request.Lane = cmp.Or(request.Lane, client.DefaultLane)
+	}
+	started, err := c.project.Start(ctx, request)
+	if started.ID != "" {
+		c.log.Info("a run was started", "run", started.ID, "mode", started.Mode, "target", started.Target, "lane", request.Lane)
+	}
+	if err != nil {
+		return nil, err
+	}
+	result := map[string]any{"session_id": started.ID}
+	if started.Waiting != "" {
+		result["waiting"] = started.Waiting + " get_findings says how it stands."
+	}
+	return structured(result)
 }
 
 var messageTool = tool{

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/uidebug/uidebug/internal/plain"
 )
@@ -102,6 +103,12 @@ func (a arguments) text(name string) string {
 func (a arguments) number(name string) float64 {
 	value, _ := a[name].(float64)
 	return value
+}
+
+func (a arguments) flag(name string) bool { return a[name] == true }
+
+func (a arguments) seconds(name string) time.Duration {
+	return time.Duration(a.number(name) * float64(time.Second))
 }
 
 // read checks a call's arguments. Some clients send every value as a string, so it first makes each its field's type.

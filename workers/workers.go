@@ -14,35 +14,49 @@ import (
 	"github.com/uidebug/uidebug/activities"
 	"github.com/uidebug/uidebug/internal/engine"
 	"github.com/uidebug/uidebug/internal/held"
+	"github.com/uidebug/uidebug/internal/home"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/store"
 	"github.com/uidebug/uidebug/internal/verify"
 	"github.com/uidebug/uidebug/workflows"
 )
 
-// Local is a laptop's worker, with its connection to the engine. It polls a queue that no other process knows, so a
+// Local is a laptop's worker, with its connection to Temporal. It polls a queue that no other process knows, so a
 // run has its caller's environment and keys, and nobody else's.
 type Local struct {
-	connection *engine.Connection
-	queue      string
-	worker     worker.Worker
-	runs       held.Runs
-	benches    verify.Pool
+	connection   *engine.Connection
+	queue, owner string
+	worker       worker.Worker
+	runs         held.Runs
+	benches      verify.Pool
 }
 
 // StartLocal connects to the engine, starting it if need be, and begins to poll.
 func StartLocal(ctx context.Context, logger *slog.Logger) (*Local, error) {
-	connection, err := engine.Connect(ctx, logger)
+	owner, err := home.ID()
 	if err != nil {
 		return nil, err
 	}
-	l := &Local{connection: connection, queue: "local-" + rand.Text()}
+	l := &Local{owner: owner, queue: "local-" + rand.Text()}
+	served := &activities.Activities{Runs: &l.runs, Benches: &l.benches}
+	if store.Remote() {
+		served.Outbox = &store.Outbox{Owner: owner}
+		if served.Outbox.Settings, err = store.FromEnv(); err != nil {
+			return nil, err
+		}
+	}
+	connection, err := engine.Connect(ctx, logger, nil)
+	if err != nil {
+		return nil, err
+	}
+	l.connection = connection
 	l.worker = worker.New(connection.Client, l.queue, worker.Options{
 		// With this, a run picks up about a second after an engine crash, and not five.
 		StickyScheduleToStartTimeout: time.Second,
 		DeadlockDetectionTimeout:     10 * time.Second,
 	})
 	RegisterWorkflows(l.worker)
-	l.worker.RegisterActivity(&activities.Activities{Queue: l.queue, Runs: &l.runs, Benches: &l.benches})
+	l.worker.RegisterActivity(served)
 	if err := l.worker.Start(); err != nil {
 		connection.Close()
 		return nil, err
@@ -66,6 +80,9 @@ func (l *Local) Temporal() client.Client { return l.connection.Client }
 
 // Queue returns the task queue on which this worker takes runs.
 func (l *Local) Queue() string { return l.queue }
+
+// Owner tells this user and machine from all others.
+func (l *Local) Owner() string { return l.owner }
 
 // Close lets go of every target, and stops.
 func (l *Local) Close() {

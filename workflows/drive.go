@@ -45,10 +45,14 @@ func (r *runner) takeScript() {
 
 func (r *runner) takeTurn() {
 	r.Turns++
-	turn := run.Turn{Session: r.Spec.ID, Number: r.Turns, Messages: r.Inbox, Left: r.Deadline.Sub(workflow.Now(r.work))}
+	turn := run.Turn{Number: r.Turns, Messages: r.Inbox}
 	r.Inbox = nil
 	var decision run.Decision
-	if err := r.onHost(r.work, run.ActivityThink, turn, &decision); err != nil {
+	err := r.outlasting(r.work, func() error {
+		turn.Session, turn.Left = r.Spec.Key(), r.Deadline.Sub(workflow.Now(r.work))
+		return r.onHost(r.work, run.ActivityThink, turn, &decision)
+	}, func() {})
+	if err != nil {
 		r.end(lost(err))
 	}
 	// A message must reach the driver before its next step, and before its report.
@@ -86,12 +90,19 @@ func (r *runner) call(ctx workflow.Context, call run.Call) run.Reply {
 	if call.By == run.ByCaller && r.Host == workflow.GetInfo(ctx).TaskQueueName {
 		do = inPlace
 	}
-	call.Session = r.Spec.ID
 	var reply run.Reply
 	err := r.target.Lock(ctx)
 	if err == nil {
 		defer r.target.Unlock()
-		err = do(ctx, name, call, &reply)
+		err = r.outlasting(ctx, func() error {
+			if call.Session = r.Spec.Key(); call.Act != nil {
+				r.pending = &call
+			}
+			return do(ctx, name, call, &reply)
+		}, func() { call.Again = true })
+	}
+	if err == nil {
+		r.Steps, r.pending = max(r.Steps, reply.Steps), nil
 	}
 	if err != nil {
 		ending := lost(err)
@@ -105,10 +116,13 @@ func (r *runner) call(ctx workflow.Context, call run.Call) run.Reply {
 func (r *runner) onHost(ctx workflow.Context, activity string, input, result any) error {
 	ctx = workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
 		TaskQueue:           r.Host,
-		StartToCloseTimeout: time.Hour,
-		HeartbeatTimeout:    5 * time.Second,
+		StartToCloseTimeout: 25 * time.Hour,
+		HeartbeatTimeout:    silenceLimit,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumAttempts: 10},
 	})
+	if r.Spec.Team != nil {
+		return r.await(ctx, activity, input, result)
+	}
 	return workflow.ExecuteActivity(ctx, activity, input).Get(ctx, result)
 }
 

@@ -17,14 +17,15 @@ func (r *runner) handle(ctx workflow.Context) error {
 	return errors.Join(
 		workflow.SetQueryHandler(ctx, run.QueryStatus, func() (run.Status, error) { return r.Status, nil }),
 		workflow.SetUpdateHandler(ctx, run.UpdateReady, r.ready),
+		workflow.SetUpdateHandler(ctx, run.UpdateHolding, r.holding),
 		workflow.SetUpdateHandlerWithOptions(ctx, run.UpdateCall, r.serve, workflow.UpdateHandlerOptions{Validator: r.admit}),
 	)
 }
 
-// ready waits until the target is open, or until the run that could not open it has its report.
+// ready waits until the target is open, until the run is known to be queued, or until the run that could not open it has its report.
 func (r *runner) ready(ctx workflow.Context) (run.Status, error) {
 	err := workflow.Await(ctx, func() bool {
-		return r.Status.Phase != run.Opening && (r.Status.Failure == "" || r.Status.Phase == run.Settled)
+		return r.Status.Queued || r.Status.Phase != run.Opening && (r.Status.Failure == "" || r.Status.Phase == run.Settled)
 	})
 	return r.Status, err
 }
@@ -33,6 +34,8 @@ func (r *runner) admit(call run.Call) error {
 	switch {
 	case call.Session != r.Spec.ID || r.Dismissed || r.Status.Failure != "":
 		return temporal.NewApplicationError("the run has ended", run.ErrOver)
+	case r.Status.Queued:
+		return temporal.NewApplicationError("the run is waiting for a free slot; try again once get_findings no longer says so", run.ErrQueued)
 	case r.leaving || r.Status.Phase == run.Opening || r.Ending != nil && r.Status.Phase != run.Settled:
 		return temporal.NewApplicationError("the run is busy", run.ErrBusy)
 	}

@@ -171,7 +171,10 @@ func (a *act) open(ctx context.Context) error {
 	}
 	if first {
 		// Without this, `back` would lead out of the app to the blank page that the browser started with.
-		a.then = func(ctx context.Context) { _ = a.session.call(ctx, "Page.resetNavigationHistory", nil, nil) }
+		a.then = func(ctx context.Context) {
+			a.session.endRestoring()
+			_ = a.session.call(ctx, "Page.resetNavigationHistory", nil, nil)
+		}
 	}
 	a.outcome.Effect = true
 	return nil

@@ -43,6 +43,10 @@ type Options struct {
 	Guard func(Request) bool
 	// GuardAll also shows Guard the requests that scripts send.
 	GuardAll bool
+	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.
+	NoLinkLocal bool
+	// FirstRef is where refs begin.
+	FirstRef int
 }
 
 // Request is what a guard is asked about.
@@ -78,6 +82,7 @@ type Browser struct {
 	dialog    openDialog
 	chooser   *fileChooser
 	pageTexts []pageText
+	restoring proto.PageScriptIdentifier
 }
 
 // Open starts or attaches to a browser, and returns once it has a window to drive.
@@ -86,7 +91,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	defer cancel()
 	b := &Browser{
 		options: o, caughtUp: make(chan struct{}), changed: make(chan struct{}),
-		sessions: map[string]*session{}, nextRef: 1, network: newNetwork(), dialog: noDialog(),
+		sessions: map[string]*session{}, nextRef: max(1, o.FirstRef), network: newNetwork(), dialog: noDialog(),
 	}
 	var t transport
 	var err error

@@ -63,6 +63,10 @@ func flags(o Options, profile string) []string {
 	if o.Profile == "" {
 		args = append(args, "--disable-extensions")
 	}
+	if o.NoLinkLocal {
+		args = append(args, "--host-resolver-rules=MAP 169.254.* ~NOTFOUND, MAP fe80:* ~NOTFOUND, MAP ::ffff:a9fe:* ~NOTFOUND, "+
+			"MAP fd00:ec2::254 ~NOTFOUND, MAP metadata.google.internal* ~NOTFOUND")
+	}
 	if o.IgnoreHTTPSErrors {
 		args = append(args, "--ignore-certificate-errors")
 	}

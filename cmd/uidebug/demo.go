@@ -18,10 +18,11 @@ import (
 
 func (c *cli) demoCommand() *cobra.Command {
 	var serveOnly bool
+	var address string
 	command := &cobra.Command{
 		Use: "demo", Short: "Debug a small built-in shop that has real bugs; needs no key", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			listener, err := net.Listen("tcp", "127.0.0.1:0")
+			listener, err := net.Listen("tcp", address)
 			if err != nil {
 				return err
 			}
@@ -55,5 +56,6 @@ func (c *cli) demoCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&serveOnly, "serve", false, "only serve the shop, until interrupted")
+	command.Flags().StringVar(&address, "listen", "127.0.0.1:0", "the shop's address")
 	return command
 }

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -29,24 +28,11 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files and saved histories")
 
-// processes lists the living processes for which ps gives a column that value.
-func processes(column string, value int) []int {
-	listed, _ := exec.Command("ps", "-A", "-o", "pid=,"+column+"=,stat=").Output()
-	var pids []int
-	for line := range strings.Lines(string(listed)) {
-		if f := strings.Fields(line); f[1] == strconv.Itoa(value) && f[2][0] != 'Z' {
-			pid, _ := strconv.Atoi(f[0])
-			pids = append(pids, pid)
-		}
-	}
-	return pids
-}
-
 // children lists the browsers that a uidebug process has started. Its engine, if it started that too, is left out.
 func children(pid int) []int {
 	e, _ := engine.Find()
 	info, _ := e.Running()
-	return slices.DeleteFunc(processes("ppid", pid), func(child int) bool { return child == info.PID })
+	return slices.DeleteFunc(Processes("ppid", pid), func(child int) bool { return child == info.PID })
 }
 
 func kill(t testing.TB, pids ...int) {
@@ -61,29 +47,29 @@ func kill(t testing.TB, pids ...int) {
 	}
 }
 
-func manual(t testing.TB, dir, html string) (agent, *Site) {
-	site, s := NewSite(t, map[string]string{"": html}), serve(t, dir)
-	s.call("start_debug", args{"url": site.URL, "mode": "manual"})
+func manual(t testing.TB, dir, html string) (Agent, *Site) {
+	site, s := NewSite(t, map[string]string{"": html}), Serve(t, dir)
+	s.Call("start_debug", Args{"url": site.URL, "mode": "manual"})
 	return s, site
 }
 
 func TestAKilledServerLeavesNoChromeAndItsFindings(t *testing.T) {
 	dir := Project(t, "")
 	first, site := manual(t, dir, form)
-	first.act(`fill "Name" "crash"`, `click "Save"`, "wait 600ms")
-	browser := children(first.process.Process.Pid)
-	if len(browser) != 1 || len(processes("pgid", browser[0])) < 2 {
+	first.Act(`fill "Name" "crash"`, `click "Save"`, "wait 600ms")
+	browser := children(first.Process.Process.Pid)
+	if len(browser) != 1 || len(Processes("pgid", browser[0])) < 2 {
 		t.Fatalf("the server's children are %v", browser)
 	}
-	kill(t, first.process.Process.Pid)
-	Eventually(t, "Chrome is gone", func() bool { return len(processes("pgid", browser[0])) == 0 })
+	kill(t, first.Process.Process.Pid)
+	Eventually(t, "Chrome is gone", func() bool { return len(Processes("pgid", browser[0])) == 0 })
 
-	next := serve(t, dir)
-	if doc := next.verdict(finding.HostLost, "was killed"); rules(doc) != "failed-request" || len(doc.Steps) != 3 {
+	next := Serve(t, dir)
+	if doc := next.Verdict(finding.HostLost, "was killed"); Rules(doc) != "failed-request" || len(doc.Steps) != 3 {
 		t.Errorf("it kept only %s", doc.JSON())
 	}
-	next.call("start_debug", args{"url": site.URL, "steps": `expect text "Name"`})
-	next.verdict("")
+	next.Call("start_debug", Args{"url": site.URL, "steps": `expect text "Name"`})
+	next.Verdict("")
 }
 
 func TestARunOutlivesTheEngineAndNothingIsSentTwice(t *testing.T) {
@@ -99,17 +85,17 @@ func TestARunOutlivesTheEngineAndNothingIsSentTwice(t *testing.T) {
 	s, site := manual(t, Project(t, ""), slow)
 	replied := make(chan string)
 	go func() {
-		text, _ := s.try("act", args{"steps": `click "Go"`})
+		text, _ := s.Try("act", Args{"steps": `click "Go"`})
 		replied <- text
 	}()
 	Eventually(t, "the click is sent", func() bool { return len(site.Requests("POST")) == 1 })
 	killEngine()
 	Match(t, <-replied, "RESULT 1")
 
-	s.call("start_debug", args{"url": site.URL, "replace": true, "steps": "click \"Go\"\n" + strings.Repeat("expect text \"RESULT 1\"\n", 25)})
+	s.Call("start_debug", Args{"url": site.URL, "replace": true, "steps": "click \"Go\"\n" + strings.Repeat("expect text \"RESULT 1\"\n", 25)})
 	Eventually(t, "the script's click is sent", func() bool { return len(site.Requests("POST")) == 2 })
 	killEngine()
-	if s.verdict("", "26 steps succeeded"); len(site.Requests("POST")) != 2 {
+	if s.Verdict("", "26 steps succeeded"); len(site.Requests("POST")) != 2 {
 		t.Errorf("the clicks sent %q", site.Requests("POST"))
 	}
 }
@@ -159,17 +145,17 @@ func TestTwoCallersNeverInterleave(t *testing.T) {
 	dir := Project(t, "")
 	first, _ := manual(t, dir, `<textarea aria-label=Text autofocus></textarea>`)
 	var both sync.WaitGroup
-	for letter, s := range map[string]agent{"a": first, "b": serve(t, dir)} {
+	for letter, s := range map[string]Agent{"a": first, "b": Serve(t, dir)} {
 		both.Go(func() {
 			for range 5 {
-				if text, failed := s.try("act", args{"steps": strings.Repeat(`type "`+strings.Repeat(letter, 10)+"\"\n", 3)}); failed {
+				if text, failed := s.Try("act", Args{"steps": strings.Repeat(`type "`+strings.Repeat(letter, 10)+"\"\n", 3)}); failed {
 					t.Error(text)
 				}
 			}
 		})
 	}
 	both.Wait()
-	Match(t, first.act(`eval "document.querySelector('textarea').value"`), `→ "(a{30}|b{30}){10}"`)
+	Match(t, first.Act(`eval "document.querySelector('textarea').value"`), `→ "(a{30}|b{30}){10}"`)
 }
 
 // This is more than Temporal allows one history, both in events and in updates.
@@ -177,13 +163,13 @@ func TestALongRunContinuesAsNew(t *testing.T) {
 	s, _ := manual(t, Project(t, ""), `<button onclick="done(window.n=(window.n??0)+1)">Go</button>`)
 	for i := 1; i <= 2100; i++ {
 		if i%20 == 0 {
-			Match(t, s.act(`click "Go"`), fmt.Sprintf(`RESULT %d"`, i/20))
+			Match(t, s.Act(`click "Go"`), fmt.Sprintf(`RESULT %d"`, i/20))
 		} else {
-			s.call("observe", args{"kind": "navigation"})
+			s.Call("observe", Args{"kind": "navigation"})
 		}
 	}
-	s.call("end_session", nil)
-	s.verdict("", "105 steps")
+	s.Call("end_session", nil)
+	s.Verdict("", "105 steps")
 }
 
 // A saved history must replay, or a run that is open during an upgrade would be stuck.
@@ -206,16 +192,16 @@ func TestSavedHistoriesReplay(t *testing.T) {
 
 func saveHistories(t *testing.T) {
 	site, model := NewSite(t, map[string]string{"": form}), NewModel(t, save("Ada"), Pass())
-	s := serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
-	for name, start := range map[string]args{"goal": {"goal": "Save"}, "steps": {"steps": `click "Save"`}, "manual": {"mode": "manual"}} {
+	s := Serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
+	for name, start := range map[string]Args{"goal": {"goal": "Save"}, "steps": {"steps": `click "Save"`}, "manual": {"mode": "manual"}} {
 		start["url"] = site.URL
-		s.call("start_debug", start)
+		s.Call("start_debug", start)
 		if name != "manual" {
-			s.verdict("")
+			s.Verdict("")
 		}
-		s.act(`fill "Name" "Bo"`)
-		s.call("end_session", nil)
-		data, err := protojson.Marshal(historyOf(t, s.verdict("").SessionID))
+		s.Act(`fill "Name" "Bo"`)
+		s.Call("end_session", nil)
+		data, err := protojson.Marshal(historyOf(t, s.Verdict("").SessionID))
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -26,18 +26,18 @@ import (
 
 // goal is a goal run on the form, with a scripted model.
 type goal struct {
-	agent
+	Agent
 	site  *Site
 	model *Model
 }
 
-func startGoal(t *testing.T, settings string, start args, answers ...Answer) goal {
+func startGoal(t *testing.T, settings string, start Args, answers ...Answer) goal {
 	t.Helper()
 	g := goal{site: NewSite(t, map[string]string{"form": form, "away": "Elsewhere", "noisy": `<script>console.error('early')</script>` + form}), model: NewModel(t, answers...)}
-	g.agent = serve(t, Project(t, settings), "OPENAI_BASE_URL="+g.model.URL)
+	g.Agent = Serve(t, Project(t, settings), "OPENAI_BASE_URL="+g.model.URL)
 	page, _ := start["url"].(string)
 	start["url"], start["goal"] = g.site.URL+"/"+cmp.Or(page, "form"), "Save a name"
-	g.call("start_debug", start)
+	g.Call("start_debug", start)
 	return g
 }
 
@@ -77,17 +77,17 @@ func TestTheVerdictIsComputed(t *testing.T) {
 		{"a criterion that is not seen", "It is red", []Answer{save("Ada"), tie(0), Say("No."), tie(0), Say("No.")}, finding.CheckFailed, "did not hold", "failed-check"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			if doc := startGoal(t, "", args{"criteria": c.criteria}, c.answers...).verdict(c.reason, c.summary); rules(doc) != c.rules {
-				t.Errorf("found %q", rules(doc))
+			if doc := startGoal(t, "", Args{"criteria": c.criteria}, c.answers...).Verdict(c.reason, c.summary); Rules(doc) != c.rules {
+				t.Errorf("found %q", Rules(doc))
 			}
 		})
 	}
 }
 
 func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
-	g := startGoal(t, `{"models": {"summary": "brief"}, "targets": {"web": {"adapter": "browser", "notes": "empty lists are fine"}}}`, args{"criteria": "- It confirms"},
+	g := startGoal(t, `{"models": {"summary": "brief"}, "targets": {"web": {"adapter": "browser", "notes": "empty lists are fine"}}}`, Args{"criteria": "- It confirms"},
 		Tool("look", `{"question":"Is it tidy?"}`), Say("Very."), save("Ada"), reports(`{"status":"passed","summary":"ok","checks":[{"criterion":"It confirms","step":"3"}]}`), Say("Ship it."))
-	doc := g.verdict("", "The summary model adds: Ship it")
+	doc := g.Verdict("", "The summary model adds: Ship it")
 	sent := g.model.Requests()
 	Match(t, sent[0], "Goal: Save a name", "1. It confirms", "empty lists are fine", `textbox \\"Name\\" \[ref=e`, "deepseek")
 	Match(t, sent[1], "image_url", "qwen", "!tools")
@@ -96,17 +96,17 @@ func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
 		t.Errorf("the first request has %d bytes, and the usage is %+v", len(sent[0]), doc.Usage)
 	}
 	// An MCP run keeps its target after its verdict, which no longer changes.
-	Match(t, g.act(`fill "Name" "crash"`, `click "Save"`), "500")
-	g.verdict("")
-	g.refuses("send_message", args{"message": "more"}, "has settled")
+	Match(t, g.Act(`fill "Name" "crash"`, `click "Save"`), "500")
+	g.Verdict("")
+	g.Refuses("send_message", Args{"message": "more"}, "has settled")
 }
 
 func TestTheDriverCannotLeaveOrReachPastTheUI(t *testing.T) {
 	elsewhere := NewSite(t, map[string]string{"": "Stolen"})
-	g := startGoal(t, "", args{},
+	g := startGoal(t, "", Args{},
 		Act("open "+elsewhere.URL), Act("open /redirect?to="+elsewhere.URL), Act(`click "Away"`), Act("open file:///etc/hostname"), Act("open javascript:alert(1)"),
 		save("Ada"), Act(`eval "location='`+elsewhere.URL+`'"`), Act(`upload "Name" /etc/hostname`), Act("cdp Page.navigate {}"), Pass())
-	g.verdict("")
+	g.Verdict("")
 	last := g.model.Requests()[9]
 	if left := append(elsewhere.Requests(""), g.site.Requests("/away")...); len(left) > 0 || strings.Count(last, "outside the allowed origins") < 4 || strings.Count(last, "is not open to you") != 3 {
 		t.Errorf("it reached %v, and was told %s", left, last)
@@ -115,14 +115,14 @@ func TestTheDriverCannotLeaveOrReachPastTheUI(t *testing.T) {
 
 func TestAMessageReachesTheDriverBeforeItsNextStep(t *testing.T) {
 	sent := make(chan struct{})
-	g := startGoal(t, "", args{}, Tool("observe", "{}"), func(w http.ResponseWriter, r *http.Request) {
+	g := startGoal(t, "", Args{}, Tool("observe", "{}"), func(w http.ResponseWriter, r *http.Request) {
 		<-sent
 		save("Early")(w, r)
 	}, save("Grace"), Pass())
 	Eventually(t, "the model is thinking", func() bool { return len(g.model.Requests()) == 2 })
-	g.call("send_message", args{"message": "Use the name Grace"})
+	g.Call("send_message", Args{"message": "Use the name Grace"})
 	close(sent)
-	g.verdict("")
+	g.Verdict("")
 	if Match(t, g.model.Requests()[2], "not run.*Use the name Grace"); len(g.site.Requests("Early")) > 0 {
 		t.Error("the step from before the message was taken")
 	}
@@ -139,22 +139,22 @@ func TestEveryEndingKeepsWhatWasFound(t *testing.T) {
 	}{
 		{name: "timeout", timeout: 8, then: Hang(), reason: finding.Timeout, summary: "time cap of 8s"},
 		{name: "endless loops", timeout: 8, then: Act(`click "Spin"`), reason: finding.Timeout, summary: "8s"},
-		{name: "stop", then: Hang(), meanwhile: func(g goal) { g.call("end_session", nil) }, reason: finding.Stopped, summary: "end_session"},
+		{name: "stop", then: Hang(), meanwhile: func(g goal) { g.Call("end_session", nil) }, reason: finding.Stopped, summary: "end_session"},
 		{name: "outage", then: Raw(503, `{"error":{"message":"overloaded"}}`), reason: finding.ModelError, summary: "503: overloaded"},
 		{name: "bad key", then: Raw(401, `{"error":{"message":"no"}}`), reason: finding.ModelError, summary: "refused the key.*OPENAI_API_KEY"},
 		{name: "no progress", then: Tool("observe", "{}"), reason: finding.StepLimit, summary: "no progress"},
 		{name: "only talk", then: Say("Let me think."), reason: finding.StepLimit, summary: "no progress"},
 		{name: "turns", settings: `{"maxSteps": 3}`, then: Act("reload"), reason: finding.StepLimit, summary: "its 3 turns"},
 		{name: "tokens", settings: `{"maxTokens": 200}`, then: Act("reload"), reason: finding.StepLimit, summary: "its 200 tokens"},
-		{name: "browser crash", then: Act("wait 500ms"), meanwhile: func(g goal) { kill(g, children(g.process.Process.Pid)...) }, reason: finding.TargetError, summary: "crashed"},
+		{name: "browser crash", then: Act("wait 500ms"), meanwhile: func(g goal) { kill(g, children(g.Process.Process.Pid)...) }, reason: finding.TargetError, summary: "crashed"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			g := startGoal(t, c.settings, args{"url": "noisy", "timeout": c.timeout}, save("Ada"), c.then)
+			g := startGoal(t, c.settings, Args{"url": "noisy", "timeout": c.timeout}, save("Ada"), c.then)
 			if c.meanwhile != nil {
 				Eventually(t, "the first turn is over", func() bool { return len(g.model.Requests()) >= 2 })
 				c.meanwhile(g)
 			}
-			if doc := g.verdict(c.reason, c.summary, "Found so far"); !strings.Contains(rules(doc), "console-error") || len(doc.Steps) < 3 {
+			if doc := g.Verdict(c.reason, c.summary, "Found so far"); !strings.Contains(Rules(doc), "console-error") || len(doc.Steps) < 3 {
 				t.Errorf("it kept only %s", doc.JSON())
 			}
 		})
@@ -167,9 +167,9 @@ func TestContextStaysBoundedAndTheLastTurnIsForTheReport(t *testing.T) {
 		answers = append(answers, Act(fmt.Sprint("open /long?", turn), `expect text "Paragraph"`))
 	}
 	site, model := NewSite(t, map[string]string{"long": strings.Repeat("<p>Paragraph of some length, as a real page has them.", 200)}), NewModel(t, append(answers, Pass())...)
-	s := serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
-	s.call("start_debug", args{"url": site.URL + "/long", "goal": "Read"})
-	s.verdict("")
+	s := Serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
+	s.Call("start_debug", Args{"url": site.URL + "/long", "goal": "Read"})
+	s.Verdict("")
 	sent, restarts := model.Requests(), 0
 	for i, body := range sent[:59] {
 		if len(body) > 64<<10 {
@@ -195,14 +195,14 @@ func TestACanaryPasswordIsNowhere(t *testing.T) {
 		Tool("observe", `{"kind":"html"}`), Tool("observe", `{}`), reports(`{"status":"failed","summary":"Leaks."}`))
 	dir := Project(t, fmt.Sprintf(`{"targets": {"web": {"adapter": "browser", "url": %q, "secrets": {"word": "${CANARY}"},
 		"auth": {"ada": {"path": "/login", "fields": {"password": "${CANARY}"}, "submit": "Enter"}}}}}`, site.URL+"/home"))
-	s := serve(t, dir, "OPENAI_BASE_URL="+model.URL, "CANARY="+canary)
-	s.call("start_debug", args{"as": "ada", "goal": "Enter the word"})
-	doc := s.verdict(finding.BugsFound)
+	s := Serve(t, dir, "OPENAI_BASE_URL="+model.URL, "CANARY="+canary)
+	s.Call("start_debug", Args{"as": "ada", "goal": "Enter the word"})
+	doc := s.Verdict(finding.BugsFound)
 	places := map[string]string{
-		"model": strings.Join(model.Requests(), ""), "describe": s.call("describe", nil),
-		"act": s.act(`fill "Word" "{{word}}"`, `click "Enter"`, `eval "p.value"`),
+		"model": strings.Join(model.Requests(), ""), "describe": s.Call("describe", nil),
+		"act": s.Act(`fill "Word" "{{word}}"`, `click "Enter"`, `eval "p.value"`),
 	}
-	s.call("end_session", nil)
+	s.Call("end_session", nil)
 	if len(site.Requests(url.QueryEscape(canary))) != 3 {
 		t.Fatalf("the app did not get the password three times: %q", site.Requests("POST"))
 	}
@@ -227,7 +227,7 @@ func TestACanaryPasswordIsNowhere(t *testing.T) {
 func historyOf(t *testing.T, id string) *history.History {
 	t.Helper()
 	ctx := context.Background()
-	temporal, err := engine.Connect(ctx, slog.New(slog.DiscardHandler))
+	temporal, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

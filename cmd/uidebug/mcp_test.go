@@ -23,7 +23,7 @@ import (
 )
 
 func TestToolSchemasAreGoldenAndPlain(t *testing.T) {
-	listed, err := serve(t, Project(t, "")).ListTools(context.Background(), nil)
+	listed, err := Serve(t, Project(t, "")).ListTools(context.Background(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,23 +91,23 @@ func TestBothLifecyclesOnTheWire(t *testing.T) {
 func TestTheLockReplaceAndRetention(t *testing.T) {
 	dir := Project(t, `{"keepRuns": 2}`)
 	first, site := manual(t, dir, form)
-	oldest := first.findings(nil).SessionID
-	second := serve(t, dir)
-	Match(t, second.call("describe", nil), `"session":{"id":"`+oldest+`","status":"running"`)
-	second.refuses("start_debug", args{"url": site.URL, "mode": "manual"}, oldest, "get_findings", "end_session", "replace")
-	second.refuses("send_message", args{"message": "hi"}, "no driver")
+	oldest := first.Findings(nil).SessionID
+	second := Serve(t, dir)
+	Match(t, second.Call("describe", nil), `"session":{"id":"`+oldest+`","status":"running"`)
+	second.Refuses("start_debug", Args{"url": site.URL, "mode": "manual"}, oldest, "get_findings", "end_session", "replace")
+	second.Refuses("send_message", Args{"message": "hi"}, "no driver")
 
-	start := args{"url": site.URL, "steps": `click "Save"`, "lane": "other"}
+	start := Args{"url": site.URL, "steps": `click "Save"`, "lane": "other"}
 	for range 3 {
-		second.call("start_debug", start)
-		second.verdict("")
+		second.Call("start_debug", start)
+		second.Verdict("")
 	}
-	Match(t, first.act(`click "Save"`), "RESULT saved")
-	first.call("start_debug", args{"url": site.URL, "mode": "manual", "replace": true})
-	first.refuses("act", args{"steps": "reload", "session_id": oldest}, "has no run|has ended")
-	first.call("end_session", nil)
-	first.call("end_session", nil)
-	first.refuses("observe", nil, "the run has ended")
+	Match(t, first.Act(`click "Save"`), "RESULT saved")
+	first.Call("start_debug", Args{"url": site.URL, "mode": "manual", "replace": true})
+	first.Refuses("act", Args{"steps": "reload", "session_id": oldest}, "has no run|has ended")
+	first.Call("end_session", nil)
+	first.Call("end_session", nil)
+	first.Refuses("observe", nil, "the run has ended")
 	if kept, _ := filepath.Glob(filepath.Join(dir, "tmp/ui-debugger-mcp/*/sessions/*")); len(kept) != 2 {
 		t.Errorf("it kept %v", kept)
 	}
@@ -116,32 +116,32 @@ func TestTheLockReplaceAndRetention(t *testing.T) {
 func TestBadCallsSayWhatToDo(t *testing.T) {
 	dir := Project(t, `{"targets": {"web": {"adapter": "browser", "url": "localhost:1", "auth": {"admin": {"path": "/", "fields": {"a": "b"}, "submit": "Go"}}},
 		"app": {"adapter": "desktop", "launch": "true"}}}`)
-	s := serve(t, dir)
-	Match(t, s.call("describe", nil), `"name":"web","adapter":"browser","mode":"managed","operational":true`, `"personas":\["admin"\]`, `"capabilities":\["events"`, `"operational":false`)
-	s.refuses("get_findings", nil, "has no run; start one")
-	s.refuses("act", nil, "steps is required")
-	s.refuses("start_debug", args{"gaol": "x"}, `no argument "gaol"; the nearest is goal`)
-	s.refuses("start_debug", args{"timeout": "soon"}, "timeout must be a number")
-	s.refuses("start_debug", args{"goal": "x"}, "name a target; the targets are: web, app")
-	s.refuses("start_debug", args{"target": "web", "goal": "x", "as": "admn"}, "the personas are: admin")
-	s.refuses("start_debug", args{"target": "web", "goal": strings.Repeat("x", 16001)}, "the limit is 16000")
-	s.refuses("start_debug", args{"target": "web", "steps": "click\n"}, "line 1")
-	s.refuses("start_debug", args{"target": "web", "goal": "x"}, "set OPENAI_API_KEY or OPENROUTER_API_KEY")
-	s.refuses("start_debug", args{"target": "app", "mode": "manual"}, "needs the desktop adapter")
-	s.refuses("get_findings", args{"session_id": "../../etc"}, "has no run")
-	s.refuses("get_findings", args{"fields": []string{"bug"}}, "the fields are: .*bugs")
+	s := Serve(t, dir)
+	Match(t, s.Call("describe", nil), `"name":"web","adapter":"browser","mode":"managed","operational":true`, `"personas":\["admin"\]`, `"capabilities":\["events"`, `"operational":false`)
+	s.Refuses("get_findings", nil, "has no run; start one")
+	s.Refuses("act", nil, "steps is required")
+	s.Refuses("start_debug", Args{"gaol": "x"}, `no argument "gaol"; the nearest is goal`)
+	s.Refuses("start_debug", Args{"timeout": "soon"}, "timeout must be a number")
+	s.Refuses("start_debug", Args{"goal": "x"}, "name a target; the targets are: web, app")
+	s.Refuses("start_debug", Args{"target": "web", "goal": "x", "as": "admn"}, "the personas are: admin")
+	s.Refuses("start_debug", Args{"target": "web", "goal": strings.Repeat("x", 16001)}, "the limit is 16000")
+	s.Refuses("start_debug", Args{"target": "web", "steps": "click\n"}, "line 1")
+	s.Refuses("start_debug", Args{"target": "web", "goal": "x"}, "set OPENAI_API_KEY or OPENROUTER_API_KEY")
+	s.Refuses("start_debug", Args{"target": "app", "mode": "manual"}, "needs the desktop adapter")
+	s.Refuses("get_findings", Args{"session_id": "../../etc"}, "has no run")
+	s.Refuses("get_findings", Args{"fields": []string{"bug"}}, "the fields are: .*bugs")
 	if err := os.WriteFile(filepath.Join(dir, ".ui-debugger-mcp.json"), []byte("{\n\"workspce\": \"x\"}"), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	s.refuses("describe", nil, `\.ui-debugger-mcp\.json:2: workspce: unknown key; the nearest is "workspace"`)
+	s.Refuses("describe", nil, `\.ui-debugger-mcp\.json:2: workspce: unknown key; the nearest is "workspace"`)
 }
 
 func TestFindingsAreCappedAndEvidenceIsServed(t *testing.T) {
-	site, s := NewSite(t, map[string]string{"": `<button onclick="for(const c of 'abcdefghijklmnopqrstuvwxy')console.error('bad '+c);null.x">Go</button>`}), serve(t, Project(t, ""))
-	s.call("start_debug", args{"url": site.URL, "steps": strings.Repeat("expect text \"Go\"\n", 30) + "click \"Go\"\nclick e9999\nreload"})
-	doc := s.verdict(finding.BugsFound)
-	Match(t, s.call("get_findings", nil), `"truncated":{"bugs":{"returned":20,"total":26},"steps":{"returned":20,"total":33}}`, `"step":"click e9999"`)
-	if whole := s.findings(args{"fields": []string{"bugs"}}); doc.Bugs[0].Rule != finding.UncaughtError || len(whole.Bugs) != 26 || whole.Steps != nil {
+	site, s := NewSite(t, map[string]string{"": `<button onclick="for(const c of 'abcdefghijklmnopqrstuvwxy')console.error('bad '+c);null.x">Go</button>`}), Serve(t, Project(t, ""))
+	s.Call("start_debug", Args{"url": site.URL, "steps": strings.Repeat("expect text \"Go\"\n", 30) + "click \"Go\"\nclick e9999\nreload"})
+	doc := s.Verdict(finding.BugsFound)
+	Match(t, s.Call("get_findings", nil), `"truncated":{"bugs":{"returned":20,"total":26},"steps":{"returned":20,"total":33}}`, `"step":"click e9999"`)
+	if whole := s.Findings(Args{"fields": []string{"bugs"}}); doc.Bugs[0].Rule != finding.UncaughtError || len(whole.Bugs) != 26 || whole.Steps != nil {
 		t.Errorf("the lists are %s", whole.JSON())
 	}
 	ctx := context.Background()
@@ -161,11 +161,11 @@ func TestFindingsAreCappedAndEvidenceIsServed(t *testing.T) {
 }
 
 func TestAnIdleManualRunEnds(t *testing.T) {
-	site, s := NewSite(t, map[string]string{"": form}), serve(t, Project(t, ""))
-	s.call("start_debug", args{"url": site.URL, "mode": "manual", "timeout": 5})
-	s.act("wait 6s")
-	s.act(`click "Save"`)
-	s.verdict(finding.Timeout, "nobody used the run for 5s")
+	site, s := NewSite(t, map[string]string{"": form}), Serve(t, Project(t, ""))
+	s.Call("start_debug", Args{"url": site.URL, "mode": "manual", "timeout": 5})
+	s.Act("wait 6s")
+	s.Act(`click "Save"`)
+	s.Verdict(finding.Timeout, "nobody used the run for 5s")
 }
 
 func TestWithoutFFmpegARunStillEndsWell(t *testing.T) {
@@ -175,9 +175,9 @@ func TestWithoutFFmpegARunStillEndsWell(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(bin, "chromium"), []byte(launcher), 0o755); err != nil {
 		t.Fatal(err)
 	}
-	site, s := NewSite(t, map[string]string{"": form}), serve(t, Project(t, ""), "PATH="+bin, "UIDEBUG_CHROME=chromium")
-	s.call("start_debug", args{"url": site.URL, "steps": `click "Save"`})
-	doc := s.findings(args{"wait": 60000})
+	site, s := NewSite(t, map[string]string{"": form}), Serve(t, Project(t, ""), "PATH="+bin, "UIDEBUG_CHROME=chromium")
+	s.Call("start_debug", Args{"url": site.URL, "steps": `click "Save"`})
+	doc := s.Findings(Args{"wait": 60000})
 	if Match(t, doc.Summary, "^Passed.*no replay, since ffmpeg is not installed"); doc.Evidence != "" || doc.Steps[0].Screenshot == "" {
 		t.Errorf("it left %s", doc.JSON())
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfile"
 )
@@ -51,6 +52,7 @@ func (c *cli) runCommand() *cobra.Command {
 	var stepsFile string
 	var criteria []string
 	var asJSON, audit bool
+	var job pipeline
 	command := &cobra.Command{
 		Use: "run [URL]", Short: "Debug an app once: audit it, pursue a goal, or follow steps",
 		Long: "Debug an app once. With no goal and no steps, it is audited.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
@@ -69,23 +71,25 @@ func (c *cli) runCommand() *cobra.Command {
 					return err
 				}
 			}
-			return c.withProject(cmd.Context(), func(project *client.Client) error {
-				doc, err := runToVerdict(cmd.Context(), project, request)
-				if err != nil {
-					return err
-				}
-				if asJSON {
-					_, _ = os.Stdout.Write(doc.JSON())
-					fmt.Fprintln(os.Stderr, doc.Summary)
-				} else {
-					terminal(os.Stdout).Result(doc)
-				}
-				return statusOf(cmd.Context(), doc)
-			})
+			doc, err := job.run(cmd.Context(), c, request)
+			switch {
+			case doc == nil:
+			case asJSON:
+				_, _ = os.Stdout.Write(doc.JSON())
+				fmt.Fprintln(os.Stderr, plain.Line(doc.Summary))
+			default:
+				terminal(os.Stdout).Result(doc)
+			}
+			if err != nil {
+				return err
+			}
+			return statusOf(cmd.Context(), doc)
 		},
 	}
 	targetFlags(command, &request)
+	job.addFlags(command)
 	flags := command.Flags()
+	flags.Var(seconds{&request.WaitFor}, "wait-for", "how long to wait for an app that is not up yet, such as 120s")
 	flags.StringVar(&request.Goal, "goal", "", "what a model should do and check, in plain words")
 	flags.StringArrayVar(&criteria, "criteria", nil, "what must hold for the goal to pass; one a line, or repeat the flag")
 	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
@@ -114,10 +118,20 @@ func readSteps(path string) (string, error) {
 	return text + "\n", nil
 }
 
+// runner is a project on this machine, or one of a team's endpoint.
+type runner interface {
+	Start(ctx context.Context, request client.Request) (client.Run, error)
+	Findings(ctx context.Context, id string, wait time.Duration, progress func(*finding.Document)) (*finding.Document, error)
+	End(ctx context.Context, id, why string) (string, error)
+	Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error)
+}
+
 // runToVerdict starts a run and shows its progress. An interrupt ends the run, which still has its findings.
-func runToVerdict(ctx context.Context, project *client.Client, request client.Request) (*finding.Document, error) {
-	if settings, err := config.Load(project.Dir); err == nil && settings.Notice != "" {
-		fmt.Fprintln(os.Stderr, "uidebug:", settings.Notice)
+func runToVerdict(ctx context.Context, project runner, request client.Request) (*finding.Document, error) {
+	if local, ok := project.(*client.Client); ok {
+		if settings, err := config.Load(local.Dir); err == nil && settings.Notice != "" {
+			fmt.Fprintln(os.Stderr, "uidebug:", settings.Notice)
+		}
 	}
 	request.Unattended = true
 	started, err := project.Start(ctx, request)
@@ -127,7 +141,7 @@ func runToVerdict(ctx context.Context, project *client.Client, request client.Re
 	progress := terminal(os.Stderr)
 	var doc *finding.Document
 	if err == nil {
-		doc, err = project.Findings(ctx, started.ID, started.Timeout+time.Hour, progress.Progress)
+		doc, err = project.Findings(ctx, started.ID, request.Timeout+request.WaitFor+2*time.Hour, progress.Progress)
 	}
 	if err != nil {
 		ctx = context.WithoutCancel(ctx)

@@ -12,10 +12,10 @@ import (
 	. "github.com/uidebug/uidebug/internal/fixture"
 )
 
-func (s agent) inspection(target string) string {
+func (s Agent) inspection(target string) string {
 	s.Helper()
 	var seen struct{ InspectionID string }
-	if err := json.Unmarshal([]byte(s.call("inspect", args{"target": target})), &seen); err != nil {
+	if err := json.Unmarshal([]byte(s.Call("inspect", Args{"target": target})), &seen); err != nil {
 		s.Fatal(err)
 	}
 	return seen.InspectionID
@@ -36,52 +36,52 @@ func veiledSite(t *testing.T) (site *Site, lifted *atomic.Bool) {
 func TestFindingsAndInspectionsAreVerifiedByALaterProcessAfterTheirRunIsPruned(t *testing.T) {
 	site, lifted := veiledSite(t)
 	dir := Project(t, `{"keepRuns": 1}`)
-	first := serve(t, dir)
-	first.call("start_debug", args{"url": site.URL + "/app", "steps": "click \"More\"\nclick \"Pay\""})
-	doc := first.verdict(finding.BugsFound)
+	first := Serve(t, dir)
+	first.Call("start_debug", Args{"url": site.URL + "/app", "steps": "click \"More\"\nclick \"Pay\""})
+	doc := first.Verdict(finding.BugsFound)
 	ids := []string{doc.Bugs[0].ID, first.inspection("Pay")}
 	_ = first.Close()
 
-	later := serve(t, dir)
+	later := Serve(t, dir)
 	for range 2 {
-		later.call("start_debug", args{"url": site.URL + "/form", "steps": `expect text "Name"`})
-		later.verdict("")
+		later.Call("start_debug", Args{"url": site.URL + "/form", "steps": `expect text "Name"`})
+		later.Verdict("")
 	}
 	if _, err := os.Stat(doc.Report); err == nil {
 		t.Fatal("the run was not pruned")
 	}
-	Match(t, later.call("verify_fix", args{"ids": ids}), "VERIFIED_FAIL.*VERIFIED_FAIL")
+	Match(t, later.Call("verify_fix", Args{"ids": ids}), "VERIFIED_FAIL.*VERIFIED_FAIL")
 	lifted.Store(true)
-	Match(t, later.call("verify_fix", args{"ids": ids}), "VERIFIED_PASS.*veil.css.*VERIFIED_PASS", `"new":\[\]`)
-	Match(t, later.call("verify_fix", nil), `"results":\[\]`)
-	later.refuses("verify_fix", args{"ids": "f-0000000000"}, "there is no finding or inspection")
+	Match(t, later.Call("verify_fix", Args{"ids": ids}), "VERIFIED_PASS.*veil.css.*VERIFIED_PASS", `"new":\[\]`)
+	Match(t, later.Call("verify_fix", nil), `"results":\[\]`)
+	later.Refuses("verify_fix", Args{"ids": "f-0000000000"}, "there is no finding or inspection")
 }
 
 func TestAnAttachedPageIsVerifiedInPlace(t *testing.T) {
 	site, lifted := veiledSite(t)
-	s := serve(t, Project(t, fmt.Sprintf(`{"targets": {"mine": {"adapter": "browser", "cdpUrl": %q}}}`, OwnChrome(t, site.URL+"/app"))))
-	s.call("start_debug", nil)
-	s.act(`click "More"`, `eval "window.kept = 'yes'"`)
+	s := Serve(t, Project(t, fmt.Sprintf(`{"targets": {"mine": {"adapter": "browser", "cdpUrl": %q}}}`, OwnChrome(t, site.URL+"/app"))))
+	s.Call("start_debug", nil)
+	s.Act(`click "More"`, `eval "window.kept = 'yes'"`)
 	ids := []string{s.inspection("Pay")}
-	Match(t, s.call("verify_fix", args{"ids": ids}), "VERIFIED_FAIL")
+	Match(t, s.Call("verify_fix", Args{"ids": ids}), "VERIFIED_FAIL")
 
 	// This is what a dev server's hot update of a style sheet does.
 	lifted.Store(true)
-	s.act(`eval "document.querySelector('link').href = '/veil.css?t=1'"`)
-	Match(t, s.call("verify_fix", args{"ids": ids}), "VERIFIED_PASS")
-	Match(t, s.act(`eval "kept"`, `expect no text "paid"`), "yes")
+	s.Act(`eval "document.querySelector('link').href = '/veil.css?t=1'"`)
+	Match(t, s.Call("verify_fix", Args{"ids": ids}), "VERIFIED_PASS")
+	Match(t, s.Act(`eval "kept"`, `expect no text "paid"`), "yes")
 }
 
 func TestAGoalsFlowHasItsChecksAndNotItsWrongTurns(t *testing.T) {
 	site := NewSite(t, map[string]string{"home": `<a href=/help>Help</a> <a href=/form>Profile</a>`, "help": "Nothing here", "form": form})
 	model := NewModel(t, Act(`click "Help"`, "back"), Act(`click "Profil page"`), Act(`click "Profile"`), save("Ada"), Pass())
-	s := serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
-	s.call("start_debug", args{"url": site.URL + "/home", "goal": "Save a name", "criteria": `text "saved Ada"`})
-	flow, err := os.ReadFile(s.verdict("").Flow)
+	s := Serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
+	s.Call("start_debug", Args{"url": site.URL + "/home", "goal": "Save a name", "criteria": `text "saved Ada"`})
+	flow, err := os.ReadFile(s.Verdict("").Flow)
 	if err != nil {
 		t.Fatal(err)
 	}
 	Match(t, string(flow), "\nopen /home\nclick \"Profile\"\nfill \"Name\" \"Ada\"\nclick \"Save\"\nexpect text \"RESULT saved\"\nexpect text \"saved Ada\"\n$")
-	s.call("start_debug", args{"url": site.URL + "/home", "steps": string(flow)})
-	s.verdict("", "6 steps succeeded")
+	s.Call("start_debug", Args{"url": site.URL + "/home", "steps": string(flow)})
+	s.Verdict("", "6 steps succeeded")
 }

@@ -23,6 +23,8 @@ const DefaultLane = "default"
 type Backend interface {
 	Temporal() temporal.Client
 	Queue() string
+	// Owner tells this user and machine from all others who share the Temporal.
+	Owner() string
 	Close()
 }
 
@@ -106,7 +108,18 @@ func (c *Client) Shelf() (evidence.Shelf, error) {
 }
 
 func shelfOf(settings *config.Config, dir string) evidence.Shelf {
-	return evidence.Shelf(filepath.Join(settings.ProjectDir(dir), "sessions"))
+	return evidence.Shelf(filepath.Join(settings.ProjectDir(dir), evidence.SessionsDir))
 }
 
-func (c *Client) workflowID(lane string) string { return "uidebug/" + c.key + "/" + lane }
+// lineTo returns the way to the workflow of a run's lane.
+func (c *Client) lineTo(ctx context.Context, r Run) (line, error) {
+	backend, err := c.dial(ctx)
+	if err != nil {
+		return line{}, err
+	}
+	return c.lineOn(backend, r), nil
+}
+
+func (c *Client) lineOn(backend Backend, r Run) line {
+	return line{backend.Temporal(), "uidebug/" + backend.Owner() + "/" + c.key + "/" + r.Lane, r.ID}
+}

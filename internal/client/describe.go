@@ -22,7 +22,7 @@ const discoveryLimit = 2 * time.Second
 type Description struct {
 	Targets   []TargetInfo      `json:"targets"`
 	Models    map[string]string `json:"models"`
-	Workspace string            `json:"workspace"`
+	Workspace string            `json:"workspace,omitempty"`
 	Session   *SessionInfo      `json:"session,omitempty"`
 	Notice    string            `json:"notice,omitempty"`
 }
@@ -32,6 +32,7 @@ type TargetInfo struct {
 	Name         string   `json:"name"`
 	Adapter      string   `json:"adapter"`
 	Mode         string   `json:"mode"`
+	Discovered   bool     `json:"discovered,omitempty"`
 	Operational  bool     `json:"operational"`
 	Problem      string   `json:"problem,omitempty"`
 	URL          string   `json:"url,omitempty"`
@@ -54,24 +55,27 @@ func (c *Client) Describe(ctx context.Context, only string) (*Description, error
 	if err != nil {
 		return nil, err
 	}
-	if _, ok := settings.Targets.Get(only); !ok && only != "" {
-		return nil, fmt.Errorf("there is no target %q; the targets are: %s", only, strings.Join(settings.Targets.Names(), ", "))
-	}
-	m := settings.Models
-	d := &Description{
-		Targets: []TargetInfo{}, Workspace: settings.WorkspaceDir(c.Dir), Notice: settings.Notice,
-		Models: map[string]string{"driver": m.Driver, "vision": m.Vision, "summary": cmp.Or(m.Summary, m.Driver)},
-	}
-	if len(settings.Targets) == 0 {
-		d.Notice = "no target is configured; start_debug needs only a url"
-	}
 	ctx, cancel := context.WithTimeout(ctx, discoveryLimit)
 	defer cancel()
-	offers := c.discover(ctx)
-	for _, e := range settings.Targets {
-		if only == "" || only == e.Name {
-			d.Targets = append(d.Targets, targetInfo(e.Value, offers))
+	answered := make(chan run.Discovery, 1)
+	go func() {
+		var answers map[string]run.Discovery
+		if backend, err := c.dial(context.WithoutCancel(ctx)); err == nil {
+			answers = discover(ctx, backend.Temporal(), backend.Queue(), run.Survey{Project: c.Dir})
 		}
+		answered <- answers[""]
+	}()
+	var found run.Discovery
+	select {
+	case found = <-answered:
+	case <-ctx.Done():
+	}
+	d, err := describe(settings, found, only)
+	if err != nil {
+		return nil, err
+	}
+	if d.Workspace = settings.WorkspaceDir(c.Dir); len(settings.Targets) == 0 {
+		d.Notice = "no target is configured; start_debug needs only a url"
 	}
 	if r, open, _ := c.Current(ctx, ""); open {
 		d.Session = &SessionInfo{ID: r.ID, Status: finding.Running}
@@ -82,38 +86,54 @@ func (c *Client) Describe(ctx context.Context, only string) (*Description, error
 	return d, nil
 }
 
-// discover asks the worker what it can do for each target. It returns nothing if there is no answer in time.
-func (c *Client) discover(ctx context.Context) map[string]run.Offer {
-	answered := make(chan map[string]run.Offer, 1)
-	go func() {
-		var offers map[string]run.Offer
-		if backend, err := c.dial(context.WithoutCancel(ctx)); err == nil {
-			options := temporal.StartWorkflowOptions{TaskQueue: backend.Queue(), WorkflowExecutionTimeout: 2 * discoveryLimit}
-			if discovery, err := backend.Temporal().ExecuteWorkflow(ctx, options, run.WorkflowDiscover, c.Dir); err == nil {
-				_ = discovery.Get(ctx, &offers)
-			}
-		}
-		answered <- offers
-	}()
-	select {
-	case offers := <-answered:
-		return offers
-	case <-ctx.Done():
-		return nil
+// discover asks workers what they can do. It returns nothing if there is no answer in time.
+func discover(ctx context.Context, c temporal.Client, queue string, survey run.Survey) (answers map[string]run.Discovery) {
+	ctx, cancel := context.WithTimeout(ctx, discoveryLimit)
+	defer cancel()
+	options := temporal.StartWorkflowOptions{TaskQueue: queue, WorkflowExecutionTimeout: 2 * discoveryLimit}
+	if discovery, err := c.ExecuteWorkflow(ctx, options, run.WorkflowDiscover, survey); err == nil {
+		_ = discovery.Get(ctx, &answers)
 	}
+	return answers
 }
 
-func targetInfo(t config.Target, offers map[string]run.Offer) TargetInfo {
+func describe(settings *config.Config, found run.Discovery, only string) (*Description, error) {
+	m := settings.Models
+	d := &Description{
+		Targets: []TargetInfo{}, Notice: settings.Notice,
+		Models: map[string]string{"driver": m.Driver, "vision": m.Vision, "summary": cmp.Or(m.Summary, m.Driver)},
+	}
+	for _, e := range settings.Targets {
+		d.Targets = append(d.Targets, targetInfo(e.Value, found.Offers[e.Name]))
+	}
+	for _, f := range found.Found {
+		info := targetInfo(config.Target{Name: f.Name, Adapter: f.Adapter, Notes: f.About}, f.Offer)
+		info.Mode, info.Discovered = "attach", true
+		d.Targets = append(d.Targets, info)
+	}
+	if only == "" {
+		return d, nil
+	}
+	var names []string
+	for _, t := range d.Targets {
+		if names = append(names, t.Name); t.Name == only {
+			d.Targets = []TargetInfo{t}
+			return d, nil
+		}
+	}
+	return nil, fmt.Errorf("there is no target %q; the targets are: %s", only, strings.Join(names, ", "))
+}
+
+func targetInfo(t config.Target, offer run.Offer) TargetInfo {
 	var secrets redact.Redactor
 	for _, value := range t.SecretValues() {
 		secrets.Add(value)
 	}
-	offer := offers[t.Name]
 	info := TargetInfo{
 		Name: t.Name, Adapter: t.Adapter, Mode: "managed", URL: secrets.Text(t.URL), Personas: t.Auth.Names(), Notes: secrets.Known(t.Notes),
 		Operational: offer.Problem == "", Problem: offer.Problem, Capabilities: append([]string{}, offer.Capabilities...),
 	}
-	if t.CDPURL != "" || t.ADBSerial != "" {
+	if t.Attached() {
 		info.Mode = "attach"
 	} else if t.Adapter == "browser" {
 		info.Headless = new(t.Headless == nil || *t.Headless)

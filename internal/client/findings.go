@@ -13,6 +13,7 @@ import (
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/store"
 )
 
 // progressEvery is how often a wait reports how the run stands.
@@ -89,22 +90,21 @@ func (c *Client) Findings(ctx context.Context, id string, wait time.Duration, pr
 	}
 }
 
-// ErrTooLarge refuses a file that is over the reader's limit.
-var ErrTooLarge = errors.New("the file is too large")
-
 // Evidence reads one file of a run's folder, and nothing outside it.
-func (c *Client) Evidence(id, key string, limit int64) ([]byte, error) {
+func (c *Client) Evidence(_ context.Context, id, key string, limit int64) ([]byte, error) {
 	spec, err := c.stored(id)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w: %w", fs.ErrNotExist, err)
 	}
 	root, err := os.OpenRoot(spec.Folder)
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
-	if info, err := root.Stat(key); err == nil && info.Size() > limit {
-		return nil, ErrTooLarge
+	if info, err := root.Stat(key); err != nil {
+		return nil, fs.ErrNotExist
+	} else if info.Size() > limit {
+		return nil, store.ErrTooLarge
 	}
 	return root.ReadFile(key)
 }

@@ -30,6 +30,8 @@ type Run struct {
 	run.Spec
 	Lane string `json:"lane"`
 	PID  int    `json:"pid"`
+	// Waiting says why a team's run has not opened its target yet.
+	Waiting string `json:"-"`
 }
 
 // Settled reports whether the run has its verdict.
@@ -140,12 +142,13 @@ func (c *Client) salvage(ctx context.Context, r Run) error {
 	if err != nil {
 		return err
 	}
-	if holder, execution := c.holder(ctx, backend, r.Lane); holder == r.ID {
-		_ = backend.Temporal().TerminateWorkflow(ctx, c.workflowID(r.Lane), execution, "its process died")
+	l := c.lineOn(backend, r)
+	if h, _ := l.holder(ctx); h.ID == r.ID {
+		_ = l.TerminateWorkflow(ctx, l.workflow, h.execution, "its process died")
 	}
 	if evidence.Folder(r.Folder).Has(evidence.Journal) && !r.Settled() {
 		salvage, err := backend.Temporal().ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{
-			ID: "uidebug-salvage/" + r.ID, TaskQueue: backend.Queue(), WorkflowExecutionTimeout: 2 * time.Minute,
+			ID: l.workflow + "/salvage/" + r.ID, TaskQueue: backend.Queue(), WorkflowExecutionTimeout: 2 * time.Minute,
 			WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
 		}, run.WorkflowSalvage, r.Spec)
 		if err != nil {

@@ -21,6 +21,7 @@ const (
 	maxText      = 16000
 	usualTimeout = 300 * time.Second
 	idleTimeout  = 1800 * time.Second
+	mostWaitFor  = time.Hour
 	mostTimeout  = 24 * time.Hour
 )
 
@@ -31,8 +32,10 @@ type Request struct {
 	Lane                string
 	Replace, Look, Heal bool
 	// Unattended is set if nobody is there to drive a manual run.
-	Unattended      bool
-	Timeout, Linger time.Duration
+	Unattended bool
+	// Detach has a team's endpoint answer before the target is open.
+	Detach                   bool
+	Timeout, Linger, WaitFor time.Duration
 }
 
 var lanePattern = regexp.MustCompile(`^[\w.#/-]{0,80}$`)
@@ -46,7 +49,7 @@ func tooLong(name, text string) error {
 
 // plan checks all that can be checked before anything is started.
 func (r Request) plan(settings *config.Config) (start run.Start, err error) {
-	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Linger: r.Linger}
+	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Linger: r.Linger, WaitFor: r.WaitFor}
 	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
 		return start, err
 	}
@@ -55,6 +58,9 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 	}
 	if r.Timeout < 0 || r.Timeout > mostTimeout {
 		return start, fmt.Errorf("the timeout must be above 0 and at most %.0f seconds", mostTimeout.Seconds())
+	}
+	if r.WaitFor > mostWaitFor {
+		return start, fmt.Errorf("the wait for the app is at most %.0f seconds", mostWaitFor.Seconds())
 	}
 	if r.URL != "" {
 		if spec.URL, err = config.CleanURL(r.URL); err != nil {

@@ -3,16 +3,12 @@ package client
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"time"
 
-	"go.temporal.io/api/enums/v1"
-	"go.temporal.io/api/serviceerror"
 	temporal "go.temporal.io/sdk/client"
-	"go.temporal.io/sdk/converter"
 
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/run"
@@ -41,17 +37,15 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	var status run.Status
-	if err := c.update(ctx, own.Run, run.UpdateReady, "ready", &status); errors.As(err, new(*serviceerror.NotFound)) {
-		err = backend.Temporal().GetWorkflow(ctx, c.workflowID(own.Lane), "").Get(ctx, &status)
-		if err != nil {
-			return own.Run, err
-		}
-	} else if err != nil {
+	l := c.lineOn(backend, own.Run)
+	waiting, stop := c.whileAlive(ctx, own.Run)
+	defer stop()
+	status, err := l.ready(waiting)
+	if err != nil {
 		return own.Run, err
 	}
 	if status.Failure != "" {
-		c.awaitClose(ctx, backend, own.Run)
+		c.awaitClose(ctx, l)
 		return own.Run, &OpenError{ID: own.ID, Why: status.Failure}
 	}
 	return own.Run, nil
@@ -82,11 +76,8 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			return nil, err
 		}
 		start.Spec = own.Spec
-		// Once the start is sent, the run must be followed to its end, whatever becomes of the caller's context.
-		execution, err := backend.Temporal().ExecuteWorkflow(context.WithoutCancel(ctx), temporal.StartWorkflowOptions{
-			ID: c.workflowID(own.Lane), TaskQueue: backend.Queue(), Memo: map[string]any{run.MemoSession: own.ID},
-			WorkflowTaskTimeout: 2 * time.Second, WorkflowExecutionErrorWhenAlreadyStarted: true,
-		}, run.WorkflowRun, start)
+		l := c.lineOn(backend, own.Run)
+		execution, err := l.begin(ctx, backend.Queue(), 2*time.Second, start)
 		if err == nil {
 			c.mu.Lock()
 			c.last = own.ID
@@ -100,10 +91,10 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			return own, nil
 		}
 		c.deregister(own.ID)
-		if !errors.As(err, new(*serviceerror.WorkflowExecutionAlreadyStarted)) {
+		if !alreadyStarted(err) {
 			return nil, fmt.Errorf("cannot start the run: %w", err)
 		}
-		if err := c.freeLane(ctx, backend, own.Lane); err != nil {
+		if err := c.freeLane(ctx, l); err != nil {
 			return nil, err
 		}
 	}
@@ -132,28 +123,17 @@ func (c *Client) closed() bool {
 
 func (c *Client) displace(ctx context.Context, r Run, replace bool) error {
 	if !replace && !r.Settled() {
-		return fmt.Errorf("the run %s (%s) is still going in this project. Read it with get_findings, end it with end_session "+
-			"or `uidebug stop`, or start again with replace: true", r.ID, r.Mode)
+		return laneTaken(r.ID, r.Mode)
 	}
-	return c.end(ctx, r, "a new run replaced it")
+	return c.end(ctx, r, replaced)
 }
 
 // freeLane ends a lane's workflow if no process stands behind it, as when the state folder was cleaned.
-func (c *Client) freeLane(ctx context.Context, backend Backend, lane string) error {
-	holder, execution := c.holder(ctx, backend, lane)
-	if _, open, err := c.Current(ctx, holder); err != nil || open || holder == "" {
+func (c *Client) freeLane(ctx context.Context, l line) error {
+	h, _ := l.holder(ctx)
+	if _, open, err := c.Current(ctx, h.ID); err != nil || open || h.ID == "" {
 		return cmp.Or(err, ctx.Err())
 	}
-	_ = backend.Temporal().TerminateWorkflow(ctx, c.workflowID(lane), execution, "no process holds it")
+	_ = l.TerminateWorkflow(ctx, l.workflow, h.execution, "no process holds it")
 	return nil
-}
-
-// holder returns the id of the run whose workflow is running in a lane, and that of the workflow's execution.
-func (c *Client) holder(ctx context.Context, backend Backend, lane string) (id, execution string) {
-	described, err := backend.Temporal().DescribeWorkflowExecution(ctx, c.workflowID(lane), "")
-	if info := described.GetWorkflowExecutionInfo(); err == nil && info.GetStatus() == enums.WORKFLOW_EXECUTION_STATUS_RUNNING {
-		_ = converter.GetDefaultDataConverter().FromPayload(info.GetMemo().GetFields()[run.MemoSession], &id)
-		return id, info.GetExecution().GetRunId()
-	}
-	return "", ""
 }

@@ -23,11 +23,15 @@ import (
 // maxVerified keeps a request within what Temporal carries.
 const maxVerified = 1500 << 10
 
+const verifyLimit = time.Hour
+
 // Verifying asks whether findings have been fixed.
 type Verifying struct {
 	// IDs are those of findings or inspections. Without any, they are all of From's findings, or else of the last run's.
 	IDs  []string
 	From *finding.Document
+	// Session names the run to take in place of the last.
+	Session string
 	// URL is where the app is now, if it has moved.
 	URL          string
 	Wait, Linger time.Duration
@@ -39,42 +43,58 @@ func (c *Client) Verify(ctx context.Context, v Verifying) (*finding.Verification
 	if err != nil {
 		return nil, err
 	}
-	request := run.Verify{Wait: v.Wait, Spec: run.Spec{Project: c.Dir, Linger: v.Linger}}
-	if v.URL != "" {
-		if request.Spec.URL, err = config.CleanURL(v.URL); err != nil {
+	latest, find := v.From, func(string) *finding.Document { return nil }
+	if latest == nil {
+		if latest, err = c.Findings(ctx, v.Session, 0, nil); err != nil && (len(v.IDs) == 0 || !errors.Is(err, ErrNoRun)) {
 			return nil, err
 		}
+		find = shelfOf(settings, c.Dir).Archive().Find
 	}
-	if request.Cases, err = c.cases(ctx, v, shelfOf(settings, c.Dir).Archive()); err != nil {
-		return nil, err
-	}
-	if data, _ := json.Marshal(request); len(data) > maxVerified {
-		return nil, errors.New("these are too many findings for one verification; name some of their ids at a time")
-	}
-	result := &finding.Verification{Results: []finding.Result{}, New: []finding.Finding{}}
-	if len(request.Cases) == 0 {
-		return result, nil
+	request, err := v.plan(latest, find)
+	if err != nil || len(request.Cases) == 0 {
+		return finding.NoVerification(), err
 	}
 	backend, err := c.dial(ctx)
-	if err == nil {
-		err = errors.Join(c.placeVerification(&request.Spec, settings), c.freeProfiles(ctx, settings, request.Cases))
+	if request.Spec.Project = c.Dir; err == nil {
+		err = errors.Join(c.placeVerification(&request.Spec, settings), c.freeTargets(ctx, settings, request.Cases))
 	}
 	if err != nil {
 		return nil, err
 	}
-	execution, err := backend.Temporal().ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{
-		ID: c.workflowID("verify/" + request.Spec.ID), TaskQueue: backend.Queue(), WorkflowExecutionTimeout: time.Hour,
-	}, run.WorkflowVerify, request)
+	return c.lineOn(backend, Run{Lane: "verify/" + request.Spec.ID}).verify(ctx, backend.Queue(), request)
+}
+
+func (l line) verify(ctx context.Context, queue string, request run.Verify) (*finding.Verification, error) {
+	execution, err := l.ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{ID: l.workflow, TaskQueue: queue, WorkflowExecutionTimeout: verifyLimit}, run.WorkflowVerify, request)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the verification: %w", err)
 	}
+	result := finding.NoVerification()
 	for err = execution.Get(ctx, result); transient(err) && pause(ctx, retryEvery) == nil; {
 		err = execution.Get(ctx, result)
 	}
 	if ctx.Err() != nil {
-		_ = backend.Temporal().CancelWorkflow(context.WithoutCancel(ctx), execution.GetID(), "")
+		_ = l.CancelWorkflow(context.WithoutCancel(ctx), l.workflow, "")
+	}
+	if refused := refusal(err); refused != nil {
+		err = errors.New(refused.Message())
 	}
 	return result, err
+}
+
+// plan makes the request. latest is the run that ids are first looked for in, and find looks among all others.
+func (v Verifying) plan(latest *finding.Document, find func(id string) *finding.Document) (request run.Verify, err error) {
+	request = run.Verify{Wait: v.Wait, Spec: run.Spec{Linger: v.Linger}}
+	if v.URL != "" {
+		if request.Spec.URL, err = config.CleanURL(v.URL); err != nil {
+			return request, err
+		}
+	}
+	request.Cases, err = casesOf(v.IDs, latest, find)
+	if data, _ := json.Marshal(request); len(data) > maxVerified {
+		err = errors.New("these are too many findings for one verification; name some of their ids at a time")
+	}
+	return request, err
 }
 
 // placeVerification gives a verification its id and folders. Its evidence is kept apart from the runs, and pruned as they are.
@@ -105,8 +125,8 @@ func (c *Client) placeVerification(spec *run.Spec, settings *config.Config) (err
 	return os.MkdirAll(filepath.Dir(spec.Scratch), 0o700)
 }
 
-// freeProfiles ends the runs that have their verdict and only linger on a browser profile that the verification needs.
-func (c *Client) freeProfiles(ctx context.Context, settings *config.Config, cases []run.Case) error {
+// freeTargets ends the runs that have their verdict and only linger on a browser profile that the verification needs.
+func (c *Client) freeTargets(ctx context.Context, settings *config.Config, cases []run.Case) error {
 	open, err := c.OpenRuns(ctx)
 	for _, r := range open {
 		target, _ := settings.Targets.Get(r.Target)
@@ -117,15 +137,8 @@ func (c *Client) freeProfiles(ctx context.Context, settings *config.Config, case
 	return err
 }
 
-// cases groups the findings that are asked for by their runs.
-func (c *Client) cases(ctx context.Context, v Verifying, archive evidence.Archive) (cases []run.Case, err error) {
-	latest := v.From
-	if latest == nil {
-		if latest, err = c.Findings(ctx, "", 0, nil); err != nil && (len(v.IDs) == 0 || !errors.Is(err, ErrNoRun)) {
-			return nil, err
-		}
-	}
-	ids := slices.Clone(v.IDs)
+// casesOf groups the findings that are asked for by their runs.
+func casesOf(ids []string, latest *finding.Document, find func(id string) *finding.Document) (cases []run.Case, err error) {
 	if len(ids) == 0 {
 		if ids = idsOf(latest); len(ids) == 0 && latest.Status != finding.Passed {
 			return nil, fmt.Errorf("the run %s has no findings to verify, and has not passed; give ids, or run again", latest.SessionID)
@@ -134,8 +147,8 @@ func (c *Client) cases(ctx context.Context, v Verifying, archive evidence.Archiv
 	var docs []*finding.Document
 	for i, id := range ids {
 		doc := latest
-		if !slices.Contains(idsOf(doc), id) && v.From == nil {
-			doc = archive.Find(id)
+		if !slices.Contains(idsOf(doc), id) {
+			doc = find(id)
 		}
 		at := slices.Index(idsOf(doc), id)
 		if at < 0 {

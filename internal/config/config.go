@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/textfile"
@@ -94,6 +95,8 @@ type Target struct {
 	Name string
 	// Unset is a variable that the target needs and the environment lacks. It fails only runs of this target.
 	Unset error
+	// Partial marks a target as a team's server reads it, without variables that only its workers have.
+	Partial bool
 }
 
 // Secret is a value that is never shown. A variable that it lacks fails only the step that uses it.
@@ -179,20 +182,10 @@ func Defaults() *Config {
 // Load reads the config of the project in dir.
 func Load(dir string) (*Config, error) {
 	for _, name := range []string{PreferredFile, RootFile} {
-		path := filepath.Join(dir, name)
-		f, err := os.Open(path)
+		c, err := LoadFile(filepath.Join(dir, name))
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot read the config: %w", err)
-		}
-		text, err := textfile.Read(f)
-		_ = f.Close()
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		c, err := Parse(path, text, os.LookupEnv)
 		if err != nil {
 			return nil, err
 		}
@@ -202,6 +195,20 @@ func Load(dir string) (*Config, error) {
 		return c, nil
 	}
 	return Defaults(), nil
+}
+
+// LoadFile reads one config file.
+func LoadFile(path string) (*Config, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the config: %w", err)
+	}
+	defer f.Close()
+	text, err := textfile.Read(f)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return Parse(path, text, os.LookupEnv)
 }
 
 // WorkspaceDir returns the absolute path of the workspace of the project in dir.
@@ -249,6 +256,9 @@ func (c *Config) targetFor(url string) Target {
 			}
 			browsers = append(browsers, t)
 		}
+	}
+	if i := slices.IndexFunc(browsers, func(t Target) bool { return t.Origins().Allows(url) }); i >= 0 {
+		return browsers[i]
 	}
 	if len(browsers) == 1 {
 		return browsers[0]

@@ -34,7 +34,8 @@ func (e *Error) Error() string {
 
 var syntaxError = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.*)`)
 
-// Parse reads the text of a config file. env looks up the variables that it names.
+// Parse reads the text of a config file. env looks up the variables that it names. If only one of those is at
+// fault, the rest of the config comes with the error.
 func Parse(file, text string, env func(string) (string, bool)) (*Config, error) {
 	// The parser recurses once for each open bracket.
 	if strings.Count(text, "[")+strings.Count(text, "{") > 20000 {
@@ -49,14 +50,11 @@ func Parse(file, text string, env func(string) (string, bool)) (*Config, error) 
 	if err := d.decode(root, reflect.ValueOf(c).Elem(), "", ""); err != nil {
 		return nil, err
 	}
-	if d.unset != nil {
-		return nil, d.unset
-	}
 	c.File = file
 	for i := range c.Targets {
 		c.Targets[i].Value.Name = c.Targets[i].Name
 	}
-	return c, nil
+	return c, d.unset
 }
 
 func explainSyntax(file, text string, err error) error {

@@ -31,6 +31,9 @@ func think(s *session.Session, asked run.Turn) (run.Decision, error) {
 	if len(past) >= asked.Number {
 		return past[asked.Number-1].Decision, nil
 	}
+	if len(past) < asked.Number-1 {
+		return run.Decision{Ending: &run.Ending{Reason: finding.HostLost, Why: "the driver's transcript was lost with its worker"}}, nil
+	}
 	if n := len(past); n > 0 && past[n-1].Last != nil {
 		return run.Decision{Ending: past[n-1].Last}, nil
 	}

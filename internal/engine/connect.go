@@ -19,8 +19,13 @@ type Connection struct {
 	release func() error
 }
 
-// Connect opens a connection to this user's engine, starting the engine if need be.
-func Connect(ctx context.Context, logger *slog.Logger) (*Connection, error) {
+// Connect opens a connection to the Temporal that the environment names, or else to this user's engine, which it
+// starts if need be. metrics may be nil.
+func Connect(ctx context.Context, logger *slog.Logger, metrics client.MetricsHandler) (*Connection, error) {
+	options := client.Options{Logger: sdklog.NewStructuredLogger(logger), MetricsHandler: metrics}
+	if Outside() {
+		return connectOutside(ctx, options)
+	}
 	e, err := Find()
 	if err != nil {
 		return nil, err
@@ -29,7 +34,7 @@ func Connect(ctx context.Context, logger *slog.Logger) (*Connection, error) {
 	if err := inUse.RLock(); err != nil {
 		return nil, fmt.Errorf("cannot lock the engine's folder: %w", err)
 	}
-	c, err := e.connect(ctx, logger)
+	c, err := e.connect(ctx, options)
 	if err != nil {
 		_ = inUse.Close()
 		return nil, err
@@ -37,7 +42,7 @@ func Connect(ctx context.Context, logger *slog.Logger) (*Connection, error) {
 	return &Connection{Client: c, release: inUse.Close}, nil
 }
 
-func (e *Engine) connect(ctx context.Context, logger *slog.Logger) (client.Client, error) {
+func (e *Engine) connect(ctx context.Context, options client.Options) (client.Client, error) {
 	tlsConfig, err := e.TLS()
 	if err != nil {
 		return nil, err
@@ -48,21 +53,11 @@ func (e *Engine) connect(ctx context.Context, logger *slog.Logger) (client.Clien
 		return nil, err
 	}
 	_ = first.Close()
-	c, err := client.DialContext(ctx, client.Options{
-		HostPort:  "passthrough:///" + serverName,
-		Namespace: Namespace,
-		Logger:    sdklog.NewStructuredLogger(logger),
-		ConnectionOptions: client.ConnectionOptions{
-			TLS: tlsConfig,
-			DialOptions: []grpc.DialOption{
-				grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return e.Dial(ctx) }),
-				grpc.WithConnectParams(grpc.ConnectParams{
-					Backoff:           backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, MaxDelay: 5 * time.Second},
-					MinConnectTimeout: startLimit,
-				}),
-			},
-		},
-	})
+	options.HostPort, options.Namespace = "passthrough:///"+serverName, Namespace
+	options.ConnectionOptions = client.ConnectionOptions{TLS: tlsConfig, DialOptions: []grpc.DialOption{
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return e.Dial(ctx) }), reconnecting(5 * time.Second),
+	}}
+	c, err := client.DialContext(ctx, options)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach the engine: %w; run `uidebug engine stop` and try again", err)
 	}
@@ -73,4 +68,10 @@ func (e *Engine) connect(ctx context.Context, logger *slog.Logger) (client.Clien
 func (c *Connection) Close() {
 	c.Client.Close()
 	_ = c.release()
+}
+
+func reconnecting(mostDelay time.Duration) grpc.DialOption {
+	return grpc.WithConnectParams(grpc.ConnectParams{
+		Backoff: backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, MaxDelay: mostDelay}, MinConnectTimeout: startLimit,
+	})
 }

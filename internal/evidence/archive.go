@@ -19,7 +19,7 @@ type Archive string
 
 // Archive returns the project's archive.
 func (s Shelf) Archive() Archive {
-	return Archive(filepath.Join(filepath.Dir(string(s)), "verifiable"))
+	return Archive(filepath.Join(filepath.Dir(string(s)), ArchiveDir))
 }
 
 // ArchiveOf returns the archive of the project that a run's folder is in.

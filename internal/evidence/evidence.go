@@ -20,8 +20,11 @@ const (
 	Report   = "report.html"
 	Flow     = "flow.steps"
 	Journal  = "journal.jsonl"
+	// Unsent marks a run that has yet to reach a team's store.
+	Unsent = ".unsent"
 
 	Screenshots   = "screenshots"
+	Downloads     = "downloads"
 	AgentLog      = "logs/agent.log"
 	ConsoleLog    = "logs/console.log"
 	NetworkLog    = "logs/network.log"
@@ -100,12 +103,12 @@ func (s Shelf) IDs() []string {
 	return ids
 }
 
-// Prune removes all but the newest keep runs. It spares those that are not final, and those that open reports.
+// Prune removes all but the newest keep runs. It spares those that are not final or not yet sent, and those that open reports.
 func (s Shelf) Prune(keep int, open func(id string) bool) error {
 	ids := s.IDs()
 	var errs []error
 	for _, id := range ids[:max(0, len(ids)-keep)] {
-		if s.Folder(id).Has(Findings) && !open(id) {
+		if s.Folder(id).Has(Findings) && !s.Folder(id).Has(Unsent) && !open(id) {
 			errs = append(errs, os.RemoveAll(string(s.Folder(id))))
 		}
 	}

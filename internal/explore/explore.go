@@ -189,6 +189,11 @@ func (e *explorer) reach(t *task) (adapters.Control, bool) {
 
 // try operates one control.
 func (e *explorer) try(t *task) {
+	// A link is followed again after a move, as it is after each fresh start, since pages lie behind it.
+	if !t.retried && e.s.Attempt(t.key+t.option) && !navigates(t.control) {
+		t.skip("tried before the run lost its worker")
+		return
+	}
 	c, ok := e.reach(t)
 	if !ok {
 		t.skip("could not be found again")

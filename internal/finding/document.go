@@ -62,6 +62,11 @@ type Document struct {
 	Files     []string  `json:"files,omitempty"`
 	Healed    []Heal    `json:"healed,omitempty"`
 	Usage     Usage     `json:"usage"`
+	// Links are addresses of the replay and the report in a team's store, by file name. They expire.
+	Links map[string]string `json:"links,omitempty"`
+	// FailOn is the mildest severity that fails the run, and Otherwise why it would fail even with no findings.
+	FailOn    Severity `json:"fail_on,omitempty"`
+	Otherwise Reason   `json:"otherwise,omitempty"`
 	// Served has a digest of each part of the app as it was loaded, by which a verification tells that it has changed.
 	Served []string `json:"served,omitempty"`
 }
@@ -73,11 +78,34 @@ func (d *Document) Findings() []Finding {
 	return all
 }
 
+// MovePaths replaces the path of each file that the document names.
+func (d *Document) MovePaths(to func(path string) string) {
+	paths := []*string{&d.Evidence, &d.Report, &d.Flow}
+	for i := range d.Files {
+		paths = append(paths, &d.Files[i])
+	}
+	for i := range d.Steps {
+		paths = append(paths, &d.Steps[i].Screenshot)
+	}
+	for _, list := range [][]Finding{d.Bugs, d.Visual} {
+		for i := range list {
+			paths = append(paths, &list[i].Screenshot)
+		}
+	}
+	for _, path := range paths {
+		if *path != "" {
+			*path = to(*path)
+		}
+	}
+}
+
 // Step is what became of one step.
 type Step struct {
-	Step       string `json:"step"`
-	OK         bool   `json:"ok"`
-	Skipped    bool   `json:"skipped,omitempty"`
+	Step    string `json:"step"`
+	OK      bool   `json:"ok"`
+	Skipped bool   `json:"skipped,omitempty"`
+	// Unknown marks a step that may or may not have reached the app when its worker was lost.
+	Unknown    bool   `json:"unknown,omitempty"`
 	Note       string `json:"note,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
 }
@@ -142,4 +170,12 @@ func indented(d any) []byte {
 	encoder.SetIndent("", "  ")
 	_ = encoder.Encode(d) // Plain data always encodes.
 	return out.Bytes()
+}
+
+// Unstarted is the document of a run that never began.
+func Unstarted(why error) *Document {
+	return &Document{
+		Version: Version, Status: Failed, Reason: TargetError, Summary: fmt.Sprint("No verdict: ", why),
+		Steps: []Step{}, Bugs: []Finding{}, Visual: []Finding{},
+	}
 }

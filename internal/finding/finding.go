@@ -89,6 +89,8 @@ type Finding struct {
 	Step       int      `json:"step,omitempty"`
 	Screenshot string   `json:"screenshot,omitempty"`
 	Repro      []string `json:"repro,omitempty"`
+	// Known marks a finding that a baseline has too.
+	Known bool `json:"known,omitempty"`
 	// Source is where to edit, or else Unmapped says why that is not known. Cause says what is there to see.
 	Source   *Source  `json:"source,omitempty"`
 	Unmapped string   `json:"unmapped,omitempty"`

@@ -75,6 +75,9 @@ type Verification struct {
 	New []Finding `json:"new"`
 }
 
+// NoVerification is the result of checking nothing.
+func NoVerification() *Verification { return &Verification{Results: []Result{}, New: []Finding{}} }
+
 // Result is the verdict on one finding or inspection.
 type Result struct {
 	ID      string   `json:"id"`

@@ -45,16 +45,21 @@ type Task struct {
 
 func leaseOf(spec run.Spec) time.Duration { return max(spec.Timeout, spec.Linger) + leaseSlack }
 
-// Hold gives the run a session, unless it has one.
-func (r *Runs) Hold(spec run.Spec) {
+// ErrGone refuses work on a run that is not held.
+var ErrGone = errors.New("it no longer holds the target")
+
+// Hold returns the run's session, which it makes if there is none.
+func (r *Runs) Hold(spec run.Spec) *session.Session {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.runs == nil {
 		r.runs = map[string]*hold{}
 	}
-	if r.runs[spec.ID] == nil {
-		r.runs[spec.ID] = &hold{session: session.New(spec), lease: time.AfterFunc(leaseOf(spec), func() { _ = r.Release(spec.ID) })}
+	key := spec.Key()
+	if r.runs[key] == nil {
+		r.runs[key] = &hold{session: session.New(spec), lease: time.AfterFunc(leaseOf(spec), func() { _ = r.Release(key) })}
 	}
+	return r.runs[key].session
 }
 
 // Once starts work on a run, unless work of that name has been started already.
@@ -63,7 +68,7 @@ func (r *Runs) Once(id, op string, work func(*session.Session) (any, error)) (*T
 	defer r.mu.Unlock()
 	h := r.runs[id]
 	if h == nil {
-		return nil, errors.New("it no longer holds the target")
+		return nil, ErrGone
 	}
 	if i := slices.IndexFunc(h.tasks, func(t *Task) bool { return t.op == op }); i >= 0 {
 		return h.tasks[i], nil

@@ -2,9 +2,15 @@
 package home
 
 import (
+	"crypto/rand"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/gofrs/flock"
+
+	"github.com/uidebug/uidebug/internal/atomicfile"
 )
 
 // Dir returns the folder, and creates it so that only this user can read it.
@@ -25,4 +31,23 @@ func Dir() (string, error) {
 		return "", fmt.Errorf("cannot use the state folder: %w; set UIDEBUG_HOME to a writable folder", err)
 	}
 	return dir, nil
+}
+
+// ID returns a name that tells this user on this machine from everyone else who shares a Temporal or a store.
+func ID() (string, error) {
+	dir, err := Dir()
+	if err != nil {
+		return "", err
+	}
+	lock := flock.New(filepath.Join(dir, "id.lock"))
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	path := filepath.Join(dir, "id")
+	if id, _ := os.ReadFile(path); len(id) > 0 {
+		return string(id), nil
+	}
+	id := strings.ToLower(rand.Text()[:12])
+	return id, atomicfile.Write(path, []byte(id), 0o600)
 }

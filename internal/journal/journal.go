@@ -11,6 +11,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/run"
 )
 
 // Entry is one line. One field is set.
@@ -28,6 +29,12 @@ type Entry struct {
 	Coverage *finding.Coverage `json:"coverage,omitempty"`
 	Heal     *finding.Heal     `json:"heal,omitempty"`
 	Served   string            `json:"served,omitempty"`
+	// Moved marks where another host took the run over.
+	Moved bool `json:"moved,omitempty"`
+	// Tried is a control that the audit is about to operate.
+	Tried string `json:"tried,omitempty"`
+	// Ending closes the record: nothing that the run saw is missing from it.
+	Ending *run.Ending `json:"ending,omitempty"`
 }
 
 // Header is the run's settings as the worker resolved them, with secrets removed.
@@ -49,6 +56,8 @@ type Step struct {
 	Decisive bool `json:"decisive,omitempty"`
 	// Slip marks a failure that says nothing about the app, such as an ambiguous locator.
 	Slip bool `json:"slip,omitempty"`
+	// Adrift marks a step whose result may be owed to what the page forgot when the run moved.
+	Adrift bool `json:"adrift,omitempty"`
 	// Screen tells the state that a driver's step left the app in. Stroll marks a step that only moved about in it.
 	Screen string `json:"screen,omitempty"`
 	Stroll bool   `json:"stroll,omitempty"`

@@ -27,6 +27,9 @@ type Record struct {
 	Coverage *finding.Coverage
 	Healed   []finding.Heal
 	Served   []string
+	Moves    int
+	Tried    map[string]bool
+	Ending   *run.Ending
 }
 
 // Read returns what the run in folder has recorded so far.
@@ -35,7 +38,12 @@ func Read(folder evidence.Folder) (*Record, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	r := &Record{Header: Header{FailOn: finding.High}, Frames: map[int]Frame{}, Ignored: map[string]bool{}}
+	return Parse(data), nil
+}
+
+// Parse reads the text of a journal.
+func Parse(data []byte) *Record {
+	r := &Record{Header: Header{FailOn: finding.High}, Frames: map[int]Frame{}, Ignored: map[string]bool{}, Tried: map[string]bool{}}
 	for line := range bytes.Lines(data) {
 		var e Entry
 		// The last line may be only half written.
@@ -43,7 +51,15 @@ func Read(folder evidence.Folder) (*Record, error) {
 			r.apply(e)
 		}
 	}
-	return r, nil
+	return r
+}
+
+// LastStep is the number of the last step that is recorded.
+func (r *Record) LastStep() int {
+	if len(r.Steps) == 0 {
+		return 0
+	}
+	return r.Steps[len(r.Steps)-1].Number
 }
 
 func (r *Record) apply(e Entry) {
@@ -79,6 +95,12 @@ func (r *Record) apply(e Entry) {
 		r.Healed = append(r.Healed, *e.Heal)
 	case e.Served != "":
 		r.Served = append(r.Served, e.Served)
+	case e.Moved:
+		r.Moves++
+	case e.Tried != "":
+		r.Tried[e.Tried] = true
+	case e.Ending != nil:
+		r.Ending = e.Ending
 	}
 }
 

@@ -55,3 +55,12 @@ func (l *Ledger) Lacks(id string) bool {
 	defer l.mu.Unlock()
 	return l.index(id) < 0
 }
+
+// Restore takes in the findings that another host made, which the journal already has.
+func (l *Ledger) Restore(findings []finding.Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, f := range findings {
+		l.entries = append(l.entries, &entry{Finding: f})
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/openai/openai-go/v3/option"
 
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/metrics"
 )
 
 const (
@@ -46,6 +47,17 @@ type Answer struct {
 
 // Chat asks for a completion. It waits out what may pass, and fails at once on what will not.
 func (c *Client) Chat(ctx context.Context, r Request) (*Answer, error) {
+	began := time.Now()
+	answer, err := c.chat(ctx, r)
+	metrics.ModelTime.WithLabelValues(r.Role, metrics.Outcome(err == nil)).Observe(time.Since(began).Seconds())
+	if err == nil {
+		metrics.Tokens.WithLabelValues(r.Role, "input").Add(float64(max(0, answer.Usage.InputTokens)))
+		metrics.Tokens.WithLabelValues(r.Role, "output").Add(float64(max(0, answer.Usage.OutputTokens)))
+	}
+	return answer, err
+}
+
+func (c *Client) chat(ctx context.Context, r Request) (*Answer, error) {
 	tries := attempts
 	if r.Fallback != "" && r.Fallback != r.Model {
 		tries = 2

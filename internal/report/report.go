@@ -25,7 +25,10 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	}
 	v := verdict.Decide(spec.Mode, record, ending)
 	doc := record.Document(spec)
-	doc.Status, doc.Reason, doc.Summary = v.Status(), v.Reason, v.Summary
+	doc.Status, doc.Reason, doc.Summary, doc.FailOn = v.Status(), v.Reason, v.Summary, record.Header.FailOn
+	if v.Reason == finding.BugsFound {
+		doc.Otherwise = v.Otherwise
+	}
 	if record.Account != nil && record.Account.Summary != "" {
 		doc.Summary += " The driver says: " + record.Account.Summary
 	}
@@ -49,7 +52,9 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	if err := errors.Join(folder.Put(evidence.Flow, flow(spec, record)), folder.Put(evidence.Story, Story(doc)), folder.Put(evidence.Report, page)); err != nil {
 		return err
 	}
-	if len(record.Findings) > 0 {
+	if spec.Team != nil {
+		doc.MovePaths(func(path string) string { return folder.Portable(spec.ID, path) })
+	} else if len(record.Findings) > 0 {
 		if err := evidence.ArchiveOf(folder).Keep(spec.ID, doc); err != nil {
 			return err
 		}

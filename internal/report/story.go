@@ -112,6 +112,8 @@ func stepFate(s finding.Step) string {
 	switch {
 	case s.Skipped:
 		return "skipped"
+	case s.Unknown:
+		return "UNKNOWN"
 	case s.OK:
 		return "ok"
 	}

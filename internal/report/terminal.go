@@ -19,6 +19,7 @@ type Terminal struct {
 
 	steps int
 	told  map[string]bool
+	state string
 }
 
 const (
@@ -48,6 +49,11 @@ func (t *Terminal) Progress(doc *finding.Document) {
 	if t.told == nil {
 		t.told = map[string]bool{}
 	}
+	if doc.Status == finding.Running && doc.Summary != t.state {
+		if t.state = doc.Summary; t.state != "" {
+			t.printf("     %s\n", t.paint(dim, t.state))
+		}
+	}
 	foundBy := func(step int) {
 		for _, f := range doc.Findings() {
 			if f.Step <= step && !t.told[f.ID] {
@@ -62,7 +68,7 @@ func (t *Terminal) Progress(doc *finding.Document) {
 		case s.OK:
 			t.printf("%4d %s\n", t.steps, t.paint(dim, plain.Clip(s.Step, 110)))
 		case !s.Skipped:
-			t.printf("%4d %s %s\n", t.steps, plain.Clip(plain.Line(s.Step), 110), t.paint(red, "failed"))
+			t.printf("%4d %s %s\n", t.steps, plain.Clip(plain.Line(s.Step), 110), t.paint(red, strings.ToLower(stepFate(s))))
 		}
 	}
 }
@@ -106,6 +112,9 @@ func (t *Terminal) finding(f finding.Finding) {
 	about := f.ID
 	if f.Count > 1 {
 		about += fmt.Sprintf(", %d times", f.Count)
+	}
+	if f.Known {
+		about += ", in the baseline"
 	}
 	if f.By == "model" {
 		about += ", by the model"

@@ -33,8 +33,8 @@ const (
 	SignalStop    = "stop"
 	QueryStatus   = "status"
 
-	// MemoSession is the memo key under which a lane's workflow names its run.
-	MemoSession = "session"
+	// MemoRun is the memo key under which a lane's workflow has its run's Outline.
+	MemoRun = "run"
 )
 
 // Names of the activities.
@@ -57,6 +57,8 @@ const (
 	ErrBusy = "busy"
 	// ErrOver means that the run no longer holds its target.
 	ErrOver = "over"
+	// ErrQueued means that it does not hold one yet, and may not for long.
+	ErrQueued = "queued"
 )
 
 // Spec is what a run was asked to do.
@@ -84,6 +86,13 @@ type Spec struct {
 	Timeout time.Duration `json:"timeout"`
 	// Linger is how long the target stays open, while idle, once the run has its verdict.
 	Linger time.Duration `json:"linger,omitempty"`
+	// WaitFor is how long the app may take to come up. It does not count against Timeout.
+	WaitFor time.Duration `json:"waitFor,omitempty"`
+
+	// Team is set on a team's run, whose three folders are filled in by the worker that holds it.
+	Team *Team `json:"team,omitempty"`
+	// Loss is set on one that goes on after, or ends with, the loss of its host.
+	Loss *Loss `json:"loss,omitempty"`
 }
 
 // Start is the input of a run's workflow.
@@ -112,12 +121,37 @@ type Status struct {
 	Failure string `json:"failure,omitempty"`
 	// Unread is set once a message has come too late for the driver.
 	Unread bool `json:"unread,omitempty"`
+	// Queued is set while the run waits for a slot on a worker that is known to be there.
+	Queued bool `json:"queued,omitempty"`
 }
 
 // Ending is why a run stopped. With no Reason it reached its natural end, and the verdict follows from what it found.
 type Ending struct {
 	Reason finding.Reason `json:"reason,omitempty"`
 	Why    string         `json:"why,omitempty"`
+}
+
+// Survey asks workers what they can do for a project.
+type Survey struct {
+	// Project is a laptop's folder, or the name of a team's project.
+	Project string `json:"project"`
+	// Queues are those of the team's workers to ask. On a laptop there are none, and the answer is under "".
+	Queues []string `json:"queues,omitempty"`
+}
+
+// Discovery is one worker's answer to a Survey.
+type Discovery struct {
+	Offers map[string]Offer `json:"offers"`
+	// Found are the apps and devices that it can attach to with no config.
+	Found []Found `json:"found,omitempty"`
+}
+
+// Found is a running app or a device, under the name that makes it a run's target.
+type Found struct {
+	Name    string `json:"name"`
+	Adapter string `json:"adapter"`
+	About   string `json:"about,omitempty"`
+	Offer
 }
 
 // Offer is what a worker can do for one target.
@@ -129,8 +163,6 @@ type Offer struct {
 
 // Claimed answers a Claim.
 type Claimed struct {
-	// Host is the task queue of the worker that holds the target.
-	Host string `json:"host"`
 	// Ending is set if the run cannot begin.
 	Ending *Ending `json:"ending,omitempty"`
 }
@@ -159,6 +191,8 @@ type Call struct {
 	// Op names the call. A worker does each Op once, however often it is asked.
 	Op string `json:"op"`
 	By Author `json:"by"`
+	// Again marks a call that was pending when the run moved. Its steps that were begun are not taken again.
+	Again bool `json:"again,omitempty"`
 
 	Observe *Observe `json:"observe,omitempty"`
 	Act     *Act     `json:"act,omitempty"`
@@ -205,6 +239,8 @@ type Reply struct {
 	Failed bool   `json:"failed,omitempty"`
 	// Image is the path of the picture that a Look took.
 	Image string `json:"image,omitempty"`
+	// Steps counts the run's steps so far.
+	Steps int `json:"steps,omitempty"`
 	// Ending is set when the run cannot or need not go on.
 	Ending *Ending `json:"ending,omitempty"`
 }

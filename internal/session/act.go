@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -14,13 +13,22 @@ import (
 )
 
 // act takes a batch of steps, and says what happened.
-func (s *Session) act(ctx context.Context, a run.Act, by run.Author) (run.Reply, error) {
+func (s *Session) act(ctx context.Context, call run.Call) (run.Reply, error) {
+	a, by := *call.Act, call.By
 	batch, err := steps.Parse(a.Steps, steps.MaxActLines)
 	if err != nil {
 		return run.Reply{}, fmt.Errorf("no step was taken: %w", err)
 	}
-	if i := slices.IndexFunc(batch, steps.Step.Privileged); i >= 0 && by == run.ByDriver {
-		return run.Reply{}, fmt.Errorf("no step was taken: line %d: %s is not open to you; use the UI as a person would", batch[i].Line, batch[i].Verb)
+	for _, step := range batch {
+		if err := s.mayTake(step, by); err != nil && by != run.ByScript {
+			return run.Reply{}, fmt.Errorf("no step was taken: line %d: %w", step.Line, err)
+		}
+	}
+	if call.Again && s.inherited != nil {
+		var reply *run.Reply
+		if batch, reply = s.finishPending(ctx, by); reply != nil {
+			return *reply, nil
+		}
 	}
 	stop, err := s.startRecording(ctx, a.Record)
 	if err != nil {

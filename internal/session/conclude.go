@@ -59,6 +59,10 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 		s.proof.rejected = true
 		return run.Reply{}, fmt.Errorf("the pass is not accepted: %s. Prove it with expect steps and report again, or report failed", strings.Join(objections, "; "))
 	}
+	// What the driver misses after a move may be what the page lost in it.
+	if s.inherited != nil && s.inherited.LastStep() > 0 {
+		j.faults, claim.Bugs = nil, nil
+	}
 	for _, f := range j.faults {
 		s.ledger.Add(f)
 	}

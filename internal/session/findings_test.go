@@ -39,7 +39,7 @@ func TestControls(t *testing.T) {
 	tryCases(t, nil, []pageCase{
 		{name: "dead", html: `<button>Go</button>`, says: says("finding: high dead-control", "nothing happened")},
 		{name: "dead after typing", html: `<input aria-label=Name><button>Go</button>`, calls: "fill \"Name\" \"Ada\"\nclick \"Go\"", says: says("finding: high dead-control")},
-		{name: "dead on a page that ticks", html: `<button>Go</button><b id=t>0</b><script>setInterval(()=>t.textContent++,40)</script>`, says: says("finding: high dead-control")},
+		{name: "dead on a page that ticks", html: `<button>Go</button><b id=t>0</b><script>setInterval(()=>t.textContent++,40)</script>`, calls: "wait 200ms\nclick \"Go\"", says: says("finding: high dead-control")},
 		{name: "covered", html: `<button onclick="done('hit')">Go</button><div id=veil onclick="done('veil')" style="position:fixed;inset:0"></div>`, fails: true,
 			says: says("finding: high blocked-control.*div#veil", "!RESULT")},
 		{name: "ignores the pointer", html: `<button style="pointer-events:none">Go</button>`, fails: true, says: says("finding: high blocked-control.*pointer-events")},
@@ -56,6 +56,7 @@ func TestControls(t *testing.T) {
 		{name: "endless loop", html: `<button onclick="spin()">Go</button><script>function spin(){for(;;);}</script>`, fails: true, says: says("finding: high frozen-page.*spin")},
 		{name: "and the run goes on", html: `<button onclick="done('alive')">Go</button>`, says: says("RESULT alive")},
 
+		{name: "resets what ticks", html: `<button onclick="t.textContent=0">Go</button><b id=t>0</b><script>setInterval(()=>t.textContent++,40)</script>`, calls: "wait 200ms\nclick \"Go\""},
 		{name: "copies", html: `<button onclick="navigator.clipboard.writeText('x').catch(()=>{})">Go</button>`},
 		{name: "stores", html: `<button onclick="localStorage.setItem('a',1)">Go</button>`},
 		{name: "draws", html: `<canvas id=c></canvas><button onclick="c.getContext('2d').fillRect(0,0,9,9)">Go</button>`},

@@ -96,6 +96,8 @@ func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Lo
 			}
 			for _, n := range found.Shown {
 				switch {
+				case m.forTeam() && !m.inBounds(n.Origin):
+					return fmt.Errorf("it is on %s, and a persona signs in only on an allowed origin", n.Origin)
 				case want == locate.Control:
 					return m.send(ctx, adapters.Action{Verb: adapters.Click, Ref: n.Ref})
 				case n.Type == "select":

@@ -13,6 +13,7 @@ import (
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/metrics"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
@@ -100,7 +101,10 @@ func (m *move) take(ctx context.Context) error {
 	}
 	m.announce()
 	began := time.Now()
-	err := m.do(m, ctx)
+	err := m.mayTake(m.step, m.by)
+	if err == nil {
+		err = m.do(m, ctx)
+	}
 	if m.acts() {
 		err = m.afterAction(ctx, err)
 	}
@@ -111,6 +115,8 @@ func (m *move) take(ctx context.Context) error {
 	if m.by != run.ByVerifier {
 		m.explainNew(ctx)
 	}
+	metrics.StepTime.WithLabelValues(m.step.Verb).Observe(time.Since(began).Seconds())
+	m.saveStep(ctx)
 	return err
 }
 
@@ -191,7 +197,7 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 	m.note = plain.Clip(plain.Line(m.Secrets.Text(m.note)), maxBody)
 	entry := journal.Step{
 		Number: m.number, Step: finding.Step{Step: caption, OK: m.ok, Note: plain.Clip(m.note, 600)},
-		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err),
+		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err), Adrift: m.adrift(),
 	}
 	faulty := errors.As(err, new(faultError))
 	replayable := m.ok || faulty || entry.Decisive
@@ -199,7 +205,7 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 	if replayable && m.by != run.ByExplorer {
 		entry.Flow = caption
 	}
-	if entry.Decisive && !m.ok && !entry.Slip && !faulty {
+	if entry.Decisive && !m.ok && !entry.Slip && !entry.Adrift && !faulty {
 		m.ledger.Add(m.failedCheck(caption, entry.Note))
 	}
 	// A step that was never sent is no part of the way to what comes after it. Once its cover is gone, it would be sent.
@@ -252,7 +258,11 @@ func (m *move) line() string {
 
 // send passes an action to the target, and adds what came of it to the step's outcome.
 func (m *move) send(ctx context.Context, action adapters.Action) error {
-	action.Hold = m.writes.holding()
+	if action.Hold = m.writes.holding(); m.Tether != nil && action.Verb != adapters.Settle {
+		if err := m.Tether.Begin(ctx, m.number); err != nil {
+			return err
+		}
+	}
 	o, err := m.target.Act(ctx, action)
 	if err != nil {
 		return err
@@ -356,7 +366,11 @@ func (s *Session) skip(rest []steps.Step, by run.Author) {
 	}
 }
 
-func (s *Session) skipScript(lines []string) {
-	rest, _ := steps.Parse(strings.Join(lines, "\n"), steps.MaxFileLines)
+// skipRest records the steps that a run ended before.
+func (s *Session) skipRest(closing run.Closing) {
+	if from := s.inherited; from != nil && len(from.rest) > 0 {
+		s.skip(from.rest, from.by)
+	}
+	rest, _ := steps.Parse(strings.Join(closing.Skipped, "\n"), steps.MaxFileLines)
 	s.skip(rest, run.ByScript)
 }

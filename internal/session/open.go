@@ -22,6 +22,7 @@ import (
 	"github.com/uidebug/uidebug/internal/model"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/targets"
 )
 
 // Open reads the config, opens the app and signs in. It returns the run's ending if the run cannot begin.
@@ -32,25 +33,32 @@ func (s *Session) Open() *run.Ending {
 	if err == nil {
 		err = s.beginRecord()
 	}
+	if err == nil && s.Spec.Loss != nil {
+		err = s.takeOver()
+	}
 	if err == nil && (s.Spec.Mode == run.Goal || s.Looks() || s.Spec.Heal) {
 		if _, err = model.FromEnv(); err != nil {
 			reason = finding.ModelError
 		}
 	}
-	if err == nil {
-		err = s.launch(s.driving)
+	for _, stage := range []func(context.Context) error{s.awaitApp, s.launch, s.enter} {
+		if err == nil {
+			err = stage(s.driving)
+		}
 	}
-	if err == nil {
-		err = s.enter(s.driving)
-	}
-	if err != nil {
+	if s.interrupted = err != nil; err != nil {
 		return &run.Ending{Reason: reason, Why: s.Secrets.Text(err.Error())}
 	}
 	return nil
 }
 
 func (s *Session) configure() (err error) {
-	if s.Config, err = config.Load(s.Spec.Project); err != nil {
+	if s.forTeam() {
+		s.Config, err = config.LoadFile(s.Spec.Project + ".json")
+	} else {
+		s.Config, err = config.Load(s.Spec.Project)
+	}
+	if err != nil {
 		return err
 	}
 	if s.Settings, err = s.Config.Target(s.Spec.Target, s.Spec.URL); err != nil {
@@ -62,7 +70,9 @@ func (s *Session) configure() (err error) {
 	if s.start = cmp.Or(s.Spec.URL, s.Settings.URL); s.start == "" && !s.attached() && s.Settings.Adapter == "browser" {
 		return fmt.Errorf("target %q has no url; give one, or set it in the config", s.Settings.Name)
 	}
-	s.setOrigin(s.start)
+	if s.setOrigin(s.start); s.forTeam() && s.start != "" {
+		return s.admit(s.holding, s.start)
+	}
 	return nil
 }
 
@@ -108,7 +118,7 @@ func (s *Session) beginRecord() (err error) {
 }
 
 func (s *Session) launch(ctx context.Context) error {
-	if err := errors.Join(operational(s.Settings), os.MkdirAll(s.Spec.Scratch, 0o700)); err != nil {
+	if err := errors.Join(targets.Operational(s.Settings), os.MkdirAll(s.Spec.Scratch, 0o700)); err != nil {
 		return err
 	}
 	t := s.Settings
@@ -120,7 +130,10 @@ func (s *Session) launch(ctx context.Context) error {
 		options.Profile = filepath.Join(s.Config.ProjectDir(s.Spec.Project), t.Profile)
 	}
 	options.Width, options.Height, _ = steps.ParseViewport(s.Header.Viewport)
-	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit {
+	if s.forTeam() {
+		options.NoLinkLocal, options.FirstRef = true, (s.Spec.Team.Tenure-1)*refsPerTenure
+	}
+	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam() {
 		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !t.Audit.Writes
 	}
 	b, err := browser.Open(ctx, options)
@@ -131,18 +144,8 @@ func (s *Session) launch(ctx context.Context) error {
 	return nil
 }
 
-// inBounds reports whether the driver and the explorer may go to an address.
-func (s *Session) inBounds(address string) bool {
-	if !strings.HasPrefix(address, "file:") {
-		return s.app.Allowed.Allows(address)
-	}
-	u, err := url.Parse(address)
-	start, _ := url.Parse(s.start)
-	return err == nil && start.Scheme == "file" && strings.HasPrefix(filepath.Clean(u.Path), filepath.Dir(start.Path)+"/")
-}
-
-// enter signs in and opens the first page, which is the run's step 0.
-func (s *Session) enter(ctx context.Context) error {
+// begin signs in and opens the first page, which is the run's step 0.
+func (s *Session) begin(ctx context.Context) error {
 	page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
 	if err != nil {
 		return err
@@ -161,6 +164,16 @@ func (s *Session) enter(ctx context.Context) error {
 	if s.Spec.Verifies {
 		opening.by = run.ByVerifier
 	}
+	if s.inherited != nil && len(s.inherited.Steps) > 0 {
+		// Only an audit has no checkpoint after its first page, since it starts afresh anyway.
+		if s.Spec.Mode != run.Audit && s.steps > 0 {
+			return errors.New("its checkpoint had not reached the store")
+		}
+		if s.steps > 0 {
+			s.steps++
+			opening.number, opening.by = s.steps, run.ByExplorer
+		}
+	}
 	if s.Spec.As == "" && s.attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start)) {
 		s.ledger.Move(func(now *ledger.Moment) { now.URL = s.Secrets.Text(page.URL) })
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
@@ -169,22 +182,38 @@ func (s *Session) enter(ctx context.Context) error {
 	if err := opening.take(ctx); err != nil && !errors.As(err, new(faultError)) {
 		return err
 	}
-	if page, err = s.read(ctx); err != nil {
+	return nil
+}
+
+// enter brings the target to where the run begins, or to where it was when it moved.
+func (s *Session) enter(ctx context.Context) error {
+	reopened, err := s.reopen(ctx)
+	if !reopened && err == nil {
+		err = s.begin(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	page, err := s.read(ctx)
+	if err != nil {
 		return err
 	}
 	// An app may answer at its bare address with a move to https or to www.
-	if landed := config.Origin(page.URL); len(s.Settings.AllowedOrigins) == 0 && strings.HasPrefix(landed, "http") && check.SameSite(landed, s.app.Origin) {
+	if landed := config.Origin(page.URL); !s.forTeam() && len(s.Settings.AllowedOrigins) == 0 && strings.HasPrefix(landed, "http") && check.SameSite(landed, s.app.Origin) {
 		s.app.Allowed = append(s.app.Allowed, landed)
 	}
 	s.confined.Store(true)
 	s.sight.shown, s.proof.first = page, page
-	s.watch.takeNews()
+	if s.watch.takeNews(); reopened {
+		s.watch.with(func() { s.watch.tell("%s", movedNotice) })
+	}
 	s.Header.URL = s.Secrets.Text(s.start)
 	s.Header.Viewport = cmp.Or(s.Header.Viewport, fmt.Sprintf("%.0fx%.0f", page.Viewport.W, page.Viewport.H))
 	s.journal.Add(journal.Entry{Header: &s.Header})
-	if s.Spec.Mode == run.Goal {
+	if s.Spec.Mode == run.Goal && s.proof.heldBefore == nil {
 		s.noteHeldBefore(ctx)
 	}
+	s.saveStep(ctx)
 	if s.Spec.Mode != run.Audit && !s.Spec.Verifies {
 		s.examineWhenIdle()
 	}

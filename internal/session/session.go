@@ -28,6 +28,8 @@ import (
 // Session is one run on the worker that holds its target.
 type Session struct {
 	Spec run.Spec
+	// Tether is set, before Open, on a team's run.
+	Tether Tether
 	// The rest of the exported fields are set by Open.
 	Config   *config.Config
 	Settings config.Target
@@ -54,6 +56,7 @@ type Session struct {
 	// driving ends when the run does, and holding when it lets go of the target.
 	driving, holding         context.Context
 	stopDriving, stopHolding context.CancelFunc
+	released                 chan struct{}
 
 	// turn is held for the length of a call, and guards what follows.
 	turn                  sync.Mutex
@@ -70,11 +73,13 @@ type Session struct {
 	proof           proof
 	screens         screens
 	paused, resized bool
+	// inherited is set on a run that has moved here.
+	inherited *inheritance
 }
 
 // New returns a session that has yet to Open.
 func New(spec run.Spec) *Session {
-	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}}
+	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}, released: make(chan struct{})}
 	s.screens.cleared, s.screens.swept = map[string]bool{}, map[string]bool{}
 	s.holding, s.stopHolding = context.WithCancel(context.Background())
 	s.driving, s.stopDriving = context.WithCancel(s.holding)
@@ -83,6 +88,9 @@ func New(spec run.Spec) *Session {
 
 // Context ends when the run does.
 func (s *Session) Context() context.Context { return s.driving }
+
+// Released closes once the target has been let go.
+func (s *Session) Released() <-chan struct{} { return s.released }
 
 // Do answers a call. Calls are served one at a time. Once the run has ended only a caller's are, and go unrecorded.
 func (s *Session) Do(call run.Call) run.Reply {
@@ -102,7 +110,7 @@ func (s *Session) Do(call run.Call) run.Reply {
 	var err error
 	switch {
 	case call.Act != nil:
-		reply, err = s.act(ctx, *call.Act, call.By)
+		reply, err = s.act(ctx, call)
 	case call.Observe != nil:
 		reply.Text, err = s.observe(ctx, *call.Observe, call.By)
 	case call.Look != nil:
@@ -115,7 +123,9 @@ func (s *Session) Do(call run.Call) run.Reply {
 	if err != nil {
 		reply.Failed, reply.Text = true, s.Secrets.Text(err.Error())
 	}
-	reply.Text = s.Secrets.Known(reply.Text)
+	if reply.Text, reply.Steps = s.Secrets.Known(reply.Text), s.steps; s.forTeam() {
+		reply.Text, reply.Image = s.Folder.Portable(s.Spec.ID, reply.Text), s.Folder.Portable(s.Spec.ID, reply.Image)
+	}
 	if why := s.watch.lostWhy(); why != "" {
 		reply.Ending = &run.Ending{Reason: finding.TargetError, Why: why}
 	}
@@ -140,6 +150,9 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 	defer s.turn.Unlock()
 	ending := closing.Ending
 	ending.Why = s.Secrets.Text(ending.Why)
+	if s.watch == nil && s.forTeam() {
+		return s.salvage(closing)
+	}
 	if s.finished || s.watch == nil {
 		return ending
 	}
@@ -156,22 +169,24 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 		_, _ = s.target.Act(s.holding, adapters.Action{Verb: adapters.Open, Text: s.start, Hold: holdAll})
 	}
 	s.confined.Store(false)
-	s.skipScript(closing.Skipped)
+	s.skipRest(closing)
 	if s.camera != nil {
 		s.camera.flush()
 	}
 	s.ledger.News()
 	s.book.Flush()
+	switch {
+	case ending.Reason != "":
+	case s.watch.lostWhy() != "":
+		ending = run.Ending{Reason: finding.TargetError, Why: s.watch.lostWhy()}
+	case s.interrupted:
+		ending = run.Ending{Reason: finding.Stopped, Why: "the run was ended in the middle of a step"}
+	case s.journal.Err() != nil:
+		ending = run.Ending{Reason: finding.Unverified, Why: s.journal.Err().Error()}
+	}
+	s.journal.Add(journal.Entry{Ending: &ending})
 	s.journal.Close()
-	if why := s.watch.lostWhy(); why != "" && ending.Reason == "" {
-		return run.Ending{Reason: finding.TargetError, Why: why}
-	}
-	if s.interrupted && ending.Reason == "" {
-		return run.Ending{Reason: finding.Stopped, Why: "the run was ended in the middle of a step"}
-	}
-	if err := s.journal.Err(); err != nil && ending.Reason == "" {
-		return run.Ending{Reason: finding.Unverified, Why: err.Error()}
-	}
+	s.Save()
 	return ending
 }
 
@@ -180,6 +195,12 @@ func (s *Session) Close() error {
 	s.stopHolding()
 	s.turn.Lock()
 	defer s.turn.Unlock()
+	select {
+	case <-s.released:
+		return nil
+	default:
+		defer close(s.released)
+	}
 	var errs []error
 	if s.target != nil {
 		errs = append(errs, s.target.Close())

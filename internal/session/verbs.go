@@ -3,9 +3,6 @@ package session
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +10,6 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/run"
 )
 
 // verbs says what each verb of the step language does.
@@ -51,8 +46,8 @@ func (m *move) open(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if (m.by == run.ByDriver || m.by == run.ByExplorer) && !m.inBounds(address) {
-		return fmt.Errorf("%s is outside the allowed origins (%s)", plain.Clip(address, 200), strings.Join(slices.Compact(slices.Clone(m.app.Allowed)), ", "))
+	if err := m.mayOpen(ctx, address, m.by); err != nil {
+		return err
 	}
 	// A page's own request is answered before the window is said to have moved.
 	m.ledger.Move(func(now *ledger.Moment) { now.URL = m.Secrets.Text(address) })
@@ -97,12 +92,9 @@ func (m *move) scroll(ctx context.Context) error {
 }
 
 func (m *move) upload(ctx context.Context) error {
-	path := m.step.Value.Text()
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(m.Spec.Project, path)
-	}
-	if info, err := os.Stat(path); err != nil || info.IsDir() {
-		return fmt.Errorf("there is no file %s; a relative path starts at the project's folder", path)
+	path, err := m.uploadable(m.step.Value.Text())
+	if err != nil {
+		return err
 	}
 	return m.on(ctx, locate.FileInput, func(n adapters.Node) error {
 		return m.send(ctx, adapters.Action{Verb: adapters.Upload, Ref: n.Ref, Text: path})

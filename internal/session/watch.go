@@ -13,6 +13,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/hmr"
 	"github.com/uidebug/uidebug/internal/journal"
@@ -258,7 +259,7 @@ func (w *watch) download(d adapters.Download) {
 	}
 	w.saved++
 	extension := filepath.Ext(name)
-	key := fmt.Sprintf("downloads/%03d-%s", w.saved, plain.Slug(strings.TrimSuffix(name, extension)))
+	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, w.saved, plain.Slug(strings.TrimSuffix(name, extension)))
 	if extension != "" {
 		key += "." + plain.Slug(extension)
 	}

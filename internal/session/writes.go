@@ -6,6 +6,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/run"
 )
@@ -64,6 +65,9 @@ func (w *writes) anyHeld() bool { return len(w.list()) > 0 }
 
 // admits is the browser's guard: it keeps the driver and the explorer on the app, and holds back the explorer's writes.
 func (s *Session) admits(r browser.Request) bool {
+	if s.forTeam() && (r.Top && !s.inBounds(r.URL) || config.IsLinkLocal(r.URL)) {
+		return false
+	}
 	if !s.confined.Load() {
 		return true
 	}

@@ -20,7 +20,7 @@ import (
 	"github.com/uidebug/uidebug/internal/model"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/replay"
-	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/targets"
 )
 
 // Doctor checks what runs need, and reports whether nothing that they all need is missing. It calls no model.
@@ -51,7 +51,7 @@ func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy
 		}
 		return fmt.Sprintf("%s at %s, with %s", settings.Models.Driver, endpoint.Host(), cmp.Or(endpoint.KeyVariable, "no key")), nil
 	})
-	offers := session.Offers(project.Dir)
+	offers := targets.Offers(settings)
 	for _, e := range settings.Targets {
 		check(e.Name, false, func() (string, error) {
 			if problem := offers[e.Name].Problem; problem != "" {

@@ -16,6 +16,8 @@ import (
 type Verdict struct {
 	Reason  finding.Reason
 	Summary string
+	// Otherwise is the reason that there would be if the run had no findings.
+	Otherwise finding.Reason
 }
 
 // Status is the verdict as findings.json has it.
@@ -36,28 +38,34 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	}
 	finding.WorstFirst(blocking)
 	reason, why := byMode(mode, r)
+	if lost := byLoss(mode, r, reason); lost != "" {
+		reason, why = finding.HostLost, lost
+	}
 	bug := slices.IndexFunc(blocking, func(f finding.Finding) bool { return f.Rule != finding.FailedCheck })
 
 	var v Verdict
 	switch {
 	case ending.Reason != "":
-		v = Verdict{ending.Reason, "No verdict: " + sentence(ending.Why)}
+		v = Verdict{Reason: ending.Reason, Summary: "No verdict: " + sentence(ending.Why)}
 		if len(r.Findings) > 0 {
 			v.Summary += " Found so far: " + tally(r.Findings) + "."
 		}
 	case bug >= 0:
-		v = Verdict{finding.BugsFound, fmt.Sprintf("Failed: %s. The worst: %s", tally(r.Findings), sentence(blocking[bug].What()))}
+		v = Verdict{Reason: finding.BugsFound, Summary: fmt.Sprintf("Failed: %s. The worst: %s", tally(r.Findings), sentence(blocking[bug].What()))}
 		if reason == finding.CheckFailed {
 			v.Summary += " Also, " + sentence(why)
 		}
 	case reason == finding.CheckFailed:
-		v = Verdict{reason, "Failed: " + sentence(why)}
+		v = Verdict{Reason: reason, Summary: "Failed: " + sentence(why)}
 	case len(blocking) > 0:
-		v = Verdict{finding.CheckFailed, "Failed: " + sentence(blocking[0].What())}
+		v = Verdict{Reason: finding.CheckFailed, Summary: "Failed: " + sentence(blocking[0].What())}
 	case reason != "":
-		v = Verdict{reason, "No verdict: " + sentence(why) + below(r)}
+		v = Verdict{Reason: reason, Summary: "No verdict: " + sentence(why) + below(r)}
 	default:
-		v = Verdict{"", "Passed: " + sentence(why) + below(r)}
+		v = Verdict{Summary: "Passed: " + sentence(why) + below(r)}
+	}
+	if v.Otherwise = reason; r.Moves > 0 {
+		v.Summary += " The run lost its worker, and went on elsewhere."
 	}
 	if c := r.Coverage; c != nil && (v.Reason != "" && c.Screens > 0) {
 		v.Summary += " It " + sentence(coverage(c))
@@ -85,6 +93,27 @@ func byMode(mode run.Mode, r *journal.Record) (finding.Reason, string) {
 		return "", coverage(r.Coverage)
 	}
 	return "", "the run was ended after " + plain.Count(max(len(r.Steps)-1, 0), "step")
+}
+
+// byLoss says why the loss of a host keeps a run from its verdict, or returns "".
+func byLoss(mode run.Mode, r *journal.Record, reason finding.Reason) string {
+	for _, s := range r.Steps {
+		switch {
+		case s.Unknown:
+			return fmt.Sprintf("the worker was lost during step %d (%s), so what came of that step is not known; run again", s.Number, s.Step.Step)
+		case s.Adrift:
+			return fmt.Sprintf("step %d (%s) says nothing about the app, as the page had lost its state with the worker; run again", s.Number, s.Step.Step)
+		case s.Decisive && !s.OK:
+			return ""
+		}
+	}
+	if mode == run.Audit && r.Moves > 0 && len(r.Tried) > 0 {
+		return "the audit could not go back to what it had tried before it lost its worker; run again"
+	}
+	if mode == run.Goal && r.Moves > 0 && reason != "" {
+		return "the goal was not shown to be reached after the page had lost its state with the worker; run again"
+	}
+	return ""
 }
 
 func coverage(c *finding.Coverage) string {

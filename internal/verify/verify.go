@@ -22,7 +22,7 @@ const (
 
 // Run verifies each finding of the request.
 func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification {
-	all := finding.Verification{Results: []finding.Result{}, New: []finding.Finding{}}
+	all := *finding.NoVerification()
 	patience := time.Now().Add(request.Wait)
 	for _, c := range request.Cases {
 		b, err := p.take(ctx, specFor(request.Spec, c.Run), patience)

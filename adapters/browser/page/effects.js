@@ -26,9 +26,20 @@ function isPressFeedback(record) {
     /^data-(focus|hover|pressed|headlessui-state)/.test(record.attributeName ?? '');
 }
 
+/** @type {WeakMap<Node, number>} when background work last changed a node */
+const ticked = new WeakMap();
+
+/** An interval can slip out from between its markers. A change of unknown cause, outside any event, to a node that
+ * background work has only just changed, is taken for its next tick.
+ * @param {MutationRecord} record @returns {boolean} */
+function isTick(record) {
+  return !running && !globalThis.event && native.now() - (ticked.get(record.target) ?? -Infinity) < 250;
+}
+
 /** @param {MutationRecord[]} records */
 function onMutations(records) {
-  if (!action.seen && !records.every(isPressFeedback)) noteEffect();
+  if (!isCaused()) for (const record of records.slice(0, 30)) ticked.set(record.target, native.now());
+  if (!action.seen && !records.every((record) => isPressFeedback(record) || isTick(record))) noteEffect();
   if (records.length > 30 || appeared.length >= 40) return;
   for (const record of records) {
     const shownNow = record.type === 'attributes' && /^(hidden|class|style|open)$/.test(record.attributeName ?? '');

@@ -1,0 +1,86 @@
+name: uidebug
+description: Drive an app's UI, and report what is broken on the pull request
+branding: {icon: eye, color: purple}
+
+inputs:
+  url: {description: "The app's address. Without it, the target's own"}
+  server: {description: "A team's /mcp/<project> URL. Without it, the run is on this runner's own Chrome"}
+  token: {description: "The project's token for that server"}
+  target: {description: A target of the config}
+  goal: {description: "What a model should do and check. With no goal and no steps, the app is audited"}
+  criteria: {description: "What must hold for the goal to pass, one a line"}
+  steps: {description: A file of steps to follow}
+  as: {description: A persona to sign in as}
+  viewport: {description: "The window's size, such as 390x844"}
+  widths: {description: "Also check the layout across these widths, such as 320-1400"}
+  timeout: {description: "The time cap, such as 5m"}
+  wait-for: {description: How long to wait for the app to come up, default: 120s}
+  baseline: {description: "An earlier findings.json. If the file is there, only findings that it lacks fail the job"}
+  lane:
+    description: A newer run in a lane replaces the older. Jobs that should run side by side need lanes of their own
+    default: ${{ github.job }}-${{ github.event.pull_request.number || github.run_id }}
+  dir: {description: "The project's folder", default: .}
+  out: {description: The folder for the report and the other files, default: uidebug-out}
+  binary: {description: "A uidebug to use. Without it, one is built from this action's own source, and the build is cached"}
+
+outputs:
+  verdict:
+    description: passed, failed or none
+    value: ${{ steps.run.outputs.verdict }}
+
+runs:
+  using: composite
+  steps:
+    - id: source
+      if: inputs.binary == ''
+      shell: bash
+      run: |
+        cd "$GITHUB_ACTION_PATH"
+        echo "hash=$(find . -type f -not -path './.git/*' | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+        echo "go=$(sed -n 's/^go //p' go.mod)" >>"$GITHUB_OUTPUT"
+        echo "$RUNNER_TEMP/uidebug-bin" >>"$GITHUB_PATH"
+    - id: cache
+      if: inputs.binary == ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ runner.temp }}/uidebug-bin
+        key: uidebug-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/setup-go@v5
+      with:
+        go-version: ${{ steps.source.outputs.go }}
+        cache: false
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      shell: bash
+      run: CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -ldflags='-s -w' -o "$RUNNER_TEMP/uidebug-bin/uidebug" ./cmd/uidebug
+    # Saved now, since a cache that waits for the job's end is lost when the run fails the job.
+    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ runner.temp }}/uidebug-bin
+        key: ${{ steps.cache.outputs.cache-primary-key }}
+    - if: inputs.server == ''
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/scripts/provide" runtime'
+    # Inputs reach the script as variables, so that none is ever read as shell.
+    - id: run
+      shell: bash
+      env:
+        UIDEBUG_TOKEN: ${{ inputs.token }}
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_URL: ${{ inputs.url }}
+        INPUT_SERVER: ${{ inputs.server }}
+        INPUT_TARGET: ${{ inputs.target }}
+        INPUT_GOAL: ${{ inputs.goal }}
+        INPUT_CRITERIA: ${{ inputs.criteria }}
+        INPUT_STEPS: ${{ inputs.steps }}
+        INPUT_AS: ${{ inputs.as }}
+        INPUT_VIEWPORT: ${{ inputs.viewport }}
+        INPUT_WIDTHS: ${{ inputs.widths }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_WAIT_FOR: ${{ inputs.wait-for }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_LANE: ${{ inputs.lane }}
+        INPUT_DIR: ${{ inputs.dir }}
+        INPUT_OUT: ${{ inputs.out }}
+      run: exec "$GITHUB_ACTION_PATH/scripts/action"

@@ -1,0 +1,88 @@
+image:
+  # Each role's image is this with its Dockerfile target added, such as uidebug-server or uidebug-worker-web.
+  repository: uidebug
+  tag: ""
+  pullSecrets: []
+
+temporal:
+  address: temporal-frontend:7233
+  namespace: default
+  # A Secret with ca.crt, tls.crt and tls.key, for mutual TLS.
+  tlsSecret: ""
+
+store:
+  endpoint: http://minio:9000
+  # Where people reach the store, which is the address in links.
+  publicEndpoint: ""
+  bucket: uidebug
+  retentionDays: 14
+  linkDays: 7
+
+# The chart makes no Secret, so that none is ever in a values file. Create these first.
+secrets:
+  # Variables of servers and workers: UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY and perhaps UIDEBUG_TEMPORAL_API_KEY.
+  service: uidebug-service
+  # Variables of workers alone: the model's key, and those that the projects name. It is optional.
+  worker: uidebug-worker
+  # The key "tokens", with lines of "project token".
+  tokens: uidebug-tokens
+
+# Each project's config, by its name.
+projects: {}
+
+server:
+  replicas: 2
+  extraArgs: []
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+    limits: {memory: 512Mi}
+  ingress:
+    enabled: false
+    className: ""
+    host: ""
+    tlsSecret: ""
+    # A proxy must let a call last two minutes.
+    annotations: {}
+
+# What every pool has unless it says otherwise.
+poolDefaults:
+  enabled: false
+  replicas: 2
+  slots: 2
+  labels: []
+  drainSeconds: 300
+  resources:
+    requests: {cpu: "2", memory: 2Gi}
+    limits: {memory: 4Gi}
+  nodeSelector: {}
+  tolerations: []
+  supplementalGroups: []
+  autoscaling:
+    enabled: false
+    minReplicas: 2
+    maxReplicas: 20
+    cpuPercent: 70
+    # With a metrics adapter, also scale on the waiting runs of this capability, such as chrome.
+    queuedRunsOf: ""
+
+pools:
+  web:
+    enabled: true
+    target: worker-web
+
+networkPolicy:
+  enabled: true
+  # Who may call the server. Empty means anyone who can reach it.
+  callers: []
+  # Who may scrape the workers.
+  scrapers:
+    - namespaceSelector:
+        matchLabels: {kubernetes.io/metadata.name: monitoring}
+  # Workers run pages of pull requests. They may reach anything but these.
+  blockedIPv4: [169.254.0.0/16]
+  blockedIPv6: ["fe80::/10", "fd00:ec2::254/128"]
+
+# A ServiceMonitor and the alerts, for the Prometheus operator, and the dashboard, for Grafana's sidecar.
+monitoring:
+  enabled: false
+  labels: {}

@@ -1,0 +1,77 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/ci"
+	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/remote"
+)
+
+// pipeline is the part of `run` that a CI job uses: where the run goes, what it is held against, and what it leaves.
+type pipeline struct{ server, out, baseline string }
+
+func (p *pipeline) addFlags(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&p.server, "server", "", "run on a team's endpoint: its whole /mcp/<project> URL, with the token in UIDEBUG_TOKEN")
+	flags.StringVar(&p.out, "out", "", "a folder for the findings, report, summary.md, junit.xml, replay, flow and screenshots")
+	flags.StringVar(&p.baseline, "baseline", "", "an earlier findings.json; only findings that it lacks fail the run")
+}
+
+// run returns the findings of a run on the server, or else on this machine.
+func (p *pipeline) run(ctx context.Context, c *cli, request client.Request) (doc *finding.Document, err error) {
+	var baseline *finding.Document
+	if p.baseline != "" {
+		if baseline, err = readFindings(p.baseline); err != nil {
+			return nil, fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
+		}
+	}
+	var out ci.Out
+	if p.out != "" {
+		if out, err = ci.Prepare(p.out, c.dir); err != nil {
+			return nil, err
+		}
+	}
+	on := func(project runner) (err error) {
+		if doc, err = runToVerdict(ctx, project, request); err != nil {
+			return err
+		}
+		if baseline != nil {
+			ci.Compare(doc, baseline)
+		}
+		if p.out != "" {
+			err = out.Write(context.WithoutCancel(ctx), doc, project.Evidence)
+		}
+		return err
+	}
+	if p.server == "" {
+		err = c.withProject(ctx, func(project *client.Client) error { return on(project) })
+	} else {
+		err = p.remotely(request, on)
+	}
+	// A job that publishes the folder must find the reason there, and not an earlier run's verdict.
+	if doc == nil && p.out != "" {
+		err = errors.Join(err, out.Write(ctx, finding.Unstarted(err), nil))
+	}
+	return doc, err
+}
+
+func (p *pipeline) remotely(request client.Request, on func(runner) error) error {
+	project, err := remote.New(p.server, os.Getenv("UIDEBUG_TOKEN"), version())
+	if err != nil {
+		return err
+	}
+	defer project.Close()
+	if address, err := config.CleanURL(request.URL); err == nil && check.IsLoopback(address) {
+		fmt.Fprintf(os.Stderr, "uidebug: warning: with --server, %s means the worker's host, and not this machine\n", config.Origin(address))
+	}
+	return on(project)
+}

@@ -1,0 +1,50 @@
+// Package ci is what a pipeline needs of a run: a verdict against a baseline, and a folder of files to publish.
+package ci
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+// Compare marks the findings that a baseline has too, and passes a run that failed for those alone. A failed check is
+// never excused, and a run that would have no verdict without its findings has none.
+func Compare(doc, baseline *finding.Document) {
+	before := baseline.Findings()
+	known := 0
+	for _, list := range [][]finding.Finding{doc.Bugs, doc.Visual} {
+		for i, f := range list {
+			list[i].Known = f.Rule != finding.FailedCheck && slices.ContainsFunc(before, func(was finding.Finding) bool {
+				return was.ID == f.ID && was.Severity.Rank() >= f.Severity.Rank()
+			})
+			if list[i].Known {
+				known++
+			}
+		}
+	}
+	if known == 0 {
+		return
+	}
+	tally := fmt.Sprintf("The baseline already has %s.", plain.Count(known, "finding"))
+	blocking := slices.DeleteFunc(doc.Findings(), func(f finding.Finding) bool { return !Blocks(doc, f) })
+	switch bug := slices.IndexFunc(blocking, func(f finding.Finding) bool { return f.Rule != finding.FailedCheck }); {
+	case doc.Reason != finding.BugsFound || doc.FailOn == "":
+		doc.Summary += " " + tally
+	case bug >= 0:
+		doc.Summary = fmt.Sprintf("Failed: %s. The worst: %s. %s", plain.Count(len(blocking), "new finding"), plain.Clip(blocking[bug].What(), 900), tally)
+	case len(blocking) > 0 || doc.Otherwise == finding.CheckFailed:
+		doc.Reason, doc.Summary = finding.CheckFailed, "Failed: a step or a check failed, which no baseline excuses. "+tally
+	case doc.Otherwise != "":
+		doc.Reason, doc.Summary = doc.Otherwise, "No verdict: nothing new was found, but the run did not show that the app works. "+tally
+	default:
+		doc.Status, doc.Reason, doc.Summary = finding.Passed, "", "Passed: no new finding fails the run. "+tally
+	}
+	doc.Otherwise = ""
+}
+
+// Blocks reports whether a finding is one that fails its run.
+func Blocks(doc *finding.Document, f finding.Finding) bool {
+	return !f.Known && f.Severity.Rank() >= doc.FailOn.Rank()
+}

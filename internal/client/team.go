@@ -1,0 +1,146 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"go.temporal.io/api/enums/v1"
+	"go.temporal.io/api/taskqueue/v1"
+	"go.temporal.io/api/workflowservice/v1"
+	temporal "go.temporal.io/sdk/client"
+
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/queue"
+	"github.com/uidebug/uidebug/internal/store"
+)
+
+// pollerLife is how long after its last poll a worker is taken to be there. A poll lasts a minute.
+const pollerLife = 90 * time.Second
+
+// Team is a server's access to a team's projects. It keeps nothing that another server would need.
+type Team struct {
+	// Projects is the folder of the operator's configs.
+	Projects  string
+	Store     store.Settings
+	Namespace string
+
+	temporal atomic.Pointer[temporal.Client]
+	views    views
+}
+
+// Connected gives the team its Temporal, which a server may start without.
+func (t *Team) Connected(c temporal.Client) { t.temporal.Store(&c) }
+
+func (t *Team) client() (temporal.Client, error) {
+	if c := t.temporal.Load(); c != nil {
+		return *c, nil
+	}
+	return nil, errors.New("the server has not reached Temporal yet; try again in a moment")
+}
+
+// Ready fails if the server cannot reach Temporal. An outage of the store only delays evidence, and does not count.
+func (t *Team) Ready(ctx context.Context) error {
+	c, err := t.client()
+	if err == nil {
+		_, err = c.CheckHealth(ctx, nil)
+	}
+	return err
+}
+
+// Project returns the project of that name, if the operator has configured one.
+func (t *Team) Project(name string) (*TeamProject, bool) {
+	if !config.IsProjectName(name) {
+		return nil, false
+	}
+	p := &TeamProject{Team: t, name: name}
+	info, err := os.Stat(p.file())
+	return p, err == nil && !info.IsDir()
+}
+
+// Names lists the projects.
+func (t *Team) Names() (names []string) {
+	entries, _ := os.ReadDir(t.Projects)
+	for _, e := range entries {
+		if name, ok := strings.CutSuffix(e.Name(), ".json"); ok && config.IsProjectName(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Backlog counts the runs that wait for a slot, by the capability that they need.
+func (t *Team) Backlog(ctx context.Context) (map[string]int, error) {
+	counts, asked := map[string]int{}, map[queue.Need]bool{}
+	for _, name := range t.Names() {
+		settings, err := (&TeamProject{Team: t, name: name}).Config()
+		if err != nil {
+			continue
+		}
+		for _, e := range settings.Targets {
+			if need, err := e.Value.Need(); err == nil && !asked[need] {
+				described, err := t.describeQueue(ctx, need.Claims())
+				if asked[need] = true; err != nil {
+					return nil, err
+				}
+				counts[need.Capability] += int(described.GetStats().GetApproximateBacklogCount())
+			}
+		}
+	}
+	return counts, nil
+}
+
+func (t *Team) describeQueue(ctx context.Context, name string) (*workflowservice.DescribeTaskQueueResponse, error) {
+	c, err := t.client()
+	if err != nil {
+		return nil, err
+	}
+	return c.WorkflowService().DescribeTaskQueue(ctx, &workflowservice.DescribeTaskQueueRequest{
+		Namespace: t.Namespace, TaskQueue: &taskqueue.TaskQueue{Name: name}, TaskQueueType: enums.TASK_QUEUE_TYPE_ACTIVITY, ReportStats: true,
+	})
+}
+
+// staffed fails if no worker has lately offered what a run needs. After a restart Temporal knows of none for a moment.
+func (t *Team) staffed(ctx context.Context, need queue.Need) error {
+	for deadline := time.Now().Add(3 * time.Second); ; {
+		described, err := t.describeQueue(ctx, need.Presence())
+		if err != nil {
+			return err
+		}
+		for _, poller := range described.GetPollers() {
+			if time.Since(poller.GetLastAccessTime().AsTime()) < pollerLife {
+				return nil
+			}
+		}
+		if time.Now().After(deadline) || pause(ctx, 250*time.Millisecond) != nil {
+			return errors.New(need.Unmet())
+		}
+	}
+}
+
+// TeamProject is one project of a team. Its name is in every workflow id and key that it uses, which is what keeps it
+// from any other project's runs.
+type TeamProject struct {
+	*Team
+	name string
+}
+
+func (p *TeamProject) file() string { return filepath.Join(p.Projects, p.name+".json") }
+
+// Config reads the project's config as far as a server can: its variables are the workers' to have.
+func (p *TeamProject) Config() (*config.Config, error) {
+	settings, err := config.LoadFile(p.file())
+	if settings == nil {
+		return nil, err
+	}
+	for i := range settings.Targets {
+		t := &settings.Targets[i].Value
+		t.Partial, t.Unset = t.Unset != nil, nil
+	}
+	settings.File = "the project " + p.name
+	return settings, nil
+}

@@ -1,0 +1,176 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/store"
+)
+
+const (
+	// viewLife is how long one look at a run serves all who poll it, and queuedLife the same for one that waits.
+	viewLife   = 250 * time.Millisecond
+	queuedLife = 1500 * time.Millisecond
+	lookLimit  = 3 * time.Second
+)
+
+// views shares each look at a run among its callers, so that their number does not bear on Temporal or the store.
+type views struct{ byKey sync.Map }
+
+type view struct {
+	ready chan struct{}
+	data  []byte
+	err   error
+}
+
+func (v *views) get(key string, look func() (*finding.Document, error)) ([]byte, error) {
+	fresh := &view{ready: make(chan struct{})}
+	stored, shared := v.byKey.LoadOrStore(key, fresh)
+	if !shared {
+		life := viewLife
+		doc, err := look()
+		if fresh.err = err; err == nil {
+			if fresh.data = doc.JSON(); doc.Summary == queuedNote {
+				life = queuedLife
+			}
+		}
+		close(fresh.ready)
+		time.AfterFunc(life, func() { v.byKey.CompareAndDelete(key, fresh) })
+	}
+	seen := stored.(*view)
+	<-seen.ready
+	return seen.data, seen.err
+}
+
+func (v *views) forget(key string) { v.byKey.Delete(key) }
+
+func (p *TeamProject) keyOf(id, key string) string {
+	return p.name + "/" + evidence.SessionsDir + "/" + id + "/" + key
+}
+
+// Findings returns a run's findings, once they are final or wait has passed. progress, if set, sees them meanwhile.
+func (p *TeamProject) Findings(ctx context.Context, id string, wait time.Duration, progress func(*finding.Document)) (*finding.Document, error) {
+	if !evidence.IsID(id) {
+		return nil, p.noRun(id)
+	}
+	var doc *finding.Document
+	var last []byte
+	var told time.Time
+	for deadline := time.Now().Add(wait); ; {
+		data, err := p.views.get(p.keyOf(id, ""), func() (*finding.Document, error) { return p.look(context.WithoutCancel(ctx), id) })
+		news := !slices.Equal(data, last)
+		if last = data; err == nil && news {
+			doc, err = finding.Parse(data)
+		}
+		if err != nil || doc.Status != finding.Running || !time.Now().Before(deadline) {
+			return doc, err
+		}
+		if progress != nil && (news || time.Since(told) >= 20*progressEvery) {
+			progress(doc)
+			told = time.Now()
+		}
+		if err := pause(ctx, min(viewLife, time.Until(deadline))); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// look reads how a run stands. It says what it can while Temporal or the store is away.
+func (p *TeamProject) look(ctx context.Context, id string) (*finding.Document, error) {
+	get := func(key string) ([]byte, error) {
+		ctx, cancel := context.WithTimeout(ctx, lookLimit)
+		defer cancel()
+		return p.Store.Get(ctx, p.keyOf(id, key), store.MaxFile)
+	}
+	sealed, storeErr := get(evidence.Findings)
+	if storeErr == nil {
+		return p.final(ctx, id, sealed)
+	}
+	var h holder
+	l, err := p.lineTo(id)
+	if err == nil {
+		asking, cancel := context.WithTimeout(ctx, lookLimit)
+		defer cancel()
+		h, err = l.holder(asking)
+	}
+	var record []byte
+	if errors.Is(storeErr, fs.ErrNotExist) {
+		record, storeErr = get(evidence.Journal)
+	}
+	storeDown := storeErr != nil && !errors.Is(storeErr, fs.ErrNotExist)
+	if err == nil && h.ID != id {
+		// A workflow closes only after its findings are stored, which may have been just now.
+		switch sealed, err := get(evidence.Findings); {
+		case err == nil:
+			return p.final(ctx, id, sealed)
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%w; %s", err, TryAgain)
+		case record != nil:
+			return nil, fmt.Errorf("the run %s ended without a report; the workers' logs say why", id)
+		}
+		return nil, p.noRun(id)
+	}
+	if err != nil && record == nil {
+		return nil, fmt.Errorf("%w; %s", err, TryAgain)
+	}
+	doc := journal.Parse(record).Document(run.Spec{ID: id, Mode: h.Mode, Target: h.Target, As: h.As})
+	doc.MovePaths(func(key string) string { return evidence.URI(id, key) })
+	switch {
+	case h.queued:
+		doc.Summary = queuedNote
+	case storeDown:
+		doc.Summary = "The evidence store does not answer. The run goes on, and its steps and findings will show once it does."
+	case err != nil:
+		doc.Summary = "Temporal does not answer. The run goes on once it does."
+	}
+	return doc, nil
+}
+
+// TryAgain ends the message of a failure that says nothing about the run, and that may pass.
+const TryAgain = "try again in a moment"
+
+// final gives stored findings their links, which expire and so are not stored.
+func (p *TeamProject) final(ctx context.Context, id string, sealed []byte) (*finding.Document, error) {
+	doc, err := finding.Parse(sealed)
+	if err != nil {
+		return nil, err
+	}
+	for _, path := range []*string{&doc.Evidence, &doc.Report, &doc.Flow} {
+		if _, key, ok := evidence.ParseURI(*path); ok {
+			if link, _ := p.Store.Link(ctx, p.keyOf(id, key), p.Store.LinkLife); link != "" {
+				*path = link
+			}
+		}
+	}
+	return doc, nil
+}
+
+// Evidence reads one file of a run's folder, and nothing outside it.
+func (p *TeamProject) Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error) {
+	if !evidence.IsID(id) || !fs.ValidPath(key) {
+		return nil, fs.ErrNotExist
+	}
+	return p.Store.Get(ctx, p.keyOf(id, key), limit)
+}
+
+// inspection returns the stored document of an inspection, or nil.
+func (p *TeamProject) inspection(ctx context.Context, id string) *finding.Document {
+	keys, _ := p.Store.List(ctx, p.name+"/"+evidence.ArchiveDir)
+	i := slices.IndexFunc(keys, func(key string) bool { return strings.HasSuffix(key, "-"+id+".json") })
+	if i < 0 {
+		return nil
+	}
+	data, _ := p.Store.Get(ctx, keys[i], store.MaxFile)
+	doc, _ := finding.Parse(data)
+	return doc
+}

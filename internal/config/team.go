@@ -1,0 +1,95 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/queue"
+)
+
+// This file is what a target means to a team's service, whose callers are not trusted as a laptop's user is.
+
+var projectName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,62}$`)
+
+// IsProjectName reports whether a team's project may have this name, which is then safe in a path, a URL and a key.
+func IsProjectName(name string) bool { return projectName.MatchString(name) }
+
+// Origins are those that the target's own settings allow.
+func (t Target) Origins() Origins {
+	if t.URL == "" {
+		return t.AllowedOrigins
+	}
+	return append(Origins{Origin(t.URL)}, t.AllowedOrigins...)
+}
+
+// Admit says why a team's caller may not send the target to an address, if they may not.
+func (t Target) Admit(address string) error {
+	shown := plain.Quote(plain.Clip(cmp.Or(Origin(address), address), 200))
+	switch {
+	case !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://"):
+		return fmt.Errorf("%s is refused: a team's endpoint opens only http and https addresses", shown)
+	case IsLinkLocal(address):
+		return fmt.Errorf("%s is refused: it is a link-local address", shown)
+	case !t.Origins().Allows(address):
+		return fmt.Errorf("%s is outside the allowed origins (%s); the operator can add it to the target's allowedOrigins",
+			shown, cmp.Or(strings.Join(t.Origins(), ", "), "none"))
+	}
+	return nil
+}
+
+// oddNumber is a host that a browser reads as an IPv4 address and Go does not, such as 0xa9fea9fe.
+var oddNumber = regexp.MustCompile(`(^|\.)(0x[0-9a-f]*|\d+)\.?$`)
+
+// IsLinkLocal reports whether an address is, or could be a spelling of, one where clouds serve a machine's credentials.
+func IsLinkLocal(address string) bool {
+	u, err := url.Parse(Origin(address))
+	if err != nil {
+		return false
+	}
+	ip, err := netip.ParseAddr(u.Hostname())
+	if err != nil {
+		return oddNumber.MatchString(u.Hostname()) || strings.TrimSuffix(u.Hostname(), ".") == "metadata.google.internal"
+	}
+	return ip.Unmap().IsLinkLocalUnicast() || ip == netip.MustParseAddr("fd00:ec2::254")
+}
+
+// Permit says why a team's caller may not use a privileged verb on the target, if they may not.
+func (t Target) Permit(verb string) error {
+	if verb == "pause" || verb == "resume" {
+		verb = "cdp"
+	}
+	if slices.Contains(t.Allow, verb) {
+		return nil
+	}
+	return fmt.Errorf(`%s is off on a team's endpoint; the operator can list it in the target's "allow"`, verb)
+}
+
+// Attached reports whether the target is someone's own, which uidebug neither starts nor ends.
+func (t Target) Attached() bool {
+	return t.CDPURL != "" || t.ADBSerial != "" || t.Adapter == "tab" || t.Adapter == "bridge" || t.Adapter == "desktop" && t.Launch == ""
+}
+
+// Need is what a run of the target needs of a team's worker.
+func (t Target) Need() (queue.Need, error) {
+	need := queue.Need{Capability: queue.Chrome, Label: t.Host, Device: t.ADBSerial}
+	switch {
+	case t.Adapter == "tab" || t.Adapter == "bridge":
+		return need, fmt.Errorf("target %q is a %s on a developer's own machine, which a team's worker cannot reach; use `uidebug mcp` there", t.Name, t.Adapter)
+	case t.Adapter == "desktop" || t.Adapter == "electron" && !t.Attached():
+		need.Capability = cmp.Or(t.Server, queue.X11)
+	case t.Adapter == "android" && t.Attached():
+		need.Capability = queue.Android
+	case t.Adapter == "android":
+		need.Capability = queue.Emulator
+	}
+	return need, nil
+}
+
+// Movable reports whether another host could go on with a run of the target.
+func (t Target) Movable() bool { return t.Adapter == "browser" && !t.Attached() && t.Profile == "" }

@@ -1,0 +1,159 @@
+// Package tenure is a team worker's side of holding runs: its slots, the spool that each run writes to and that is
+// copied to the store, and the fence that stops a run here once it has gone on elsewhere.
+package tenure
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"go.temporal.io/sdk/client"
+
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/held"
+	"github.com/uidebug/uidebug/internal/metrics"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/store"
+)
+
+// ErrFull refuses a run that another worker, or this one later, must take.
+var ErrFull = errors.New("the worker has no slot free")
+
+// Host is one worker process. It is safe for concurrent use.
+type Host struct {
+	// Queue is the task queue that only this worker polls.
+	Queue string
+	// Projects holds the operator's configs, and Spool the files of the runs in hand.
+	Projects, Spool string
+	Slots           int
+	Store           store.Store
+	Temporal        client.Client
+	Runs            *held.Runs
+	Log             *slog.Logger
+
+	mu       sync.Mutex
+	tenures  map[string]*Tenure
+	draining bool
+}
+
+// Get returns the tenure with a run's key, or nil.
+func (h *Host) Get(key string) *Tenure {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.tenures[key]
+}
+
+// census counts the runs that are going, and lists those that only linger, oldest first. The lock is held.
+func (h *Host) census() (busy int, lingering []*Tenure) {
+	for _, t := range h.tenures {
+		switch {
+		case t.workflow == "" || t.alive.Err() != nil:
+		case t.settled.IsZero():
+			busy++
+		default:
+			lingering = append(lingering, t)
+		}
+	}
+	slices.SortFunc(lingering, func(a, b *Tenure) int { return a.settled.Compare(b.settled) })
+	for state, n := range map[string]int{"busy": busy, "lingering": len(lingering), "free": max(0, h.Slots-busy-len(lingering))} {
+		metrics.Slots.WithLabelValues(state).Set(float64(n))
+	}
+	return busy, lingering
+}
+
+// HasRoom reports whether a run could be taken now. One that only lingers gives way.
+func (h *Host) HasRoom() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	busy, _ := h.census()
+	return busy < h.Slots && !h.draining
+}
+
+// Reserve gives a slot to the run of a workflow.
+func (h *Host) Reserve(spec run.Spec, workflow string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	busy, lingering := h.census()
+	switch {
+	case h.tenures[spec.Key()] != nil:
+		return nil
+	case busy >= h.Slots || h.draining:
+		return ErrFull
+	case busy+len(lingering) >= h.Slots:
+		lingering[0].end()
+	}
+	_, err := h.begin(spec, workflow)
+	return err
+}
+
+// Visit takes a run that has no host in hand, only to write its report. It needs no slot, and no fence.
+func (h *Host) Visit(spec run.Spec) (*Tenure, error) {
+	team := *spec.Team
+	team.Tenure, spec.Team = -1, &team
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if t := h.tenures[spec.Key()]; t != nil {
+		return t, nil
+	}
+	return h.begin(spec, "")
+}
+
+// begin gives the run its folders on this machine. The lock is held.
+func (h *Host) begin(spec run.Spec, workflow string) (*Tenure, error) {
+	root, err := os.MkdirTemp(h.Spool, "")
+	if err != nil {
+		return nil, err
+	}
+	mirrored := filepath.Join(root, "store")
+	spec.Project, spec.Scratch = filepath.Join(h.Projects, spec.Team.Project), filepath.Join(root, "scratch")
+	spec.Folder = filepath.Join(mirrored, evidence.SessionsDir, spec.ID)
+	t := &Tenure{
+		Spec: spec, host: h, workflow: workflow, root: root, Log: h.Log.With("run", spec.ID, "project", spec.Team.Project),
+		mirror: store.Mirror{Store: h.Store, Dir: mirrored, Folder: spec.Team.Project},
+		pushes: make(chan chan error), gone: make(chan struct{}), confirmed: time.Now(),
+	}
+	t.alive, t.end = context.WithCancel(context.Background())
+	if h.tenures == nil {
+		h.tenures = map[string]*Tenure{}
+	}
+	h.tenures[spec.Key()] = t
+	h.census()
+	s := h.Runs.Hold(spec)
+	s.Tether = t
+	go t.live(s.Released())
+	return t, nil
+}
+
+func (h *Host) all() []*Tenure {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Collect(maps.Values(h.tenures))
+}
+
+// Drain takes no more runs, and waits for those in hand. When ctx ends, what is left is handed to other workers.
+func (h *Host) Drain(ctx context.Context) {
+	for tick := time.Tick(50 * time.Millisecond); ctx.Err() == nil; <-tick {
+		h.mu.Lock()
+		h.draining = true
+		_, lingering := h.census()
+		left := len(h.tenures)
+		h.mu.Unlock()
+		for _, t := range lingering {
+			t.end()
+		}
+		if left == 0 {
+			return
+		}
+	}
+	var leaving sync.WaitGroup
+	for _, t := range h.all() {
+		leaving.Go(t.handOver)
+	}
+	leaving.Wait()
+}

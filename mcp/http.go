@@ -1,0 +1,88 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/gate"
+	"github.com/uidebug/uidebug/internal/metrics"
+	"github.com/uidebug/uidebug/internal/store"
+)
+
+// Endpoint serves a team's projects over HTTP. It has no sessions, so any replica can answer any request.
+type Endpoint struct {
+	Team    *client.Team
+	Gate    *gate.Gate
+	Version string
+	Log     *slog.Logger
+
+	handlers sync.Map
+}
+
+// Mount adds the endpoint's routes.
+func (e *Endpoint) Mount(mux *http.ServeMux) {
+	e.route(mux, "mcp", "/mcp/{project}", e.serveMCP)
+	e.route(mux, "evidence", "/evidence/{project}/{id}/{key...}", serveEvidence)
+}
+
+func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(http.ResponseWriter, *http.Request, *client.TeamProject)) {
+	count := metrics.Requests.MustCurryWith(prometheus.Labels{"route": label})
+	count.WithLabelValues("200")
+	mux.Handle(pattern, promhttp.InstrumentHandlerCounter(count, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := r.PathValue("project")
+		if !e.Gate.Admit(w, r, name) {
+			return
+		}
+		if project, ok := e.Team.Project(name); !ok {
+			http.Error(w, "there is no such project; each is a NAME.json in the server's --projects folder", http.StatusNotFound)
+		} else if e.Gate.Pace(w, name) {
+			serve(w, r, project)
+		}
+	})))
+}
+
+func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *client.TeamProject) {
+	name := r.PathValue("project")
+	handler, known := e.handlers.Load(name)
+	if !known {
+		server := newServer(project, e.Version, e.Log.With("project", name))
+		handler, _ = e.handlers.LoadOrStore(name, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
+			// The gate has checked the Host, and knows the names of a proxy on this machine.
+			Stateless: true, MaxRequestBodyBytes: gate.MaxBody, DisableLocalhostProtection: true, PropagateRequestCancellation: true,
+		}))
+	}
+	handler.(http.Handler).ServeHTTP(w, r)
+}
+
+func serveEvidence(w http.ResponseWriter, r *http.Request, project *client.TeamProject) {
+	key := r.PathValue("key")
+	if r.Method != http.MethodGet && r.Method != http.MethodHead {
+		http.Error(w, "evidence is only read", http.StatusMethodNotAllowed)
+		return
+	}
+	switch data, err := project.Evidence(r.Context(), r.PathValue("id"), key, store.MaxFile); {
+	case errors.Is(err, fs.ErrNotExist):
+		http.Error(w, "this project has no such run, or the run no such file", http.StatusNotFound)
+	case errors.Is(err, context.Canceled):
+	case err != nil:
+		http.Error(w, err.Error(), http.StatusServiceUnavailable)
+	default:
+		w.Header().Set("Content-Type", evidence.MediaType(key))
+		w.Header().Set("Content-Length", fmt.Sprint(len(data)))
+		w.Header().Set("Content-Security-Policy", "sandbox allow-scripts")
+		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Cache-Control", "private, no-store")
+		_, _ = w.Write(data)
+	}
+}

@@ -1,0 +1,112 @@
+package team
+
+import (
+	"encoding/xml"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"gopkg.in/yaml.v3"
+
+	"github.com/uidebug/uidebug/internal/finding"
+	. "github.com/uidebug/uidebug/internal/fixture"
+)
+
+func read(t testing.TB, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+func exits(t *testing.T, job *Process, status int, patterns ...string) {
+	t.Helper()
+	if <-job.Exited; job.ProcessState.ExitCode() != status {
+		t.Fatalf("want the status %d, got %v: %s", status, job.ProcessState, job.Log())
+	}
+	Match(t, job.Log(), patterns...)
+}
+
+func pipeline(t *testing.T, s *service, server, _ node) {
+	job := func(path, steps string, arguments ...string) *Process {
+		script := s.write("steps/"+FreePort(t), steps)
+		return Launch(t, []string{"UIDEBUG_TOKEN=shop-token"}, "uidebug", append([]string{"run", s.site.URL + path, "--server", server.url + "/mcp/shop", "--steps", script}, arguments...)...)
+	}
+	main, branch := filepath.Join(s.dir, "main"), filepath.Join(s.dir, "branch")
+	var asked atomic.Int32
+	s.site.Mux.HandleFunc("/preview", func(w http.ResponseWriter, r *http.Request) {
+		if asked.Add(1) < 3 {
+			w.WriteHeader(http.StatusBadGateway)
+		} else {
+			http.Redirect(w, r, "/shop", http.StatusFound)
+		}
+	})
+	exits(t, job("/preview", `click "Crash"`, "--wait-for", "1m", "--out", main), 1, "means the worker's host", "Failed: 1 finding")
+	link := regexp.MustCompile(`\[Watch the replay\]\(<(http.*?)>\)`).FindStringSubmatch(read(t, main, "summary.md"))
+	if _, video := Get(t, link[1]); video != read(t, main, "replay.mp4") {
+		t.Error("the summary does not link the replay")
+	}
+	doc, err := finding.Parse([]byte(read(t, main, "findings.json")))
+	if err != nil || xml.Unmarshal([]byte(read(t, main, "junit.xml")), new(any)) != nil || !strings.HasPrefix(doc.Steps[0].Screenshot, main) || doc.Bugs[0].Recheck == nil {
+		t.Fatalf("it wrote %s (%v)", doc.JSON(), err)
+	}
+	Match(t, read(t, doc.Steps[0].Screenshot)[1:3]+read(t, doc.Flow)+read(t, doc.Report), `click "Crash".*Uncaught TypeError`)
+
+	against := []string{"--baseline", filepath.Join(main, "findings.json"), "--out", branch}
+	exits(t, job("/shop", `click "Crash"`, against...), 0, "Passed: no new finding")
+	Match(t, read(t, branch, "junit.xml"), `failures="0" errors="0" skipped="1"`)
+	exits(t, job("/shop", "click \"Crash\"\nexpect no errors", against...), 1, "no baseline excuses")
+	exits(t, job("/shop", "", "--lane", "a b", "--out", branch), 2)
+	Match(t, read(t, branch, "summary.md")+read(t, branch, "junit.xml"), "No verdict", `errors="1"`)
+	exits(t, Launch(t, nil, "uidebug", "run", "--server", server.url+"/mcp/shop"), 2, "401.*UIDEBUG_TOKEN")
+
+	const long = "click \"First\"\nwait 30s\nclick \"Last\""
+	older := job("/shop?older", long, "--lane", "pr-123")
+	s.awaitSent("older", "a")
+	newer := job("/shop?newer", long, "--lane", "pr-123", "--out", branch)
+	exits(t, older, 2, "a new run replaced it")
+	s.awaitSent("newer", "a")
+	newer.Signal(syscall.SIGTERM)
+	exits(t, newer, 130)
+	Match(t, read(t, branch, "findings.json"), `"reason": "stopped"`)
+
+	s.site.Put("shop.html", shop)
+	for _, address := range []string{server.url + "/mcp/shop", ""} {
+		action(t, s, address)
+	}
+}
+
+// action runs the step of action.yml that does the work, as a runner would.
+func action(t *testing.T, s *service, server string) {
+	var definition struct {
+		Runs struct {
+			Steps []struct {
+				ID, Run string
+				Env     map[string]string
+			}
+		}
+	}
+	if err := yaml.Unmarshal([]byte(read(t, Root(), "action.yml")), &definition); err != nil {
+		t.Fatal(err)
+	}
+	workspace, step := t.TempDir(), definition.Runs.Steps[len(definition.Runs.Steps)-1]
+	inputs := map[string]string{"url": s.site.URL + "/shop.html", "server": server, "token": "shop-token", "steps": s.write("it's steps", `click "Crash"`), "out": "out dir", "lane": "pr-9"}
+	shell := exec.Command("bash", "-eo", "pipefail", "-c", step.Run)
+	shell.Dir, shell.Env = workspace, append(os.Environ(), "GITHUB_WORKSPACE="+workspace, "GITHUB_STEP_SUMMARY=summary", "GITHUB_OUTPUT=output", "GITHUB_ACTION_PATH="+Root())
+	for name, value := range step.Env {
+		shell.Env = append(shell.Env, name+"="+inputs[regexp.MustCompile(`inputs\.([\w-]+)`).FindStringSubmatch(value)[1]])
+	}
+	said, _ := shell.CombinedOutput()
+	if Match(t, string(said), `^::stop-commands::`, `\n::error title=uidebug uncaught-error,file=shop[^:]*,line=\d+`); shell.ProcessState.ExitCode() != 1 {
+		t.Errorf("it ended with %v", shell.ProcessState)
+	}
+	Match(t, read(t, workspace, "summary")+read(t, workspace, "output"), "## uidebug: Failed.*Watch the replay.*verdict=failed")
+}
