@@ -36,17 +36,19 @@ type Activities struct {
 }
 
 // Discover says what this worker can do for each of a project's targets.
-func (a *Activities) Discover(_ context.Context, project string) (found run.Discovery, err error) {
+func (a *Activities) Discover(ctx context.Context, project string) (found run.Discovery, err error) {
 	var settings *config.Config
 	if a.Host != nil {
-		settings, err = config.LoadFile(filepath.Join(a.Host.Projects, project+".json"))
+		project = filepath.Join(a.Host.Projects, project)
+		settings, err = config.LoadFile(project + ".json")
 	} else {
 		settings, err = config.Load(project)
+		found.Found = targets.Found(ctx)
 	}
-	if err != nil {
-		return found, err
+	if err == nil {
+		found.Offers = targets.Offers(settings, project)
 	}
-	return run.Discovery{Offers: targets.Offers(settings)}, nil
+	return found, err
 }
 
 // Claim opens the run's target on this worker.

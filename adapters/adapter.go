@@ -2,9 +2,12 @@
 // What a locator means, how a tree is shown and what counts as a fault are decided above this line, once.
 package adapters
 
-import "context"
+import (
+	"context"
+	"time"
+)
 
-// Target is an open app. Its methods are called one at a time, except Close, which may interrupt any of them.
+// Target is an open app. Its methods are called one at a time, except Frame, and Close, which may interrupt any of them.
 type Target interface {
 	// Capabilities lists the extras that this target has.
 	Capabilities() []Capability
@@ -14,6 +17,8 @@ type Target interface {
 	Act(ctx context.Context, a Action) (*Outcome, error)
 	// Screenshot takes a new picture.
 	Screenshot(ctx context.Context, s Shot) ([]byte, error)
+	// Frame returns what is on the screen, cheaply. It may be called during any other call, though not during itself.
+	Frame(ctx context.Context) Frame
 	// Close ends a managed target, and only disconnects from an attached one.
 	Close() error
 }
@@ -33,6 +38,12 @@ const (
 	CanExamine Capability = "page-checks"
 	CanExplain Capability = "source"
 	CanFilm    Capability = "film"
+	CanNetwork Capability = "network"
+	CanLog     Capability = "logs"
+	// CanHold is a target whose writes an audit can hold back.
+	CanHold Capability = "holding-writes"
+	// CanSeek is a target whose tree has only what is in view, so that `scroll to` must look for its element.
+	CanSeek Capability = "seeking"
 )
 
 // Windows is a target with more than one window or tab.
@@ -73,13 +84,7 @@ type Profile interface {
 	Record(ctx context.Context, kind string) (stop func(context.Context) ([]byte, error), err error)
 }
 
-// Film is a target that can give a picture of itself without holding up its other methods.
-type Film interface {
-	// Frame returns what is on the screen. It may be called during any other call, though not during itself.
-	Frame(ctx context.Context) Frame
-}
-
-// Frame is a JPEG picture from a Film. Data is empty if none came before the context ended.
+// Frame is a JPEG picture of the screen. Data is empty if none came before the context ended.
 type Frame struct {
 	Data []byte
 	// Width is the width of the viewport in the units of a Rect.
@@ -109,4 +114,32 @@ type Rect struct {
 type Point struct {
 	X float64 `json:"x"`
 	Y float64 `json:"y"`
+}
+
+// Centre is the middle of the box.
+func (r Rect) Centre() Point { return Point{X: r.X + r.W/2, Y: r.Y + r.H/2} }
+
+// Contains reports whether a point is in the box.
+func (r Rect) Contains(p Point) bool {
+	return p.X >= r.X && p.X < r.X+r.W && p.Y >= r.Y && p.Y < r.Y+r.H
+}
+
+// Intersect returns the part of the box that is in another, or the zero Rect.
+func (r Rect) Intersect(other Rect) Rect {
+	x, y := max(r.X, other.X), max(r.Y, other.Y)
+	w, h := min(r.X+r.W, other.X+other.W)-x, min(r.Y+r.H, other.Y+other.H)-y
+	if w <= 0 || h <= 0 {
+		return Rect{}
+	}
+	return Rect{X: x, Y: y, W: w, H: h}
+}
+
+// Sleep waits, unless the context ends first.
+func Sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
 }

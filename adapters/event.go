@@ -78,6 +78,8 @@ type Dialog struct{ Kind, Message string }
 type WindowChange struct {
 	Number int
 	URL    string
+	// Title is set in place of URL by a native app.
+	Title  string
 	Closed bool
 }
 
@@ -93,12 +95,21 @@ type BrokenImage struct {
 	Node *Node `json:"node"`
 }
 
-// Freeze is a script that kept the app from responding.
+// Freeze is work that kept the app from responding. Only a script has a Stack.
 type Freeze struct {
 	Duration time.Duration
 	Stack    []Location
 	// Ended is set if the script had to be stopped.
 	Ended bool
+}
+
+// Output is a line that the app's process printed or logged.
+type Output struct{ Text string }
+
+// Crash is the death of the app, or of a part of it. What names its cause, the same way each time.
+type Crash struct {
+	What, Detail string
+	Stack        []Location
 }
 
 // Lost is the end of the target, from a crash or a broken connection.
@@ -116,3 +127,5 @@ func (BrokenImage) event()   {}
 func (Freeze) event()        {}
 func (Loaded) event()        {}
 func (Lost) event()          {}
+func (Output) event()        {}
+func (Crash) event()         {}

@@ -2,16 +2,21 @@ package adapters
 
 import "context"
 
-// Explainer is a target that can say where its elements come from, and why one cannot be reached.
-type Explainer interface {
+// Inspector is a target that can say why an element cannot be reached, and find one again.
+type Inspector interface {
 	// Inspect looks at a node without scrolling, focusing or clicking. A ref of 0 means what the pointer is on.
 	Inspect(ctx context.Context, ref int) (*Inspection, error)
+	// Reacquire finds the element that once had this identity. It returns nil if none is surely the same.
+	Reacquire(ctx context.Context, was Identity) (*Reacquired, error)
+}
+
+// Explainer is a target that can also say where its elements come from.
+type Explainer interface {
+	Inspector
 	// Listeners lists the event handlers of a node, and then those above it that may serve it.
 	Listeners(ctx context.Context, ref int) ([]Listener, error)
 	// Declaration returns the style that wins for the first suspect that has an authored one, or nil.
 	Declaration(ctx context.Context, suspects []Suspect) (*Declaration, error)
-	// Reacquire finds the element that once had this identity. It returns nil if none is surely the same.
-	Reacquire(ctx context.Context, was Identity) (*Reacquired, error)
 	// Scripts lists the addresses of the scripts that the window has run, and Text returns one of them or a page.
 	Scripts() []string
 	Text(ctx context.Context, address string) (string, bool)

@@ -21,3 +21,9 @@ func ParseStack(text string) []Location {
 	}
 	return stack
 }
+
+// Number reads digits that a pattern has matched. Anything else is 0.
+func Number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}

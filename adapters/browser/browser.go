@@ -189,7 +189,7 @@ func originOf(address string) string {
 func Capabilities() []adapters.Capability {
 	return []adapters.Capability{
 		adapters.CanEvents, adapters.CanWindows, adapters.CanHitTest, adapters.CanStorage, adapters.CanEval,
-		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine, adapters.CanExplain,
+		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine, adapters.CanExplain, adapters.CanNetwork, adapters.CanHold,
 	}
 }
 

@@ -110,7 +110,7 @@ func (a *act) longPress(ctx context.Context) error {
 		err = a.mouse(ctx, moveTo(t.Point), buttonDown(t.Point, "left", 1))
 	}
 	if err == nil {
-		err = pause(ctx, 800*time.Millisecond)
+		err = adapters.Sleep(ctx, 800*time.Millisecond)
 	}
 	if err != nil {
 		return err

@@ -114,7 +114,7 @@ func (a *act) settle(ctx context.Context) error {
 		case a.outcome.Effect || time.Since(began) >= a.Linger:
 			return nil
 		default:
-			_ = pause(capped, 15*time.Millisecond)
+			_ = adapters.Sleep(capped, 15*time.Millisecond)
 		}
 	}
 }

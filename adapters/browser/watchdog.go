@@ -73,7 +73,7 @@ func (s *session) onResumed(*struct{}) { s.debugger.paused = false }
 
 // watch pings the target for as long as it lives, and looks into each long silence.
 func (s *session) watch() {
-	for pause(s.alive, pingEvery) == nil {
+	for adapters.Sleep(s.alive, pingEvery) == nil {
 		sent := time.Now()
 		lines := locked(s.page.browser, func() int { return s.debugger.linesLogged })
 		answered := s.ping()
@@ -233,13 +233,4 @@ func (b *Browser) hold(ctx context.Context, held bool) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 5*time.Second, errors.New("the page's debugger did not answer"))
 	defer cancel()
 	return b.waitFor(ctx, func() bool { return s.debugger.paused == held })
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }

@@ -115,7 +115,7 @@ func TestTheLockReplaceAndRetention(t *testing.T) {
 
 func TestBadCallsSayWhatToDo(t *testing.T) {
 	dir := Project(t, `{"targets": {"web": {"adapter": "browser", "url": "localhost:1", "auth": {"admin": {"path": "/", "fields": {"a": "b"}, "submit": "Go"}}},
-		"app": {"adapter": "desktop", "launch": "true"}}}`)
+		"app": {"adapter": "desktop"}}}`)
 	s := Serve(t, dir)
 	Match(t, s.Call("describe", nil), `"name":"web","adapter":"browser","mode":"managed","operational":true`, `"personas":\["admin"\]`, `"capabilities":\["events"`, `"operational":false`)
 	s.Refuses("get_findings", nil, "has no run; start one")
@@ -127,7 +127,7 @@ func TestBadCallsSayWhatToDo(t *testing.T) {
 	s.Refuses("start_debug", Args{"target": "web", "goal": strings.Repeat("x", 16001)}, "the limit is 16000")
 	s.Refuses("start_debug", Args{"target": "web", "steps": "click\n"}, "line 1")
 	s.Refuses("start_debug", Args{"target": "web", "goal": "x"}, "set OPENAI_API_KEY or OPENROUTER_API_KEY")
-	s.Refuses("start_debug", Args{"target": "app", "mode": "manual"}, "needs the desktop adapter")
+	s.Refuses("start_debug", Args{"target": "app", "mode": "manual"}, "needs `launch`")
 	s.Refuses("get_findings", Args{"session_id": "../../etc"}, "has no run")
 	s.Refuses("get_findings", Args{"fields": []string{"bug"}}, "the fields are: .*bugs")
 	if err := os.WriteFile(filepath.Join(dir, ".ui-debugger-mcp.json"), []byte("{\n\"workspce\": \"x\"}"), 0o644); err != nil {

@@ -96,7 +96,7 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
 	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")
 	flags.BoolVar(&request.Heal, "heal", false, "let the model repair a step's locator that no longer matches; never an expect")
-	flags.BoolVar(&audit, "audit", false, "audit even a browser that is attached by cdpUrl")
+	flags.BoolVar(&audit, "audit", false, "audit even a target that is attached")
 	flags.BoolVar(&asJSON, "json", false, "print findings.json on stdout")
 	return command
 }

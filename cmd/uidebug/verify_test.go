@@ -12,7 +12,7 @@ import (
 	. "github.com/uidebug/uidebug/internal/fixture"
 )
 
-func (s Agent) inspection(target string) string {
+func inspection(s Agent, target string) string {
 	s.Helper()
 	var seen struct{ InspectionID string }
 	if err := json.Unmarshal([]byte(s.Call("inspect", Args{"target": target})), &seen); err != nil {
@@ -39,7 +39,7 @@ func TestFindingsAndInspectionsAreVerifiedByALaterProcessAfterTheirRunIsPruned(t
 	first := Serve(t, dir)
 	first.Call("start_debug", Args{"url": site.URL + "/app", "steps": "click \"More\"\nclick \"Pay\""})
 	doc := first.Verdict(finding.BugsFound)
-	ids := []string{doc.Bugs[0].ID, first.inspection("Pay")}
+	ids := []string{doc.Bugs[0].ID, inspection(first, "Pay")}
 	_ = first.Close()
 
 	later := Serve(t, dir)
@@ -62,7 +62,7 @@ func TestAnAttachedPageIsVerifiedInPlace(t *testing.T) {
 	s := Serve(t, Project(t, fmt.Sprintf(`{"targets": {"mine": {"adapter": "browser", "cdpUrl": %q}}}`, OwnChrome(t, site.URL+"/app"))))
 	s.Call("start_debug", nil)
 	s.Act(`click "More"`, `eval "window.kept = 'yes'"`)
-	ids := []string{s.inspection("Pay")}
+	ids := []string{inspection(s, "Pay")}
 	Match(t, s.Call("verify_fix", Args{"ids": ids}), "VERIFIED_FAIL")
 
 	// This is what a dev server's hot update of a style sheet does.

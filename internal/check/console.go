@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"regexp"
@@ -69,5 +70,12 @@ func Echoes(c adapters.Console, x adapters.Exchange) bool {
 func BuildError(message string, at adapters.Location) finding.Finding {
 	f := finding.New(finding.BuildError, path.Base(strings.Split(at.URL, "?")[0]), "The app does not build: "+message, "")
 	f.Clues.File = at
+	return f
+}
+
+// Crash is the rule uncaught-error for an app that has died.
+func Crash(c adapters.Crash) finding.Finding {
+	f := finding.New(finding.UncaughtError, "crash "+Stable(c.What), "The app crashed: "+plain.Clip(plain.Line(c.What), 400), cmp.Or(c.Detail, App{}.trace(c.Stack)))
+	f.Clues.Stack = c.Stack
 	return f
 }

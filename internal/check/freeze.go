@@ -14,6 +14,13 @@ var inlineHandler = regexp.MustCompile(`^(on[a-z]+)?$`)
 
 // Freeze is the rule frozen-page.
 func (a App) Freeze(e adapters.Freeze) finding.Finding {
+	if len(e.Stack) == 0 {
+		what := fmt.Sprintf("The app did not respond for %.1f s", e.Duration.Seconds())
+		if e.Ended {
+			what = "The app hung, and did not respond again"
+		}
+		return finding.New(finding.FrozenPage, "", what, "")
+	}
 	// A sample lands on any of the functions that a loop calls. The outermost that the app named is the same each time.
 	inner, outer := e.Stack[0], e.Stack[len(e.Stack)-1]
 	for _, frame := range e.Stack {

@@ -135,8 +135,8 @@ func targetInfo(t config.Target, offer run.Offer) TargetInfo {
 	}
 	if t.Attached() {
 		info.Mode = "attach"
-	} else if t.Adapter == "browser" {
-		info.Headless = new(t.Headless == nil || *t.Headless)
+	} else if t.Adapter == "browser" || t.Adapter == "android" {
+		info.Headless = new(t.IsHeadless())
 	}
 	return info
 }

@@ -88,6 +88,12 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 			return start, err
 		}
 	}
+	switch sized := target.Adapter == "browser"; {
+	case r.URL != "" && !sized && target.Adapter != "bridge":
+		return start, fmt.Errorf("target %q is no browser, and takes no url", target.Name)
+	case r.Widths != "" && !sized, r.Viewport != "" && !sized && target.UsualViewport() == "":
+		return start, fmt.Errorf("target %q has a size of its own, and takes no viewport or widths", target.Name)
+	}
 	if spec.Mode, err = r.mode(target); err != nil {
 		return start, err
 	}
@@ -113,9 +119,9 @@ func (r Request) mode(target config.Target) (run.Mode, error) {
 		mode = run.Goal
 	case hasSteps:
 		mode = run.Steps
-	case target.CDPURL != "" && r.Unattended:
-		return "", fmt.Errorf("target %q is a browser that you are using, so it is audited only with --audit; or give --goal or --steps", target.Name)
-	case target.CDPURL != "":
+	case target.Attached() && r.Unattended:
+		return "", fmt.Errorf("target %q is one that you are using, so it is audited only with --audit; or give --goal or --steps", target.Name)
+	case target.Attached():
 		mode = run.Manual
 	default:
 		mode = run.Audit

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/uidebug/uidebug/internal/evidence"
@@ -16,43 +15,6 @@ import (
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/store"
 )
-
-const (
-	// viewLife is how long one look at a run serves all who poll it, and queuedLife the same for one that waits.
-	viewLife   = 250 * time.Millisecond
-	queuedLife = 1500 * time.Millisecond
-	lookLimit  = 3 * time.Second
-)
-
-// views shares each look at a run among its callers, so that their number does not bear on Temporal or the store.
-type views struct{ byKey sync.Map }
-
-type view struct {
-	ready chan struct{}
-	data  []byte
-	err   error
-}
-
-func (v *views) get(key string, look func() (*finding.Document, error)) ([]byte, error) {
-	fresh := &view{ready: make(chan struct{})}
-	stored, shared := v.byKey.LoadOrStore(key, fresh)
-	if !shared {
-		life := viewLife
-		doc, err := look()
-		if fresh.err = err; err == nil {
-			if fresh.data = doc.JSON(); doc.Summary == queuedNote {
-				life = queuedLife
-			}
-		}
-		close(fresh.ready)
-		time.AfterFunc(life, func() { v.byKey.CompareAndDelete(key, fresh) })
-	}
-	seen := stored.(*view)
-	<-seen.ready
-	return seen.data, seen.err
-}
-
-func (v *views) forget(key string) { v.byKey.Delete(key) }
 
 func (p *TeamProject) keyOf(id, key string) string {
 	return p.name + "/" + evidence.SessionsDir + "/" + id + "/" + key
@@ -99,9 +61,7 @@ func (p *TeamProject) look(ctx context.Context, id string) (*finding.Document, e
 	var h holder
 	l, err := p.lineTo(id)
 	if err == nil {
-		asking, cancel := context.WithTimeout(ctx, lookLimit)
-		defer cancel()
-		h, err = l.holder(asking)
+		h, err = p.views.holder(ctx, p.keyOf(id, ""), l.holder)
 	}
 	var record []byte
 	if errors.Is(storeErr, fs.ErrNotExist) {
@@ -120,13 +80,13 @@ func (p *TeamProject) look(ctx context.Context, id string) (*finding.Document, e
 		}
 		return nil, p.noRun(id)
 	}
-	if err != nil && record == nil {
+	if err != nil && record == nil && h.ID != id {
 		return nil, fmt.Errorf("%w; %s", err, TryAgain)
 	}
 	doc := journal.Parse(record).Document(run.Spec{ID: id, Mode: h.Mode, Target: h.Target, As: h.As})
 	doc.MovePaths(func(key string) string { return evidence.URI(id, key) })
 	switch {
-	case h.queued:
+	case h.queued && record == nil:
 		doc.Summary = queuedNote
 	case storeDown:
 		doc.Summary = "The evidence store does not answer. The run goes on, and its steps and findings will show once it does."

@@ -125,13 +125,13 @@ func (c *Client) placeVerification(spec *run.Spec, settings *config.Config) (err
 	return os.MkdirAll(filepath.Dir(spec.Scratch), 0o700)
 }
 
-// freeTargets ends the runs that have their verdict and only linger on a browser profile that the verification needs.
+// freeTargets ends the runs that have their verdict and only linger on a profile, a device or a tab that the verification needs.
 func (c *Client) freeTargets(ctx context.Context, settings *config.Config, cases []run.Case) error {
 	open, err := c.OpenRuns(ctx)
 	for _, r := range open {
-		target, _ := settings.Targets.Get(r.Target)
-		if target.Profile != "" && r.Settled() && slices.ContainsFunc(cases, func(c run.Case) bool { return c.Run.Target == r.Target }) {
-			err = errors.Join(err, c.end(ctx, r, "a verification needed its profile"))
+		target, _ := settings.Target(r.Target, "")
+		if target.Exclusive() && r.Settled() && slices.ContainsFunc(cases, func(c run.Case) bool { return c.Run.Target == r.Target }) {
+			err = errors.Join(err, c.end(ctx, r, "a verification needed its target"))
 		}
 	}
 	return err

@@ -71,7 +71,7 @@ type Target struct {
 	Profile           string         `json:"profile" for:"browser"`
 	DebugLogin        *DebugLogin    `json:"debugLogin" for:"browser"`
 	Auth              Named[Persona] `json:"auth" for:"browser"`
-	Viewport          string         `json:"viewport" for:"browser" check:"viewport"`
+	Viewport          string         `json:"viewport" for:"browser,desktop" check:"viewport"`
 	AllowedOrigins    []string       `json:"allowedOrigins" for:"browser" check:"origin"`
 	IgnoreHTTPSErrors bool           `json:"ignoreHTTPSErrors" for:"browser"`
 	Audit             Audit          `json:"audit"`
@@ -230,6 +230,9 @@ func (c *Config) Target(name, url string) (Target, error) {
 	names := strings.Join(c.Targets.Names(), ", ")
 	if t, ok := c.Targets.Get(name); ok {
 		return t, t.Unset
+	}
+	if t, ok := discovered(name); ok {
+		return t, nil
 	}
 	switch {
 	case name == BareTarget && url != "":

@@ -70,11 +70,6 @@ func (t Target) Permit(verb string) error {
 	return fmt.Errorf(`%s is off on a team's endpoint; the operator can list it in the target's "allow"`, verb)
 }
 
-// Attached reports whether the target is someone's own, which uidebug neither starts nor ends.
-func (t Target) Attached() bool {
-	return t.CDPURL != "" || t.ADBSerial != "" || t.Adapter == "tab" || t.Adapter == "bridge" || t.Adapter == "desktop" && t.Launch == ""
-}
-
 // Need is what a run of the target needs of a team's worker.
 func (t Target) Need() (queue.Need, error) {
 	need := queue.Need{Capability: queue.Chrome, Label: t.Host, Device: t.ADBSerial}
@@ -82,7 +77,7 @@ func (t Target) Need() (queue.Need, error) {
 	case t.Adapter == "tab" || t.Adapter == "bridge":
 		return need, fmt.Errorf("target %q is a %s on a developer's own machine, which a team's worker cannot reach; use `uidebug mcp` there", t.Name, t.Adapter)
 	case t.Adapter == "desktop" || t.Adapter == "electron" && !t.Attached():
-		need.Capability = cmp.Or(t.Server, queue.X11)
+		need.Capability = map[bool]string{true: queue.Wayland, false: queue.X11}[t.IsWayland()]
 	case t.Adapter == "android" && t.Attached():
 		need.Capability = queue.Android
 	case t.Adapter == "android":

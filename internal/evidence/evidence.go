@@ -25,6 +25,7 @@ const (
 
 	Screenshots   = "screenshots"
 	Downloads     = "downloads"
+	AppLog        = "logs/app.log"
 	AgentLog      = "logs/agent.log"
 	ConsoleLog    = "logs/console.log"
 	NetworkLog    = "logs/network.log"

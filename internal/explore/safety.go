@@ -17,6 +17,7 @@ var (
 		`(cancel|close) (\w+ )?(account|order|subscription|plan|booking|reservation|membership)|löschen|entfernen|supprimer|eliminar|borrar|excluir)\b|🗑|删除|削除|Удалить`)
 	costly    = regexp.MustCompile(`(?i)\b(pay|buy|purchase|place (\w+ )?order|order now|check ?out|charge|refund|transfer|withdraw|donate|upgrade|publish|deploy|send|invite|merge)\b`)
 	signsOut  = regexp.MustCompile(`(?i)\b((log|sign) ?(me )?(out|off)|abmelden|déconnexion|cerrar sesión)\b`)
+	quits     = regexp.MustCompile(`(?i)^\W*(quit|exit)\b`)
 	dismissal = regexp.MustCompile(`(?i)^\W*(close|cancel|dismiss|back|no|not now|keep\b.*|got it)\W*$|^\W*(close|dismiss) |^[×✕✖x]$`)
 	searching = regexp.MustCompile(`(?i)search|filter|find|query`)
 	camelCase = regexp.MustCompile(`([a-z])([A-Z])`)
@@ -64,6 +65,10 @@ func whyNot(s *session.Session, c adapters.Control, afterRisk bool) string {
 		return "outside the app"
 	case signsOut.MatchString(wordsOf(c)):
 		return "would sign out"
+	case !s.MayRisk() && risky(c):
+		return "controls that read as destructive, since this target's writes cannot be held back"
+	case s.Settings.Adapter != "browser" && quits.MatchString(c.Name):
+		return "would quit the app"
 	case asksServer && risky(c):
 		return "links that read as destructive"
 	case c.Confirms && !dismisses(c), afterRisk && !dismisses(c) && !navigates(c) && confirmation.MatchString(c.Name):

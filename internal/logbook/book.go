@@ -20,6 +20,7 @@ type Book struct {
 	console    log[adapters.Console]
 	network    log[traffic]
 	navigation log[string]
+	output     log[string]
 	open       map[string]*entry[traffic]
 }
 
@@ -32,10 +33,11 @@ type traffic struct {
 // Open creates the log files of the run in folder.
 func Open(folder evidence.Folder, origin string) (*Book, error) {
 	b := &Book{origin: origin, open: map[string]*entry[traffic]{}}
-	var errs [3]error
+	var errs [4]error
 	b.console.file, errs[0] = folder.Append(evidence.ConsoleLog)
 	b.network.file, errs[1] = folder.Append(evidence.NetworkLog)
 	b.navigation.file, errs[2] = folder.Append(evidence.NavigationLog)
+	b.output.file, errs[3] = folder.Append(evidence.AppLog)
 	if err := errors.Join(errs[:]...); err != nil {
 		b.Close()
 		return nil, fmt.Errorf("cannot write to the workspace: %w", err)
@@ -58,7 +60,7 @@ func (b *Book) Flush() {
 func (b *Book) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	_, _, _ = b.console.file.Close(), b.network.file.Close(), b.navigation.file.Close()
+	_, _, _, _ = b.output.file.Close(), b.console.file.Close(), b.network.file.Close(), b.navigation.file.Close()
 }
 
 // Console records a console line.
@@ -104,6 +106,14 @@ func (b *Book) Navigation(line string) {
 	defer b.mu.Unlock()
 	b.navigation.add(line, false)
 	b.navigation.write(line+"\n", false)
+}
+
+// Output records a line of the app's process.
+func (b *Book) Output(line string) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.output.add(line, false)
+	b.output.write(line+"\n", false)
 }
 
 // Mark is a moment in the network log.
@@ -193,4 +203,11 @@ func (b *Book) ReadNavigation(r Read) (string, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.navigation.page(r, func(line string) string { return line + "\n" })
+}
+
+// ReadOutput returns a page of what the app's process has printed.
+func (b *Book) ReadOutput(r Read) (string, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.output.page(r, func(line string) string { return line + "\n" })
 }

@@ -92,6 +92,9 @@ func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	for _, log := range [][2]string{{"Console", evidence.ConsoleLog}, {"Network", evidence.NetworkLog}} {
 		data.Logs = append(data.Logs, [2]string{log[0], tail(folder, log[1])})
 	}
+	if output := tail(folder, evidence.AppLog); output != "" {
+		data.Logs = append(data.Logs, [2]string{"The app's output", output})
+	}
 	var out bytes.Buffer
 	err := pageTemplate().Execute(&out, data)
 	return out.Bytes(), err

@@ -129,6 +129,8 @@ type Status struct {
 type Ending struct {
 	Reason finding.Reason `json:"reason,omitempty"`
 	Why    string         `json:"why,omitempty"`
+	// Crashed marks a target that was lost by its own fault, so that the finding for that is the verdict.
+	Crashed bool `json:"crashed,omitempty"`
 }
 
 // Survey asks workers what they can do for a project.

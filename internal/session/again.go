@@ -76,7 +76,7 @@ func (s *Session) Repeat(p Probe) (result Repeated) {
 // Reacquire finds an element again, or returns nil.
 func (s *Session) Reacquire(was adapters.Identity) (found *adapters.Reacquired) {
 	_ = s.exclusively(func(ctx context.Context) error {
-		_, target, err := s.sources()
+		target, err := s.inspector()
 		if err == nil {
 			found, err = target.Reacquire(ctx, was)
 		}
@@ -88,7 +88,7 @@ func (s *Session) Reacquire(was adapters.Identity) (found *adapters.Reacquired) 
 // Reach says whether a pointer can reach an element. With scroll, one that is out of view is first brought in.
 func (s *Session) Reach(ref int, scroll bool) (seen *adapters.Inspection, err error) {
 	err = s.exclusively(func(ctx context.Context) error {
-		_, target, err := s.sources()
+		target, err := s.inspector()
 		if err == nil {
 			seen, err = target.Inspect(ctx, ref)
 		}

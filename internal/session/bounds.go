@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
@@ -26,7 +27,7 @@ func (s *Session) forTeam() bool { return s.Spec.Team != nil }
 
 // inBounds reports whether the driver, the explorer and a team's caller may go to an address.
 func (s *Session) inBounds(address string) bool {
-	if s.forTeam() {
+	if s.forTeam() && s.Settings.Adapter == "browser" {
 		return s.Settings.Admit(address) == nil
 	}
 	if !strings.HasPrefix(address, "file:") {
@@ -40,9 +41,9 @@ func (s *Session) inBounds(address string) bool {
 // mayOpen says why a step's author may not open an address, if they may not.
 func (s *Session) mayOpen(ctx context.Context, address string, by run.Author) error {
 	switch {
-	case s.forTeam() && address != "about:blank":
+	case s.forTeam() && address != "about:blank" && s.Settings.Adapter == "browser":
 		return s.admit(ctx, address)
-	case (by == run.ByDriver || by == run.ByExplorer) && !s.inBounds(address):
+	case (by == run.ByDriver || by == run.ByExplorer || s.forTeam() && address != "about:blank") && !s.inBounds(address):
 		return fmt.Errorf("%s is outside the allowed origins (%s)", plain.Clip(address, 200), strings.Join(slices.Compact(slices.Clone(s.app.Allowed)), ", "))
 	}
 	return nil
@@ -117,7 +118,7 @@ func (s *Session) awaitApp(ctx context.Context) error {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s did not come up within %s: %s", s.start, s.Spec.WaitFor, last)
 		}
-		if err := pause(ctx, 500*time.Millisecond); err != nil {
+		if err := adapters.Sleep(ctx, 500*time.Millisecond); err != nil {
 			return err
 		}
 	}

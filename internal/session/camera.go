@@ -24,7 +24,7 @@ const (
 // camera gives each step its frame, off the reply's path. Steps in quick succession share one.
 type camera struct {
 	s    *Session
-	film adapters.Film
+	film adapters.Target
 
 	mu      sync.Mutex
 	waiting []shot
@@ -48,7 +48,7 @@ type shot struct {
 	changed, displaced bool
 }
 
-func newCamera(s *Session, film adapters.Film) *camera {
+func newCamera(s *Session, film adapters.Target) *camera {
 	c := &camera{s: s, film: film}
 	c.timer = time.AfterFunc(time.Hour, c.flush)
 	c.timer.Stop()

@@ -155,7 +155,7 @@ func (s *Session) outwait(ctx context.Context) {
 	if s.screens.stale {
 		s.examine(ctx)
 	}
-	for deadline := time.Now().Add(2 * check.NeverAnswers); len(s.screens.lasting) > 0 && time.Now().Before(deadline) && pause(ctx, lastingPoll) == nil; {
+	for deadline := time.Now().Add(2 * check.NeverAnswers); len(s.screens.lasting) > 0 && time.Now().Before(deadline) && adapters.Sleep(ctx, lastingPoll) == nil; {
 		s.examine(ctx)
 	}
 }

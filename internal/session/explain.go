@@ -19,13 +19,17 @@ const explainLimit = 4 * time.Second
 
 // sources returns the run's resolver, and the target as far as it can explain itself.
 func (s *Session) sources() (*source.Resolver, adapters.Explainer, error) {
-	target, err := extra[adapters.Explainer](s, "explain its elements")
+	target, err := extra[adapters.Explainer](s, "say where its elements were written")
 	if s.resolver == nil && err == nil {
 		s.resolver = &source.Resolver{
 			App: target, Project: s.Spec.Project, Workspace: s.Config.WorkspaceDir(s.Spec.Project), Owns: s.inBounds, Client: s.httpClient(),
 		}
 	}
 	return s.resolver, target, err
+}
+
+func (s *Session) inspector() (adapters.Inspector, error) {
+	return extra[adapters.Inspector](s, "inspect its elements")
 }
 
 // explainNew gives each new finding its source, its picture and what it takes to verify it, while its page is still there.
@@ -38,9 +42,14 @@ func (s *Session) explainNew(ctx context.Context) {
 	defer cancel()
 	for _, f := range fresh {
 		f.Recheck = s.recheckOf(f)
-		if resolver, target, err := s.sources(); err == nil && f.By != "model" && f.Rule != finding.FailedCheck {
+		if resolver, target, err := s.sources(); f.By != "model" && f.Rule != finding.FailedCheck {
 			e := explanation{Session: s, resolver: resolver, explainer: target, Finding: &f}
-			if f.Source, err = e.trace(ctx); err != nil {
+			if err == nil {
+				f.Source, err = e.trace(ctx)
+			} else if own := source.InProject(s.Spec.Project, f.Clues.Stack); own != nil {
+				f.Source, err = own, nil
+			}
+			if err != nil {
 				f.Unmapped = s.Secrets.Text(cmp.Or(context.Cause(ctx), err).Error())
 			} else {
 				f.Source.File = plain.Clip(plain.Line(s.Secrets.Known(f.Source.File)), 300)

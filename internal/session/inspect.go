@@ -63,7 +63,7 @@ type blocker struct {
 const maxListeners = 12
 
 func (s *Session) inspect(ctx context.Context, asked run.Inspect) (string, error) {
-	resolver, target, err := s.sources()
+	target, err := s.inspector()
 	var n adapters.Node
 	if err == nil && asked.Target != "" {
 		n, err = s.findEvenHidden(ctx, asked.Target)
@@ -79,19 +79,19 @@ func (s *Session) inspect(ctx context.Context, asked run.Inspect) (string, error
 	defer cancel()
 	n = seen.Node
 	reply := inspection{
-		ID: "i-" + strings.ToLower(rand.Text()[:10]), placed: s.place(ctx, resolver, n), Ref: fmt.Sprint("e", n.Ref), Box: n.Box,
-		Styles: seen.Styles, Attributes: seen.Attributes, Listeners: listenersOf(ctx, resolver, target, n.Ref), Reachable: seen.Reachable,
+		ID: "i-" + strings.ToLower(rand.Text()[:10]), placed: s.place(ctx, n), Ref: fmt.Sprint("e", n.Ref), Box: n.Box,
+		Styles: seen.Styles, Attributes: seen.Attributes, Listeners: s.listenersOf(ctx, n.Ref), Reachable: seen.Reachable,
 		Diagnosis: diagnosis{Cause: seen.Cause, Explanation: seen.Explanation},
 	}
 	for name, value := range reply.Attributes {
 		reply.Attributes[name] = plain.Clip(s.Secrets.Field(name, value), 200)
 	}
 	if b := seen.Blocker; b != nil {
-		reply.Blocker = &blocker{s.place(ctx, resolver, b.Node), b.Pseudo, map[string][]adapters.Layer{
+		reply.Blocker = &blocker{s.place(ctx, b.Node), b.Pseudo, map[string][]adapters.Layer{
 			"blocker": append([]adapters.Layer{}, b.Over...), "element": append([]adapters.Layer{}, b.Under...),
 		}}
 	}
-	if len(seen.Suspects) > 0 {
+	if resolver, target, err := s.sources(); err == nil && len(seen.Suspects) > 0 {
 		reply.Diagnosis.Source, _ = explanation{s, &finding.Finding{}, resolver, target}.styled(ctx, seen.Suspects, n)
 	}
 	if err := s.remember(reply, n); err != nil {
@@ -104,20 +104,27 @@ func (s *Session) inspect(ctx context.Context, asked run.Inspect) (string, error
 	return text.String(), err
 }
 
-func (s *Session) place(ctx context.Context, resolver *source.Resolver, n adapters.Node) placed {
+func (s *Session) place(ctx context.Context, n adapters.Node) placed {
 	n.Name, n.Text = s.Secrets.Known(n.Name), s.Secrets.Known(n.Text)
 	p := placed{Element: check.ElementOf(n)}
-	var err error
-	if p.Source, err = resolver.Element(ctx, n.Identity); err != nil {
+	resolver, _, err := s.sources()
+	if err == nil {
+		p.Source, err = resolver.Element(ctx, n.Identity)
+	}
+	if err != nil {
 		p.Unmapped = err.Error()
 	}
 	return p
 }
 
 // listenersOf lists a node's own listeners, and the app's above it that hear what a pointer or a key does to it.
-func listenersOf(ctx context.Context, resolver *source.Resolver, target adapters.Explainer, ref int) []listener {
-	found, _ := target.Listeners(ctx, ref)
+func (s *Session) listenersOf(ctx context.Context, ref int) []listener {
 	all := []listener{}
+	resolver, target, err := s.sources()
+	if err != nil {
+		return all
+	}
+	found, _ := target.Listeners(ctx, ref)
 	for _, l := range found {
 		if len(all) == maxListeners || l.On != "" && !slices.Contains([]string{"click", "submit", "input", "change", "keydown", "pointerdown"}, l.Type) {
 			continue

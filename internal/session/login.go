@@ -152,7 +152,7 @@ func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRo
 			shows, _ := s.observeText(ctx, run.Observe{Budget: 400})
 			return fmt.Errorf("after %s %s; check the persona's fields. The page says: %s", loginLimit, what, plain.Line(shows))
 		}
-		if err := pause(ctx, 50*time.Millisecond); err != nil {
+		if err := adapters.Sleep(ctx, 50*time.Millisecond); err != nil {
 			return err
 		}
 	}

@@ -1,9 +1,12 @@
 package session
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
+	"image"
+	"regexp"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -44,8 +47,32 @@ func (s *Session) look(ctx context.Context, l run.Look) (run.Reply, error) {
 	if l.Question == "" {
 		return run.Reply{Text: "saved to " + s.Folder.Path(key), Image: s.Folder.Path(key)}, nil
 	}
-	answer, err := s.ask(ctx, lookPrompt+l.Question, picture)
-	return run.Reply{Text: answer}, err
+	answer, err := s.ask(ctx, lookPrompt+positionPrompt+l.Question, picture)
+	return run.Reply{Text: s.inViewport(ctx, answer, picture, shot)}, err
+}
+
+const positionPrompt = "If you are asked where something is, give its middle in the picture's pixels, written at=X,Y.\n\n"
+
+var position = regexp.MustCompile(`\bat=\(?(\d{1,5}), ?(\d{1,5})\)?`)
+
+// inViewport turns the positions in an answer, which are in a picture that may be a part or smaller, into those that steps take.
+func (s *Session) inViewport(ctx context.Context, answer string, picture []byte, shot adapters.Shot) string {
+	size, _, err := image.DecodeConfig(bytes.NewReader(picture))
+	page, _ := s.target.Snapshot(ctx, adapters.Query{Header: true})
+	if err != nil || page == nil || page.Viewport.W == 0 {
+		return answer
+	}
+	part := adapters.Rect{W: page.Viewport.W}
+	if shot.Clip != nil {
+		part = *shot.Clip
+	} else if shot.FullPage {
+		part.X, part.Y = -page.Viewport.X, -page.Viewport.Y
+	}
+	scale := part.W / float64(size.Width)
+	return position.ReplaceAllStringFunc(answer, func(said string) string {
+		m := position.FindStringSubmatch(said)
+		return fmt.Sprintf("at=%.0f,%.0f", part.X+float64(adapters.Number(m[1]))*scale, part.Y+float64(adapters.Number(m[2]))*scale)
+	})
 }
 
 // ask puts a question about a picture to the vision model.

@@ -348,7 +348,7 @@ func (m *move) retry(ctx context.Context, patience time.Duration, try func() err
 		case err == nil, errors.As(err, new(faultError)), isSlip(err) && !errors.Is(err, adapters.ErrStale), time.Now().After(deadline):
 			return err
 		}
-		if err := pause(ctx, retryEvery); err != nil {
+		if err := adapters.Sleep(ctx, retryEvery); err != nil {
 			return err
 		}
 	}

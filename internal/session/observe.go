@@ -17,7 +17,9 @@ import (
 	"github.com/uidebug/uidebug/internal/tree"
 )
 
-const kinds = "tree, layout, source, text, html, console, network, navigation, windows, storage, hmr"
+const kinds = "tree, layout, source, text, html, console, network, navigation, windows, storage, hmr, logs"
+
+var errNoNetwork = errors.New("this target cannot show its requests")
 
 // bytesPerNode is less than any line takes, so that a budget's worth of nodes is always read.
 const bytesPerNode = 12
@@ -35,6 +37,9 @@ func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (st
 	case "console":
 		return s.book.ReadConsole(read)
 	case "network":
+		if !s.can(adapters.CanNetwork) {
+			return "", errNoNetwork
+		}
 		return s.book.ReadNetwork(read)
 	case "navigation":
 		return s.book.ReadNavigation(read)
@@ -45,7 +50,10 @@ func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (st
 	case "hmr":
 		return s.observeHMR()
 	case "logs":
-		return "", fmt.Errorf("this target cannot show %s; it shows: %s", o.Kind, kinds)
+		if !s.can(adapters.CanLog) {
+			return "", errors.New("this target cannot show logs, as uidebug does not have its process's output; try kind=console")
+		}
+		return s.book.ReadOutput(read)
 	}
 	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", plain.Quote(plain.Clip(o.Kind, 40)), kinds)
 }

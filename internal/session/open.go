@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -67,10 +66,14 @@ func (s *Session) configure() (err error) {
 	for _, secret := range append(s.Settings.SecretValues(), model.Keys()...) {
 		s.Secrets.Add(secret)
 	}
-	if s.start = cmp.Or(s.Spec.URL, s.Settings.URL); s.start == "" && !s.attached() && s.Settings.Adapter == "browser" {
+	if s.start = cmp.Or(s.Spec.URL, s.Settings.URL); s.Settings.Native() {
+		s.start = s.Settings.AppAddress()
+	} else if s.Settings.Adapter == "electron" || s.Settings.Adapter == "tab" {
+		s.start = "" // The window says where it is.
+	} else if s.start == "" && !s.attached() {
 		return fmt.Errorf("target %q has no url; give one, or set it in the config", s.Settings.Name)
 	}
-	if s.setOrigin(s.start); s.forTeam() && s.start != "" {
+	if s.setOrigin(s.start); s.forTeam() && s.start != "" && !s.Settings.Native() {
 		return s.admit(s.holding, s.start)
 	}
 	return nil
@@ -81,7 +84,7 @@ func (s *Session) Looks() bool {
 	return s.Spec.Mode == run.Audit && (s.Spec.Look || s.Settings.Audit.Look)
 }
 
-func (s *Session) attached() bool { return s.Settings.CDPURL != "" }
+func (s *Session) attached() bool { return !s.Settings.Restartable() }
 
 func (s *Session) setOrigin(address string) {
 	origin := config.Origin(address)
@@ -99,13 +102,11 @@ func (s *Session) beginRecord() (err error) {
 		return err
 	}
 	s.Header = journal.Header{
-		URL: s.Secrets.Text(s.start), Viewport: cmp.Or(s.Spec.Viewport, s.Settings.Viewport),
+		URL: s.Secrets.Text(s.start), Viewport: cmp.Or(s.Spec.Viewport, s.Settings.UsualViewport()),
 		Goal: s.Secrets.Known(s.Spec.Goal), Criteria: criteriaLines(s.Secrets.Known(s.Spec.Criteria)),
 		FailOn: finding.Severity(s.Config.FailOn),
 	}
-	if !s.attached() {
-		s.Header.Viewport = cmp.Or(s.Header.Viewport, config.DefaultViewport)
-	} else if s.Spec.Verifies {
+	if s.Spec.Verifies && s.Settings.UsualViewport() == "" || s.Spec.Verifies && s.attached() {
 		s.Header.Viewport, s.Spec.As = "", ""
 	}
 	s.journal.Add(journal.Entry{Header: &s.Header})
@@ -117,30 +118,23 @@ func (s *Session) beginRecord() (err error) {
 	return nil
 }
 
-func (s *Session) launch(ctx context.Context) error {
-	if err := errors.Join(targets.Operational(s.Settings), os.MkdirAll(s.Spec.Scratch, 0o700)); err != nil {
+func (s *Session) launch(ctx context.Context) (err error) {
+	if err := os.MkdirAll(s.Spec.Scratch, 0o700); err != nil {
 		return err
 	}
-	t := s.Settings
-	options := browser.Options{
-		CDPURL: t.CDPURL, URL: s.start, Executable: t.ExecutablePath, Headless: t.Headless == nil || *t.Headless,
-		Scratch: s.Spec.Scratch, IgnoreHTTPSErrors: t.IgnoreHTTPSErrors, Sink: s.watch.see,
-	}
-	if options.Profile = t.Profile; t.Profile != "" && !filepath.IsAbs(t.Profile) {
-		options.Profile = filepath.Join(s.Config.ProjectDir(s.Spec.Project), t.Profile)
-	}
+	options := browser.Options{URL: s.start, Scratch: s.Spec.Scratch, Sink: s.watch.see}
 	options.Width, options.Height, _ = steps.ParseViewport(s.Header.Viewport)
 	if s.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (s.Spec.Team.Tenure-1)*refsPerTenure
 	}
 	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam() {
-		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !t.Audit.Writes
+		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !s.Settings.Audit.Writes
 	}
-	b, err := browser.Open(ctx, options)
-	if err != nil {
+	request := targets.Request{Target: s.Settings, Project: s.Spec.Project, Kept: s.Config.ProjectDir(s.Spec.Project), Common: options}
+	if s.target, err = targets.Open(ctx, request); err != nil {
 		return err
 	}
-	s.target, s.camera = b, newCamera(s, b)
+	s.camera = newCamera(s, s.target)
 	return nil
 }
 
@@ -174,7 +168,9 @@ func (s *Session) begin(ctx context.Context) error {
 			opening.number, opening.by = s.steps, run.ByExplorer
 		}
 	}
-	if s.Spec.As == "" && s.attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start)) {
+	// Only a browser is sent to the run's address. The other kinds that have pages show their own.
+	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start))
+	if s.Spec.As == "" && showsIt {
 		s.ledger.Move(func(now *ledger.Moment) { now.URL = s.Secrets.Text(page.URL) })
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
 	}
@@ -222,8 +218,11 @@ func (s *Session) enter(ctx context.Context) error {
 
 // address resolves what an open step names, against the app or the page in hand.
 func (s *Session) address(text string) (string, error) {
+	if text = strings.TrimSpace(text); s.Settings.Native() {
+		return map[bool]string{true: s.start, false: text}[text == "/"], nil
+	}
 	base, _ := url.Parse(s.start)
-	u, err := url.Parse(strings.TrimSpace(text))
+	u, err := url.Parse(text)
 	if host, _, _ := strings.Cut(text, "/"); err != nil || u.Opaque != "" && u.Scheme != "about" || host == "localhost" {
 		clean, err := config.CleanURL(text)
 		if err != nil {
@@ -234,7 +233,8 @@ func (s *Session) address(text string) (string, error) {
 	if base != nil {
 		u = base.ResolveReference(u)
 	}
-	if _, err := config.CleanURL(u.String()); err != nil && u.String() != "about:blank" {
+	// An Electron app has schemes of its own, and its adapter knows which to refuse.
+	if _, err := config.CleanURL(u.String()); err != nil && u.String() != "about:blank" && s.Settings.Adapter != "electron" {
 		return "", err
 	}
 	if login := s.Settings.DebugLogin; login != nil && s.app.Allowed.Allows(u.String()) && !u.Query().Has(login.Param) {

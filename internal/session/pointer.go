@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/steps"
 	"github.com/uidebug/uidebug/internal/tree"
 )
@@ -181,7 +183,7 @@ func (m *move) choose(ctx context.Context) error {
 		return err
 	}
 	typed := false
-	return m.retry(ctx, m.patience(), func() error {
+	err = m.retry(ctx, m.patience(), func() error {
 		n, err := m.findOption(ctx, option)
 		if errors.As(err, new(*locate.MissingError)) && m.node.Editable && !typed {
 			// A list that completes what is typed offers nothing until then.
@@ -196,6 +198,15 @@ func (m *move) choose(ctx context.Context) error {
 		}
 		return m.send(ctx, adapters.Action{Verb: adapters.Click, Ref: n.Ref})
 	})
+	if err != nil || !m.Settings.Native() || m.node.Role != "combobox" {
+		return err
+	}
+	// A toolkit's list closes on a click that misses, too.
+	now, err := locate.One(ctx, m.view, &steps.Locator{Ref: m.node.Ref}, locate.Anything)
+	if shown := now.Name + " " + now.Value + " " + now.Text; err == nil && !strings.Contains(strings.ToLower(shown), strings.ToLower(option)) && !m.node.Editable {
+		return unmetError{fmt.Errorf("the option was clicked, but the list still reads %s", plain.Quote(strings.TrimSpace(shown)))}
+	}
+	return nil
 }
 
 // findOption finds an entry of an open custom list, which may or may not have a role.

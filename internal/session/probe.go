@@ -92,7 +92,7 @@ func (s *Session) Try(p Probe) (result Probed) {
 
 // prepare makes the audit's next step a safe one.
 func (s *Session) prepare(p Probe) {
-	if !s.Settings.Audit.Writes && p.Verb != "open" {
+	if !s.Settings.Audit.Writes && p.Verb != "open" && s.can(adapters.CanHold) {
 		s.writes.arm(map[bool]string{true: holdAll, false: holdRemote}[p.Risky])
 	}
 	if p.Verb == "fill" {
@@ -110,6 +110,11 @@ func (s *Session) probing(p Probe, by run.Author) *move {
 	s.steps++
 	m := s.newMove(p.Step, by, s.steps)
 	m.expected = happenings{link: p.Link, madeUp: p.MadeUp}
+	if p.Risky && s.Spec.Mode == run.Audit && !s.MayRisk() {
+		m.do = func(*move, context.Context) error {
+			return errors.New("it reads as destructive, and this target's writes cannot be held back")
+		}
+	}
 	if p.Ref != 0 {
 		m.step.Target, m.named = &steps.Locator{Ref: p.Ref}, true
 	}
@@ -129,7 +134,7 @@ func (s *Session) Restart(address string) error {
 			actions = append(actions, adapters.Action{Verb: adapters.Tidy})
 		}
 		// Opening a fragment of the page in hand would not load it anew. And a page may still have a write to send.
-		if strings.Contains(address, "#") || s.writes.holding() == holdAll {
+		if s.Settings.Adapter == "browser" && strings.Contains(address, "#") || s.writes.holding() == holdAll {
 			actions = append(actions, adapters.Action{Verb: adapters.Open, Text: "about:blank", Hold: s.writes.holding()})
 		}
 		// Where someone is signed in, the browser's state is what keeps them so.

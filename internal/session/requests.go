@@ -148,7 +148,7 @@ func (w *watch) awaitAnswers(ctx context.Context) {
 		w.with(func() {
 			open = slices.ContainsFunc(slices.Collect(maps.Values(w.requests.awaited)), func(a *awaited) bool { return a.finding == "" })
 		})
-		if !open || pause(ctx, 20*time.Millisecond) != nil {
+		if !open || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
 			return
 		}
 	}

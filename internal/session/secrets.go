@@ -42,7 +42,7 @@ func (s *Session) withoutSecrets(step steps.Step) steps.Step {
 	text := step.Value.Text()
 	switch step.Verb {
 	case "open":
-		if rest, ok := strings.CutPrefix(text, s.app.Origin); ok && strings.HasPrefix(s.app.Origin, "http") && (rest == "" || rest[0] == '/') {
+		if rest, ok := strings.CutPrefix(text, s.app.Origin); ok && (strings.HasPrefix(s.app.Origin, "http") || s.Settings.Native()) && (rest == "" || rest[0] == '/') {
 			text = "/" + strings.TrimLeft(rest, "/")
 		}
 		step.Value = steps.Literal(s.Secrets.Text(text))

@@ -3,10 +3,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -126,9 +128,7 @@ func (s *Session) Do(call run.Call) run.Reply {
 	if reply.Text, reply.Steps = s.Secrets.Known(reply.Text), s.steps; s.forTeam() {
 		reply.Text, reply.Image = s.Folder.Portable(s.Spec.ID, reply.Text), s.Folder.Portable(s.Spec.ID, reply.Image)
 	}
-	if why := s.watch.lostWhy(); why != "" {
-		reply.Ending = &run.Ending{Reason: finding.TargetError, Why: why}
-	}
+	reply.Ending = cmp.Or(s.watch.lostEnding(), reply.Ending)
 	return reply
 }
 
@@ -175,10 +175,10 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 	}
 	s.ledger.News()
 	s.book.Flush()
-	switch {
+	switch lost := s.watch.lostEnding(); {
+	case lost != nil && (ending.Reason == "" || ending.Reason == finding.TargetError && !s.interrupted):
+		ending = *lost
 	case ending.Reason != "":
-	case s.watch.lostWhy() != "":
-		ending = run.Ending{Reason: finding.TargetError, Why: s.watch.lostWhy()}
 	case s.interrupted:
 		ending = run.Ending{Reason: finding.Stopped, Why: "the run was ended in the middle of a step"}
 	case s.journal.Err() != nil:
@@ -214,13 +214,8 @@ func (s *Session) Close() error {
 	return errors.Join(errs...)
 }
 
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+func (s *Session) can(capability adapters.Capability) bool {
+	return slices.Contains(s.target.Capabilities(), capability)
 }
 
 // extra returns one of the target's extras, or says that it lacks it.

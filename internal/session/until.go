@@ -39,6 +39,9 @@ func (s *Session) world(view locate.View, c *steps.Cond, since logbook.Mark) exp
 // until checks the step's condition until it holds.
 func (m *move) until(ctx context.Context, limit time.Duration) error {
 	c := m.step.Cond
+	if c.Kind == steps.CondRequest && !m.can(adapters.CanNetwork) {
+		return errNoNetwork
+	}
 	if c.Negative() {
 		if err := m.send(ctx, adapters.Action{Verb: adapters.Settle}); err != nil {
 			return err

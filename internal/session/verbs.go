@@ -84,11 +84,40 @@ func (m *move) scroll(ctx context.Context) error {
 	if m.step.Target == nil {
 		return m.direct(ctx)
 	}
+	if m.step.Option == "to" && m.can(adapters.CanSeek) {
+		if err := m.seek(ctx); err != nil {
+			return err
+		}
+	}
 	return m.on(ctx, locate.Anything, func(n adapters.Node) error {
 		action := m.action()
 		action.Ref = n.Ref
 		return m.send(ctx, action)
 	})
+}
+
+// maxSeeks bounds the search of a list that never ends.
+const maxSeeks = 40
+
+// seek scrolls to the end, and then to the start, until the step's element is in the tree.
+func (m *move) seek(ctx context.Context) error {
+	for _, direction := range []string{"down", "up"} {
+		for range maxSeeks {
+			if _, err := locate.One(ctx, m.view, m.step.Target, locate.Anything); !errors.As(err, new(*locate.MissingError)) {
+				return nil
+			}
+			moved := m.outcome.Effect
+			m.outcome.Effect = false
+			if err := m.send(ctx, adapters.Action{Verb: adapters.Scroll, Option: direction}); err != nil {
+				return err
+			}
+			if !m.outcome.Effect {
+				m.outcome.Effect = moved
+				break
+			}
+		}
+	}
+	return nil
 }
 
 func (m *move) upload(ctx context.Context) error {
@@ -124,7 +153,7 @@ func (m *move) wait(ctx context.Context) error {
 	if m.step.Cond != nil {
 		return m.until(ctx, waitLimit)
 	}
-	if err := pause(ctx, m.step.Pause); err != nil {
+	if err := adapters.Sleep(ctx, m.step.Pause); err != nil {
 		return err
 	}
 	m.sight.current, m.screens.stale = nil, true

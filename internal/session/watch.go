@@ -20,6 +20,7 @@ import (
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/served"
 )
 
@@ -41,6 +42,7 @@ type watch struct {
 	mu       sync.Mutex
 	app      check.App
 	lost     string
+	crashed  bool
 	news     []string
 	unsaid   int
 	during   happenings
@@ -89,6 +91,16 @@ func (w *watch) setApp(app check.App) { w.with(func() { w.app = app }) }
 func (w *watch) lostWhy() (why string) {
 	w.with(func() { why = w.lost })
 	return why
+}
+
+// lostEnding returns the ending of a run whose target is gone, or nil.
+func (w *watch) lostEnding() (ending *run.Ending) {
+	w.with(func() {
+		if w.lost != "" {
+			ending = &run.Ending{Reason: finding.TargetError, Why: w.lost, Crashed: w.crashed}
+		}
+	})
+	return ending
 }
 
 func (w *watch) happened() (h happenings) {
@@ -181,6 +193,8 @@ func (w *watch) see(event adapters.Event) {
 	case adapters.WindowChange:
 		if e.Closed {
 			w.tell("window %d closed", e.Number)
+		} else if e.Title != "" {
+			w.tell("window %d opened: %s", e.Number, plain.Quote(plain.Clip(w.clean(e.Title), 100)))
 		} else {
 			w.tell("window %d opened on %s; `window %d` switches to it", e.Number, cmp.Or(w.short(e.URL), "a blank page"), e.Number)
 		}
@@ -196,6 +210,13 @@ func (w *watch) see(event adapters.Event) {
 		if w.report(f); e.Ended {
 			w.during.hung = f.What()
 		}
+	case adapters.Output:
+		w.s.book.Output(plain.Lines(w.clean(e.Text)))
+	case adapters.Crash:
+		e.What, e.Detail = w.clean(e.What), w.clean(e.Detail)
+		f := check.Crash(e)
+		w.report(f)
+		w.during.hung, w.crashed = f.What(), true
 	case adapters.Lost:
 		w.lost = e.Why
 		w.tell("%s", e.Why)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/config"
@@ -65,7 +66,7 @@ func (w *writes) anyHeld() bool { return len(w.list()) > 0 }
 
 // admits is the browser's guard: it keeps the driver and the explorer on the app, and holds back the explorer's writes.
 func (s *Session) admits(r browser.Request) bool {
-	if s.forTeam() && (r.Top && !s.inBounds(r.URL) || config.IsLinkLocal(r.URL)) {
+	if s.forTeam() && (r.Top && s.Settings.Adapter == "browser" && !s.inBounds(r.URL) || config.IsLinkLocal(r.URL)) {
 		return false
 	}
 	if !s.confined.Load() {
@@ -81,3 +82,6 @@ func (s *Session) admits(r browser.Request) bool {
 	s.writes.note(r.Method + " " + logbook.Short(s.Secrets.Text(r.URL), s.app.Origin))
 	return false
 }
+
+// MayRisk reports whether the audit may operate what reads as destructive: its writes can be held back, or need not be.
+func (s *Session) MayRisk() bool { return s.can(adapters.CanHold) || s.Settings.Audit.Writes }

@@ -51,7 +51,14 @@ func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy
 		}
 		return fmt.Sprintf("%s at %s, with %s", settings.Models.Driver, endpoint.Host(), cmp.Or(endpoint.KeyVariable, "no key")), nil
 	})
-	offers := targets.Offers(settings)
+	for _, kind := range targets.Optional() {
+		state, detail := "ok", "its programs are installed"
+		if kind.Missing != nil {
+			state, detail = "note", "for such a target, "+kind.Missing.Error()
+		}
+		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, kind.Name, plain.Line(detail))
+	}
+	offers := targets.Offers(settings, project.Dir)
 	for _, e := range settings.Targets {
 		check(e.Name, false, func() (string, error) {
 			if problem := offers[e.Name].Problem; problem != "" {
@@ -79,7 +86,9 @@ func writable(dir string) (string, error) {
 func startBrowser(ctx context.Context, settings *config.Config) (string, error) {
 	configured := ""
 	for _, e := range settings.Targets {
-		configured = cmp.Or(configured, e.Value.ExecutablePath)
+		if e.Value.Adapter == "browser" {
+			configured = cmp.Or(configured, e.Value.ExecutablePath)
+		}
 	}
 	path, err := browser.Executable(configured)
 	if err != nil {

@@ -11,6 +11,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
 )
 
 const (
@@ -116,4 +119,20 @@ func Digest(project, name string) string {
 	}
 	sum := sha256.Sum256([]byte(text))
 	return hex.EncodeToString(sum[:4])
+}
+
+// InProject returns the innermost frame of a native app's stack that is in one of the project's files, or nil.
+func InProject(project string, stack []adapters.Location) *finding.Source {
+	for _, at := range stack {
+		name := at.URL
+		if filepath.IsAbs(name) {
+			name, _ = filepath.Rel(project, name)
+		} else if inModule, _ := fs.Glob(os.DirFS(project), "*/src/*/*/"+name); len(inModule) == 1 {
+			name = inModule[0] // A JVM's frame gives the file by its package, below a Gradle module's source set.
+		}
+		if name = filepath.ToSlash(filepath.Clean(name)); filepath.IsLocal(name) && !strings.Contains(name, "-packages/") && !strings.Contains(name, "node_modules/") && Digest(project, name) != "" {
+			return &finding.Source{File: name, Line: at.Line, Column: at.Column, Certainty: finding.Exact}
+		}
+	}
+	return nil
 }

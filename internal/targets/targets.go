@@ -2,49 +2,109 @@
 package targets
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
+	"slices"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/queue"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
-// Offers says what this machine can do for each of a project's targets.
-func Offers(settings *config.Config) map[string]run.Offer {
+// Request is what opening a target takes, beside its settings.
+type Request struct {
+	config.Target
+	// Project is the project's folder, and Kept its folder in the workspace.
+	Project, Kept string
+	// Common has the run's address, viewport, scratch folder, sink and guard. Each adapter takes what applies to it.
+	Common browser.Options
+}
+
+// path resolves a path of the config.
+func (r Request) path(name string) string {
+	if name == "" || filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(r.Project, name)
+}
+
+// kind is one adapter.
+type kind struct {
+	capabilities func() []adapters.Capability
+	// problem says why a run of a target could not start on this machine, if it could not.
+	problem func(Request) error
+	open    func(context.Context, Request) (adapters.Target, error)
+	// found lists what can be attached to with no config.
+	found func(context.Context) []run.Found
+	// has lists what this machine has of the kind, for a team's runs.
+	has func(context.Context) []queue.Need
+}
+
+var kinds = map[string]kind{"browser": browserKind, "desktop": desktopKind, "android": androidKind}
+
+// Open opens a target.
+func Open(ctx context.Context, r Request) (adapters.Target, error) {
+	k := kinds[r.Adapter]
+	if err := cmp.Or(r.Unset, k.problem(r)); err != nil {
+		return nil, fmt.Errorf("target %q: %w", r.Name, err)
+	}
+	return k.open(ctx, r)
+}
+
+// opened is for an adapter's own Open, whose nil must not become a target.
+func opened[T adapters.Target](target T, err error) (adapters.Target, error) {
+	if err != nil {
+		return nil, err
+	}
+	return target, nil
+}
+
+func (k kind) offer(problem error) run.Offer {
+	var offer run.Offer
+	if problem != nil {
+		offer.Problem = problem.Error()
+	}
+	for _, capability := range k.capabilities() {
+		offer.Capabilities = append(offer.Capabilities, string(capability))
+	}
+	return offer
+}
+
+// Offers says what this machine can do for each target of the project in a folder.
+func Offers(settings *config.Config, project string) map[string]run.Offer {
 	offers := map[string]run.Offer{}
 	for _, e := range settings.Targets {
-		var offer run.Offer
-		if err := Operational(e.Value); err != nil {
-			offer.Problem = err.Error()
-		}
-		for _, capability := range browser.Capabilities() {
-			if e.Value.Adapter == "browser" {
-				offer.Capabilities = append(offer.Capabilities, string(capability))
-			}
-		}
-		offers[e.Name] = offer
+		k := kinds[e.Value.Adapter]
+		offers[e.Name] = k.offer(cmp.Or(e.Value.Unset, k.problem(Request{Target: e.Value, Project: project})))
 	}
 	return offers
 }
 
-// Operational says why a run of the target could not start on this machine, if it could not.
-func Operational(t config.Target) (err error) {
-	switch {
-	case t.Adapter != "browser":
-		return fmt.Errorf("target %q needs the %s adapter, and this uidebug drives only browser targets", t.Name, t.Adapter)
-	case t.Unset != nil || t.CDPURL != "":
-		return t.Unset
+// Found lists the running apps and the devices on this machine.
+func Found(ctx context.Context) (all []run.Found) {
+	for name, k := range kinds {
+		if k.found == nil {
+			continue
+		}
+		for _, f := range k.found(ctx) {
+			f.Adapter, f.Capabilities = name, k.offer(nil).Capabilities
+			all = append(all, f)
+		}
 	}
-	_, err = browser.Executable(t.ExecutablePath)
-	return err
+	slices.SortFunc(all, func(a, b run.Found) int { return cmp.Compare(a.Name, b.Name) })
+	return all
 }
 
 // Capabilities lists what this machine has for a team's runs.
-func Capabilities(context.Context) (has []queue.Need) {
-	if _, err := browser.Executable(""); err == nil {
-		has = append(has, queue.Need{Capability: queue.Chrome})
+func Capabilities(ctx context.Context) (has []queue.Need) {
+	for _, k := range kinds {
+		if k.has != nil {
+			has = append(has, k.has(ctx)...)
+		}
 	}
 	return has
 }

@@ -80,9 +80,19 @@ func (h *Host) Reserve(spec run.Spec, workflow string) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	busy, lingering := h.census()
-	switch {
-	case h.tenures[spec.Key()] != nil:
+	if h.tenures[spec.Key()] != nil {
 		return nil
+	}
+	// A device takes one run at a time, so the next waits until the last has let go of it.
+	for _, t := range h.tenures {
+		if device := spec.Team.Need.Device; device != "" && t.workflow != "" && t.Spec.Team.Need.Device == device {
+			if !t.settled.IsZero() {
+				t.end()
+			}
+			return ErrFull
+		}
+	}
+	switch {
 	case busy >= h.Slots || h.draining:
 		return ErrFull
 	case busy+len(lingering) >= h.Slots:

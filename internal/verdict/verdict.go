@@ -2,6 +2,7 @@
 package verdict
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -45,7 +46,7 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 
 	var v Verdict
 	switch {
-	case ending.Reason != "":
+	case ending.Reason != "" && (!ending.Crashed || bug < 0):
 		v = Verdict{Reason: ending.Reason, Summary: "No verdict: " + sentence(ending.Why)}
 		if len(r.Findings) > 0 {
 			v.Summary += " Found so far: " + tally(r.Findings) + "."
@@ -64,7 +65,7 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	default:
 		v = Verdict{Summary: "Passed: " + sentence(why) + below(r)}
 	}
-	if v.Otherwise = reason; r.Moves > 0 {
+	if v.Otherwise = cmp.Or(ending.Reason, reason); r.Moves > 0 {
 		v.Summary += " The run lost its worker, and went on elsewhere."
 	}
 	if c := r.Coverage; c != nil && (v.Reason != "" && c.Screens > 0) {

@@ -67,7 +67,7 @@ func BenchmarkTwoHundredRuns(b *testing.B) {
 
 func BenchmarkOneRunsCosts(b *testing.B) {
 	s := newService(b)
-	a, doomed := s.server().agent(b, "shop"), s.worker()
+	a, doomed := s.server("--rate", "1000000").agent(b, "shop"), s.worker()
 	used := func() float64 {
 		pids := []int{doomed.Process.Process.Pid}
 		for _, browser := range doomed.browsers() {

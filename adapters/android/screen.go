@@ -1,0 +1,105 @@
+package android
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/flat"
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+const (
+	dumpFile = "/data/local/tmp/uidebug.xml"
+	// dumped is spelled as uiautomator spells it.
+	dumped     = "UI hierchary dumped to:"
+	sumPicture = "screencap | md5sum"
+	// A tree stands for treeLife, and then for as long as the screen's pixels do, though only maxRenewals times: a
+	// secure window is always black.
+	treeLife    = time.Second
+	maxRenewals = 2
+	dumpTries   = 3
+)
+
+var pictureSum = regexp.MustCompile(`(?m)^[0-9a-f]{32}\b`)
+
+// screens is what is known of the screen. A dump takes seconds, so it is kept for as long as it can be trusted.
+type screens struct {
+	size adapters.Rect
+	tree *flat.Tree
+	// during and after are sums of the screen's pixels: a second into the dump, while a toast still shows, and at its end.
+	during, after string
+	checked       time.Time
+	renewals      int
+	starts        int
+	// hints holds the first text of each field, by its key.
+	hints map[string]string
+}
+
+func digest(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
+
+// Read returns the tree of the window in front.
+func (a *Android) Read(ctx context.Context) (tree *flat.Tree, err error) {
+	if a.tree != nil && time.Since(a.checked) > treeLife {
+		sum, _ := a.device.run(ctx, sumPicture)
+		if a.checked, a.renewals = time.Now(), a.renewals+1; a.after == "" || pictureSum.FindString(sum) != a.after || a.renewals > maxRenewals {
+			a.tree = nil
+		}
+	}
+	for try := 1; a.tree == nil; try++ {
+		if err = a.dump(ctx); err != nil && (try == dumpTries || !errors.As(err, new(noDump))) {
+			return nil, err
+		}
+	}
+	return a.tree, nil
+}
+
+// noDump is a dump that failed, with what uiautomator said.
+type noDump string
+
+func (said noDump) Error() string {
+	why := plain.Clip(plain.Line(string(said)), 200)
+	switch {
+	case strings.Contains(why, "idle state"):
+		why = "it never stands still, and uiautomator waits for that; stop the animation or the video"
+	case strings.Contains(why, "null root node"):
+		why = "no window has the focus; wake and unlock the device"
+	case why == "" || strings.Contains(why, "Killed") || strings.Contains(why, "already registered"):
+		why = "uiautomator was stopped; another tool, such as Appium or Maestro, may hold it"
+	}
+	return "the screen cannot be read: " + why + ". look and at=X,Y still work"
+}
+
+// dump reads the tree. uiautomator exits with 0 when it fails, and says that it has written a file when it has not.
+func (a *Android) dump(ctx context.Context) error {
+	said, err := a.device.run(ctx, fmt.Sprintf("rm -f %[1]s; { sleep 1; %[2]s; } & uiautomator dump %[1]s 2>&1; wait; %[2]s; cat %[1]s; rm -f %[1]s", dumpFile, sumPicture))
+	if err != nil {
+		return err
+	}
+	a.log.catchUp(ctx)
+	report, document, _ := strings.Cut(said, "<?xml")
+	root, rotation, err := parseDump("<?xml" + document)
+	if !strings.Contains(report, dumped) {
+		return noDump(strings.NewReplacer(" -\n", "").Replace(pictureSum.ReplaceAllString(report, "")))
+	} else if err != nil {
+		return noDump("uiautomator wrote no whole tree")
+	}
+	b := builder{Tree: &flat.Tree{URL: a.options.Address, Title: root.Package, Document: strconv.Itoa(a.starts), Size: a.size}, scale: a.scale, hints: a.hints}
+	if b.app = cmp.Or(a.app(), root.Package); a.app() == "" {
+		a.log.adopt(ctx, root.Package)
+	}
+	if rotation%2 == 1 {
+		b.Size.W, b.Size.H = a.size.H, a.size.W
+	}
+	b.build(root)
+	sums := append(pictureSum.FindAllString(report, 2), "", "")
+	a.tree, a.during, a.after, a.checked, a.renewals = b.Tree, sums[0], sums[1], time.Now(), 0
+	return nil
+}

@@ -1,0 +1,70 @@
+package config
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/plain"
+)
+
+// This file is what follows from a target's kind.
+
+// Native reports whether the target is an app with no addresses.
+func (t Target) Native() bool { return t.Adapter == "desktop" || t.Adapter == "android" }
+
+// AppAddress stands for a native app where a page has its URL.
+func (t Target) AppAddress() string { return "app://" + plain.Slug(t.Name) + "/" }
+
+// Attached reports whether the target is someone's own, which uidebug neither starts nor ends.
+func (t Target) Attached() bool {
+	return t.CDPURL != "" || t.ADBSerial != "" || t.Adapter == "tab" || t.Adapter == "bridge" || t.Adapter == "desktop" && t.Launch == ""
+}
+
+// Restartable reports whether a run can start the app afresh. On an attached device it can, if it knows the app.
+func (t Target) Restartable() bool { return !t.Attached() || t.Adapter == "android" && t.App != "" }
+
+// Exclusive reports whether only one run at a time can have the target.
+func (t Target) Exclusive() bool {
+	return t.Profile != "" || t.Display != "" || t.Adapter == "android" || t.Adapter == "tab"
+}
+
+// IsHeadless reports whether a browser or an emulator starts with no window.
+func (t Target) IsHeadless() bool { return t.Headless == nil || *t.Headless }
+
+// IsWayland reports whether a desktop app runs on Wayland. Unless `server` says, a display's name does.
+func (t Target) IsWayland() bool {
+	return t.Server == "wayland" || t.Server == "" && strings.Contains(t.Display, "wayland")
+}
+
+// UsualViewport is the size of a window or a display that uidebug starts, or "" where the target has its own.
+func (t Target) UsualViewport() string {
+	switch {
+	case t.Attached() || t.Display != "" || t.Adapter != "browser" && t.Adapter != "desktop":
+		return t.Viewport
+	case t.Adapter == "desktop":
+		return cmp.Or(t.Viewport, "1600x900")
+	}
+	return cmp.Or(t.Viewport, DefaultViewport)
+}
+
+// discovered returns the target for one of the names that describe gives to what it finds running.
+func discovered(name string) (Target, bool) {
+	adapter, where, _ := strings.Cut(name, ":")
+	t := Target{Name: name, Adapter: adapter}
+	switch adapter {
+	case "android":
+		t.ADBSerial = where
+	case "electron":
+		t.CDPURL = "http://127.0.0.1:" + where
+		return t, where != "" && strings.Trim(where, "0123456789") == ""
+	case "bridge":
+		port, session, _ := strings.Cut(where, "/")
+		t.Port, _ = strconv.Atoi(port)
+		t.Session = session
+		return t, t.Port > 0
+	default:
+		return t, false
+	}
+	return t, where != ""
+}
