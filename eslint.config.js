@@ -7,6 +7,7 @@ export default [
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
   { files: ['*.js', 'bench/*.mjs', 'test/*.mjs'], languageOptions: { globals: globals.node } },
   { files: ['examples/**/*.js', 'internal/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['extension/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
   {
     // The page scripts are joined into one scope. tsc reads them as one, and so checks the names that they share.
     files: ['adapters/browser/page/**/*.js'],

@@ -6,17 +6,14 @@ import (
 	"strings"
 )
 
-var stackFrame = regexp.MustCompile(`^\s+at (?:async )?(?:(.*?) \()?([a-z][\w+.-]*:\S*?):(\d{1,9}):(\d{1,9})\)?$`)
+var stackFrame = regexp.MustCompile(`^(?:\s+at (?:async )?(?:(.*?) \()?|([^@\s]*)@)([a-z][\w+.-]*:\S*?|/.*?):(\d{1,9}):(\d{1,9})\)?$`)
 
-// ParseStack reads the frames that have an address from an error's stack, as V8 writes it.
+// ParseStack reads the frames that have an address or a path from an error's stack, as V8, Firefox or Safari writes it.
 func ParseStack(text string) []Location {
 	var stack []Location
 	for line := range strings.Lines(text) {
 		if m := stackFrame.FindStringSubmatch(strings.TrimRight(line, "\r\n")); m != nil && len(stack) < 12 {
-			l := Location{Function: m[1], URL: m[2]}
-			l.Line, _ = strconv.Atoi(m[3])
-			l.Column, _ = strconv.Atoi(m[4])
-			stack = append(stack, l)
+			stack = append(stack, Location{Function: m[1] + m[2], URL: m[3], Line: Number(m[4]), Column: Number(m[5])})
 		}
 	}
 	return stack

@@ -7,6 +7,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/targets"
 )
 
 var (
@@ -67,6 +69,11 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	}
 	if !isTeam(c.project) {
 		request.Lane = cmp.Or(request.Lane, client.DefaultLane)
+	}
+	if local, isLocal := c.project.(*client.Client); isLocal && c.progress(ctx) != nil {
+		if awaited := targets.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+			c.progress(ctx)(&finding.Document{Summary: "Waiting: " + awaited})
+		}
 	}
 	started, err := c.project.Start(ctx, request)
 	if started.ID != "" {

@@ -72,7 +72,7 @@ func NewServer(project *client.Client, version string) *sdk.Server {
 
 func newServer(project Project, version string, log *slog.Logger) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "uidebug", Version: version}, &sdk.ServerOptions{
-		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}},
+		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
 	})
 	for _, t := range []tool{describeTool, startTool, findingsTool, messageTool, endTool, observeTool, actTool, lookTool, inspectTool, verifyTool} {
 		if isTeam(project) {
@@ -85,6 +85,7 @@ func newServer(project Project, version string, log *slog.Logger) *sdk.Server {
 		server.AddTool(definition, t.handler(project, log))
 	}
 	addResources(server, project)
+	addPrompts(server)
 	return server
 }
 

@@ -114,6 +114,9 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 func (a *act) paused() bool { return locked(a.browser, func() bool { return a.session.debugger.held }) }
 
 func (a *act) admit() error {
+	if err := a.browser.options.permit(a.Action); err != nil {
+		return err
+	}
 	switch a.Verb {
 	case adapters.AnswerDialog, adapters.Settle:
 		return nil

@@ -50,7 +50,7 @@ var agentSource = sync.OnceValue(func() string {
 	return b.String()
 })
 
-const callAgent = `(method, argument, nextRef) => globalThis[Symbol.for('uidebug')]?.call(method, argument, nextRef)`
+const callAgent = `(...given) => globalThis[Symbol.for('uidebug')]?.call(...given)`
 
 // errMoved means that a frame's document was replaced while we were talking to it.
 var errMoved = errors.New("the page changed while it was being read")
@@ -83,7 +83,7 @@ func (d *document) askWith(ctx context.Context, method string, argument map[stri
 		}
 		err := d.call(ctx, "Runtime.callFunctionOn", map[string]any{
 			"functionDeclaration": callAgent, "uniqueContextId": d.uniqueID, "returnByValue": true, "awaitPromise": !paused,
-			"arguments": []map[string]any{{"value": method}, argument, {"value": nextRef}},
+			"arguments": []map[string]any{{"value": method}, argument, {"value": nextRef}, {"value": b.options.LookOnly}},
 		}, &answer)
 		switch reply := answer.Result.Value; {
 		case err != nil:

@@ -47,6 +47,14 @@ type Options struct {
 	NoLinkLocal bool
 	// FirstRef is where refs begin.
 	FirstRef int
+	// Transport attaches by a connection that the caller has made.
+	Transport Transport
+	// App marks an app that only embeds a browser. All its windows are the run's, and none is opened, closed or resized.
+	// Title picks the first.
+	App   bool
+	Title string
+	// LookOnly does nothing to the page, and reads no field, cookie, storage or body.
+	LookOnly bool
 }
 
 // Request is what a guard is asked about.
@@ -69,6 +77,7 @@ type Browser struct {
 	changed   chan struct{}
 	lost      error
 	closed    bool
+	settled   bool                 // set once the windows that were there have been attached to
 	wanted    proto.TargetTargetID // the tab to take in an attached browser
 	notAfter  time.Time            // console lines from before this are not the run's
 	sessions  map[string]*session
@@ -93,14 +102,15 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 		options: o, caughtUp: make(chan struct{}), changed: make(chan struct{}),
 		sessions: map[string]*session{}, nextRef: max(1, o.FirstRef), network: newNetwork(), dialog: noDialog(),
 	}
-	var t transport
-	var err error
+	t, err := o.Transport, error(nil)
 	if o.CDPURL != "" {
-		if t, err = dial(ctx, o.CDPURL); err != nil {
+		if t, err = Dial(ctx, o.CDPURL); err != nil {
 			return nil, fmt.Errorf("cannot attach to the browser at %s: %w; start it with --remote-debugging-port and a --user-data-dir of its own", o.CDPURL, err)
 		}
-	} else if b.process, t, err = launch(o); err != nil {
-		return nil, err
+	} else if t == nil {
+		if b.process, t, err = launch(o); err != nil {
+			return nil, err
+		}
 	}
 	b.wire = newWire(t)
 	go b.readEvents()
@@ -115,7 +125,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 
 func (b *Browser) takeWindow(ctx context.Context) error {
 	if b.process == nil {
-		if err := b.chooseTab(ctx); err != nil {
+		if err := map[bool]func(context.Context) error{true: b.chooseWindow, false: b.chooseTab}[b.options.App](ctx); err != nil {
 			return err
 		}
 	} else {
@@ -126,7 +136,11 @@ func (b *Browser) takeWindow(ctx context.Context) error {
 	if err := b.wire.call(ctx, "", "Target.setAutoAttach", autoAttach("page"), nil); err != nil {
 		return err
 	}
-	err := b.waitFor(ctx, func() bool { return b.current != nil && b.current.top().document != nil })
+	b.catchUp()
+	err := b.waitFor(ctx, func() bool {
+		b.settled = b.current != nil && b.current.top().document != nil
+		return b.settled
+	})
 	if err == nil && b.process == nil {
 		b.page().main.readResources(ctx)
 	}
@@ -194,7 +208,12 @@ func Capabilities() []adapters.Capability {
 }
 
 // Capabilities lists the extras of a browser.
-func (b *Browser) Capabilities() []adapters.Capability { return Capabilities() }
+func (b *Browser) Capabilities() []adapters.Capability {
+	if b.options.LookOnly {
+		return LookOnlyCapabilities()
+	}
+	return Capabilities()
+}
 
 // Close ends a browser that we started, and leaves an attached one as it is.
 func (b *Browser) Close() error {

@@ -160,7 +160,17 @@ func (d *exceptionDetails) String() string {
 	return d.Exception.String()
 }
 
+var loadFailure = regexp.MustCompile(`status of (\d+)|(net::\w+)`)
+
 func (s *session) onLogEntry(e *proto.LogEntryAdded) {
+	// Of what an app asked for before we attached, only this is left.
+	b, m := s.page.browser, loadFailure.FindStringSubmatch(e.Entry.Text)
+	if at := time.UnixMilli(int64(e.Entry.Timestamp)); b.options.App && e.Entry.Source == "network" && m != nil && at.Before(s.attached) {
+		b.network.count++
+		b.emit(adapters.Exchange{
+			ID: strconv.Itoa(b.network.count), Method: "GET", URL: plain.Head(e.Entry.URL, 8<<10), Type: "other", Started: at, Status: adapters.Number(m[1]), Failure: m[2], Done: true,
+		})
+	}
 	// A failed request is already an exchange, and a worker's lines come through its own session.
 	if entry := e.Entry; entry.Source != "network" && entry.Source != "worker" && entry.Level != "verbose" && !s.isOld(unixMillis(entry.Timestamp)) {
 		s.page.browser.emit(adapters.Console{

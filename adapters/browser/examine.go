@@ -92,6 +92,9 @@ func (b *Browser) Controls(ctx context.Context) (all []adapters.Control, err err
 
 // Portrait takes a picture of the viewport with a node in view.
 func (b *Browser) Portrait(ctx context.Context, ref int) (*adapters.Portrait, error) {
+	if b.options.LookOnly {
+		return b.portraitAsItStands(ctx, ref)
+	}
 	docs, err := b.documents(ctx)
 	if err != nil {
 		return nil, err

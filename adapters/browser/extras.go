@@ -17,6 +17,9 @@ const maxRecording = 200 << 20
 
 // HTML returns the markup of an element, or of the window's document.
 func (b *Browser) HTML(ctx context.Context, ref int) (string, error) {
+	if b.options.LookOnly {
+		return "", ErrLookOnly
+	}
 	docs, err := b.documents(ctx)
 	if err != nil {
 		return "", err
@@ -34,6 +37,9 @@ func (b *Browser) HTML(ctx context.Context, ref int) (string, error) {
 
 // Storage lists the cookies and web storage of the current page.
 func (b *Browser) Storage(ctx context.Context) ([]adapters.Stored, error) {
+	if b.options.LookOnly {
+		return nil, ErrLookOnly
+	}
 	docs, err := b.documents(ctx)
 	if err != nil {
 		return nil, err
@@ -74,7 +80,7 @@ func (a *act) store(ctx context.Context) error {
 }
 
 func (a *act) forget(ctx context.Context) error {
-	if a.browser.process == nil {
+	if a.browser.process == nil && !a.browser.options.App {
 		return errors.New("an attached browser's cookies and storage are its user's, and are never cleared")
 	}
 	a.session.post("Network.clearBrowserCookies", nil)
@@ -98,6 +104,9 @@ func (a *act) tidy(context.Context) error {
 
 // Record starts a Chrome trace or a CPU profile of the current window.
 func (b *Browser) Record(ctx context.Context, kind string) (func(context.Context) ([]byte, error), error) {
+	if b.options.LookOnly {
+		return nil, ErrLookOnly
+	}
 	s := b.page().main
 	if kind == "trace" {
 		return s.endTrace, s.call(ctx, "Tracing.start", map[string]any{

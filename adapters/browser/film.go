@@ -38,6 +38,7 @@ func (b *Browser) Frame(ctx context.Context) adapters.Frame {
 	var got film
 	_ = b.waitFor(ctx, func() bool { got = p.film; return got.encoded != "" })
 	data, _ := base64.StdEncoding.DecodeString(got.encoded)
+	data, _ = b.hideFields(ctx, data, adapters.Rect{W: got.width})
 	return adapters.Frame{Data: data, Width: got.width}
 }
 
@@ -71,6 +72,8 @@ func (b *Browser) Screenshot(ctx context.Context, shot adapters.Shot) ([]byte, e
 		request.Clip = &clip
 	}
 	var result proto.PageCaptureScreenshotResult
-	err := s.call(ctx, "Page.captureScreenshot", request, &result)
-	return result.Data, err
+	if err := s.call(ctx, "Page.captureScreenshot", request, &result); err != nil {
+		return nil, err
+	}
+	return b.hideFields(ctx, result.Data, adapters.Rect{X: clip.X - view.PageX, Y: clip.Y - view.PageY, W: clip.Width})
 }

@@ -77,7 +77,7 @@ func flags(o Options, profile string) []string {
 	return append(args, "about:blank")
 }
 
-func launch(o Options) (*process, transport, error) {
+func launch(o Options) (*process, Transport, error) {
 	path, err := Executable(o.Executable)
 	if err != nil {
 		return nil, nil, err
@@ -111,7 +111,7 @@ func claimProfile(dir string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (p *process) start(path string, args []string) (transport, error) {
+func (p *process) start(path string, args []string) (Transport, error) {
 	log, err := os.Create(p.log)
 	if err != nil {
 		return nil, err

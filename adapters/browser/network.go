@@ -128,6 +128,9 @@ func (s *session) onRequest(e *requestEvent) {
 	if e.Request.HasPostData && e.Request.PostData == "" {
 		r.RequestBody = "(a file, or a large body)"
 	}
+	if b.options.LookOnly {
+		r.RequestBody = ""
+	}
 	if f := s.page.frames[e.FrameID]; f != nil && r.Type == "document" {
 		r.Top, f.awaiting = f == s.page.top(), r.URL
 	}
@@ -161,7 +164,7 @@ func (s *session) onLoaded(e *requestEvent) {
 	}
 	s.digest(e.RequestID, r, e.EncodedDataLength)
 	wanted := r.Type == "fetch" || r.Type == "xhr" || r.Status >= 400
-	if !wanted || !textual.MatchString(r.mime) || r.Status == 204 {
+	if !wanted || b.options.LookOnly || !textual.MatchString(r.mime) || r.Status == 204 {
 		b.network.finish(b, e.RequestID, r)
 		return
 	}
@@ -217,7 +220,9 @@ func socketEvent(kind string) func(*session, *socketMessage) {
 			sockets[e.RequestID] = e.URL
 		}
 		data := e.Response.PayloadData + e.ErrorMessage
-		if e.Response.Opcode == 2 {
+		if s.page.browser.options.LookOnly {
+			data = e.ErrorMessage
+		} else if e.Response.Opcode == 2 {
 			data = fmt.Sprintf("(%d binary bytes)", base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(data, "="))))
 		}
 		s.page.browser.emit(adapters.SocketMessage{URL: sockets[e.RequestID], Kind: kind, Data: plain.Head(data, maxText)})

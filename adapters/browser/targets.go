@@ -27,8 +27,9 @@ type page struct {
 
 // session is our connection to one process's part of a page: the page itself, a cross-site frame, or a worker.
 type session struct {
-	id   string
-	page *page
+	id       string
+	page     *page
+	attached time.Time
 	// alive ends when the target goes away.
 	alive    context.Context
 	end      context.CancelFunc
@@ -57,7 +58,7 @@ func (s *session) call(ctx context.Context, method string, params, out any) erro
 }
 
 func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
-	s := &session{id: string(e.SessionID), traced: make(chan proto.IOStreamHandle, 1)}
+	s := &session{id: string(e.SessionID), attached: time.Now(), traced: make(chan proto.IOStreamHandle, 1)}
 	switch {
 	case parent != nil:
 		s.page = parent.page
@@ -81,7 +82,7 @@ func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
 
 // owns reports whether a new window is the run's. In an attached browser the user's other tabs are not.
 func (b *Browser) owns(t *proto.TargetTargetInfo) bool {
-	return b.process != nil || t.TargetID == b.wanted || slices.ContainsFunc(b.pages, func(p *page) bool { return p.target == t.OpenerID })
+	return b.process != nil || b.options.App && isApps(t) || t.TargetID == b.wanted || slices.ContainsFunc(b.pages, func(p *page) bool { return p.target == t.OpenerID })
 }
 
 func (b *Browser) addPage(s *session, t *proto.TargetTargetInfo) *page {
@@ -89,8 +90,10 @@ func (b *Browser) addPage(s *session, t *proto.TargetTargetInfo) *page {
 	p := &page{browser: b, number: b.windows, target: t.TargetID, opened: time.Now(), main: s, frames: map[proto.PageFrameID]*frame{}}
 	p.top().url = t.URL
 	b.pages = append(b.pages, p)
-	if b.current == nil {
-		b.current = p
+	if b.current == nil || b.options.App && !b.settled {
+		if b.current == nil || t.TargetID == b.wanted {
+			b.current = p
+		}
 		return p
 	}
 	b.work.effect = true
@@ -132,7 +135,9 @@ func (s *session) setUpFrames(fresh bool) {
 	if s != s.page.main {
 		return
 	}
-	s.post("Emulation.setFocusEmulationEnabled", map[string]any{"enabled": true})
+	if !b.options.LookOnly {
+		s.post("Emulation.setFocusEmulationEnabled", map[string]any{"enabled": true})
+	}
 	if b.options.Width > 0 {
 		s.post("Emulation.setDeviceMetricsOverride", metrics(b.options.Width, b.options.Height))
 	}
@@ -176,8 +181,11 @@ func (b *Browser) onDetached(_ *session, e *proto.TargetDetachedFromTarget) {
 func (s *session) onCrashed(*struct{}) {
 	s.end()
 	s.onContextsCleared(nil)
-	if s == s.page.main {
-		s.page.browser.lose("the page's process crashed")
+	if b := s.page.browser; s == s.page.main {
+		if b.options.App {
+			b.emit(adapters.Crash{What: "the renderer process of a window ended", Detail: s.page.top().url})
+		}
+		b.lose("the page's process crashed")
 	}
 }
 

@@ -20,8 +20,8 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 )
 
-// transport carries whole protocol messages.
-type transport interface {
+// Transport carries whole protocol messages.
+type Transport interface {
 	cdp.WebSocketable
 	io.Closer
 }
@@ -47,8 +47,8 @@ func (p *pipe) Read() ([]byte, error) {
 
 func (p *pipe) Close() error { return errors.Join(p.out.Close(), p.in.Close()) }
 
-// dial connects to a browser that is already running, given its HTTP or WebSocket address, or only its port.
-func dial(ctx context.Context, address string) (transport, error) {
+// Dial connects to a browser that is already running, given its HTTP or WebSocket address, or only its port.
+func Dial(ctx context.Context, address string) (Transport, error) {
 	if strings.Trim(address, "0123456789") == "" {
 		address = "127.0.0.1:" + address
 	}
@@ -96,7 +96,7 @@ func socketOf(ctx context.Context, base *url.URL) (*url.URL, error) {
 
 // wire is rod's protocol client, plus commands that are sent without waiting for their answers.
 type wire struct {
-	transport
+	Transport
 	client  *cdp.Client
 	sending sync.Mutex
 	posted  atomic.Int32
@@ -105,8 +105,8 @@ type wire struct {
 	close  context.CancelFunc
 }
 
-func newWire(t transport) *wire {
-	w := &wire{transport: t}
+func newWire(t Transport) *wire {
+	w := &wire{Transport: t}
 	w.closed, w.close = context.WithCancel(context.Background())
 	w.client = cdp.New().Logger(utils.LoggerQuiet).Start(w)
 	return w
@@ -115,13 +115,13 @@ func newWire(t transport) *wire {
 func (w *wire) Send(message []byte) error {
 	w.sending.Lock()
 	defer w.sending.Unlock()
-	return w.transport.Send(message)
+	return w.Transport.Send(message)
 }
 
 // Read drops what is not JSON, on which rod would panic.
 func (w *wire) Read() ([]byte, error) {
 	for {
-		message, err := w.transport.Read()
+		message, err := w.Transport.Read()
 		if err != nil {
 			w.close()
 			return nil, err

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/targets"
 	"github.com/uidebug/uidebug/mcp"
 )
 
@@ -28,6 +30,11 @@ func (c *cli) serveMCP(ctx context.Context) error {
 	return c.withProject(ctx, func(project *client.Client) error {
 		serving, cancel := context.WithCancel(ctx)
 		defer cancel()
+		if settings, err := config.Load(project.Dir); err == nil {
+			if err := targets.Listen(settings); err != nil {
+				fmt.Fprintln(os.Stderr, "uidebug:", err)
+			}
+		}
 		go func() {
 			if err := project.Warm(serving); err != nil && serving.Err() == nil {
 				fmt.Fprintln(os.Stderr, "uidebug:", err)

@@ -134,6 +134,7 @@ func runToVerdict(ctx context.Context, project runner, request client.Request) (
 		}
 	}
 	request.Unattended = true
+	sayAwaited(project, request)
 	started, err := project.Start(ctx, request)
 	if started.ID == "" {
 		return nil, err

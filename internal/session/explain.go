@@ -20,7 +20,7 @@ const explainLimit = 4 * time.Second
 // sources returns the run's resolver, and the target as far as it can explain itself.
 func (s *Session) sources() (*source.Resolver, adapters.Explainer, error) {
 	target, err := extra[adapters.Explainer](s, "say where its elements were written")
-	if s.resolver == nil && err == nil {
+	if s.resolver == nil {
 		s.resolver = &source.Resolver{
 			App: target, Project: s.Spec.Project, Workspace: s.Config.WorkspaceDir(s.Spec.Project), Owns: s.inBounds, Client: s.httpClient(),
 		}
@@ -44,10 +44,12 @@ func (s *Session) explainNew(ctx context.Context) {
 		f.Recheck = s.recheckOf(f)
 		if resolver, target, err := s.sources(); f.By != "model" && f.Rule != finding.FailedCheck {
 			e := explanation{Session: s, resolver: resolver, explainer: target, Finding: &f}
-			if err == nil {
-				f.Source, err = e.trace(ctx)
-			} else if own := source.InProject(s.Spec.Project, f.Clues.Stack); own != nil {
+			if own := source.InProject(s.Spec.Project, f.Clues.Stack); own != nil {
 				f.Source, err = own, nil
+			} else if err == nil {
+				f.Source, err = e.trace(ctx)
+			} else if s.Settings.Adapter == "bridge" && f.Clues.Stack != nil {
+				f.Source, err = resolver.Stack(ctx, f.Clues.Stack)
 			}
 			if err != nil {
 				f.Unmapped = s.Secrets.Text(cmp.Or(context.Cause(ctx), err).Error())

@@ -130,7 +130,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam() {
 		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !s.Settings.Audit.Writes
 	}
-	request := targets.Request{Target: s.Settings, Project: s.Spec.Project, Kept: s.Config.ProjectDir(s.Spec.Project), Common: options}
+	request := targets.Request{Target: s.Settings, Project: s.Spec.Project, Kept: s.Config.ProjectDir(s.Spec.Project), Common: options, Patience: s.Spec.WaitFor}
 	if s.target, err = targets.Open(ctx, request); err != nil {
 		return err
 	}

@@ -63,8 +63,10 @@ func mapReference(text string) string {
 
 // text returns a script or a page: from the browser if it still has it, and else from the server.
 func (r *Resolver) text(ctx context.Context, address string) (string, error) {
-	if text, ok := r.App.Text(ctx, address); ok {
-		return text, nil
+	if r.App != nil {
+		if text, ok := r.App.Text(ctx, address); ok {
+			return text, nil
+		}
 	}
 	data, err := r.fetch(ctx, address)
 	return string(data), err

@@ -20,7 +20,7 @@ func desktopOptions(r Request) desktop.Options {
 }
 
 var desktopKind = kind{
-	capabilities: desktop.Capabilities,
+	capabilities: always(desktop.Capabilities),
 	problem: func(r Request) error {
 		if r.Launch == "" && (r.Display == "" || r.Window.Title+r.Window.Class == "") {
 			return errors.New("a desktop target needs `launch`, or else `display` and a `window` that is open on it")
@@ -41,7 +41,7 @@ var desktopKind = kind{
 }
 
 var androidKind = kind{
-	capabilities: android.Capabilities,
+	capabilities: always(android.Capabilities),
 	problem: func(r Request) error {
 		_, err := android.ADB()
 		switch {

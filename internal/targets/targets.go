@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
@@ -22,6 +23,8 @@ type Request struct {
 	Project, Kept string
 	// Common has the run's address, viewport, scratch folder, sink and guard. Each adapter takes what applies to it.
 	Common browser.Options
+	// Patience is how long the caller has asked to wait for the app.
+	Patience time.Duration
 }
 
 // path resolves a path of the config.
@@ -34,9 +37,11 @@ func (r Request) path(name string) string {
 
 // kind is one adapter.
 type kind struct {
-	capabilities func() []adapters.Capability
+	capabilities func(config.Target) []adapters.Capability
 	// problem says why a run of a target could not start on this machine, if it could not.
 	problem func(Request) error
+	// awaited, for a kind that connects to us, says why it has not. It is called only when there is no problem.
+	awaited func(Request) error
 	open    func(context.Context, Request) (adapters.Target, error)
 	// found lists what can be attached to with no config.
 	found func(context.Context) []run.Found
@@ -44,7 +49,11 @@ type kind struct {
 	has func(context.Context) []queue.Need
 }
 
-var kinds = map[string]kind{"browser": browserKind, "desktop": desktopKind, "android": androidKind}
+var kinds = map[string]kind{"browser": browserKind, "desktop": desktopKind, "android": androidKind, "electron": electronKind, "tab": tabKind, "bridge": bridgeKind}
+
+func always(capabilities func() []adapters.Capability) func(config.Target) []adapters.Capability {
+	return func(config.Target) []adapters.Capability { return capabilities() }
+}
 
 // Open opens a target.
 func Open(ctx context.Context, r Request) (adapters.Target, error) {
@@ -63,12 +72,12 @@ func opened[T adapters.Target](target T, err error) (adapters.Target, error) {
 	return target, nil
 }
 
-func (k kind) offer(problem error) run.Offer {
+func (k kind) offer(t config.Target, problem error) run.Offer {
 	var offer run.Offer
 	if problem != nil {
 		offer.Problem = problem.Error()
 	}
-	for _, capability := range k.capabilities() {
+	for _, capability := range k.capabilities(t) {
 		offer.Capabilities = append(offer.Capabilities, string(capability))
 	}
 	return offer
@@ -79,7 +88,12 @@ func Offers(settings *config.Config, project string) map[string]run.Offer {
 	offers := map[string]run.Offer{}
 	for _, e := range settings.Targets {
 		k := kinds[e.Value.Adapter]
-		offers[e.Name] = k.offer(cmp.Or(e.Value.Unset, k.problem(Request{Target: e.Value, Project: project})))
+		r := Request{Target: e.Value, Project: project}
+		problem := cmp.Or(e.Value.Unset, k.problem(r))
+		if problem == nil && k.awaited != nil {
+			problem = k.awaited(r)
+		}
+		offers[e.Name] = k.offer(e.Value, problem)
 	}
 	return offers
 }
@@ -91,7 +105,7 @@ func Found(ctx context.Context) (all []run.Found) {
 			continue
 		}
 		for _, f := range k.found(ctx) {
-			f.Adapter, f.Capabilities = name, k.offer(nil).Capabilities
+			f.Adapter, f.Capabilities = name, k.offer(config.Target{CDPURL: f.Name}, nil).Capabilities
 			all = append(all, f)
 		}
 	}

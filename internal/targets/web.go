@@ -2,15 +2,21 @@ package targets
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/adapters/electron"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/queue"
+	"github.com/uidebug/uidebug/internal/run"
 )
 
 var browserKind = kind{
-	capabilities: browser.Capabilities,
+	capabilities: always(browser.Capabilities),
 	problem: func(r Request) (err error) {
 		if !r.Attached() {
 			_, err = browser.Executable(r.ExecutablePath)
@@ -30,5 +36,35 @@ var browserKind = kind{
 			return nil
 		}
 		return []queue.Need{{Capability: queue.Chrome}}
+	},
+}
+
+func electronOptions(r Request) electron.Options {
+	o := electron.Options{Options: r.Common, App: r.path(r.App), Launch: r.Launch, Dir: r.Project, InspectMain: r.InspectMain}
+	if o.CDPURL, o.Title, o.Executable = r.CDPURL, r.Window.Title, r.ExecutablePath; strings.ContainsAny(o.Executable, `/\`) {
+		o.Executable = r.path(o.Executable)
+	}
+	return o
+}
+
+var electronKind = kind{
+	capabilities: func(t config.Target) []adapters.Capability { return electron.Capabilities(!t.Attached()) },
+	problem: func(r Request) (err error) {
+		if r.App+r.Launch+r.CDPURL+r.ExecutablePath == "" {
+			return errors.New("an electron target needs `app`, `launch` or `executablePath` to start one, or `cdpUrl` to attach")
+		}
+		if r.Launch+r.CDPURL == "" {
+			_, err = electron.Executable(electronOptions(r))
+		}
+		return err
+	},
+	open: func(ctx context.Context, r Request) (adapters.Target, error) {
+		return opened(electron.Open(ctx, electronOptions(r)))
+	},
+	found: func(ctx context.Context) (all []run.Found) {
+		for _, app := range electron.Find(ctx) {
+			all = append(all, run.Found{Name: "electron:" + app.Port, About: plain.Clip(plain.Line(app.Command), 200)})
+		}
+		return all
 	},
 }

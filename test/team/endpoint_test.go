@@ -168,7 +168,7 @@ func laptop(t *testing.T, s *service, _, worker node) {
 func conformance(t *testing.T, s *service, _, _ node) {
 	open := s.node(nil, "serve")
 	// The other scenarios call tools, prompts and resources that only the suite's own sample server has.
-	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "resources-list", "dns-rebinding-protection"} {
+	for _, scenario := range []string{"server-initialize", "ping", "tools-list", "resources-list", "prompts-list", "dns-rebinding-protection"} {
 		suite := exec.Command("node22", filepath.Join(Root(), "node_modules/.bin/conformance"), "server", "--url", open.url+"/mcp/shop", "--scenario", scenario)
 		suite.Dir = t.TempDir()
 		said, err := suite.CombinedOutput()

@@ -26,8 +26,31 @@ function testIdOf(el) {
   return '';
 }
 
+/** Set while the caller may not know what is in the fields. */
+let lookOnly = false;
+
+/** @param {Element} el @returns {boolean} whether it is in an editor */
+function isWritten(el) {
+  return el instanceof HTMLElement && el.isContentEditable;
+}
+
+/** Where a picture would show what is in a field. What is in a frame cannot always be told, so such a frame counts whole.
+ * @returns {Box[]} */
+function filledBoxes() {
+  const isFilled = (/** @type {Element} */ el) => {
+    if (el instanceof HTMLIFrameElement) return !el.contentDocument || el.contentDocument.querySelector('input, textarea, select, iframe, [contenteditable]');
+    return isWritten(el) || rawValue(el) !== '';
+  };
+  return queryAll('input, textarea, select, iframe, [contenteditable]').filter(isFilled).map((el) => boxOf(el.getBoundingClientRect()));
+}
+
 /** @param {Element} el @returns {string} */
 function fieldValue(el) {
+  return lookOnly ? '' : rawValue(el);
+}
+
+/** @param {Element} el @returns {string} */
+function rawValue(el) {
   if (el instanceof HTMLSelectElement) return [...el.selectedOptions].map((option) => squeeze(option.label)).join(', ');
   if (el instanceof HTMLInputElement) {
     if (el.type === 'file') return [...(el.files ?? [])].map((file) => file.name).join(', ');

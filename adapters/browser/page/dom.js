@@ -157,7 +157,7 @@ function shownText(el, lineBreak = ' ') {
   let out = '';
   /** @param {Element} parent @param {boolean} visible */
   const visit = (parent, visible) => {
-    if (parent.matches('select, textarea, iframe, canvas, video, audio')) return;
+    if (parent.matches('select, textarea, iframe, canvas, video, audio') || (lookOnly && isWritten(parent))) return;
     for (const child of childrenOf(parent)) {
       if (!isElement(child)) {
         if (visible && child.nodeType === 3) out += /** @type {Text} */ (child).data.replace(/\s+/g, ' ');

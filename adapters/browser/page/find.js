@@ -155,7 +155,7 @@ function describeFound(el, find, modal, brief, identified) {
 
 /** @param {Find} find @param {number} limit @returns {{nodes: UINode[], next: number}} */
 function findNodes(find, limit) {
-  const all = [...new Set(candidates(find))];
+  const all = [...new Set(candidates(find))].filter((el) => !(lookOnly && isWritten(el) && (find.text || !isEditingHost(el))));
   const needle = flatten(find.text ?? '');
   const modal = openModal();
   /** @type {Element[]} */

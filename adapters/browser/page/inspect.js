@@ -114,16 +114,24 @@ function diagnose(el) {
   return { cause: 'NONE', explanation: `a pointer reaches its middle and most of it; elsewhere, ${first.explanation}`, blocker: first.blocker, reachable };
 }
 
+/** A developer's pointer has left for the agent's window by the time that they ask, so the extension notes where it last rested.
+ * @returns {Element | undefined} */
+function pointedAt() {
+  const rested = /** @type {Element | undefined} */ (Reflect.get(globalThis, Symbol.for('uidebug.pointer'))?.element);
+  const el = queryAll(':hover').at(-1) ?? (rested?.isConnected ? rested : undefined);
+  return el && meantBy(el);
+}
+
 /** @param {{ref: number}} options @returns {object | undefined} undefined if the pointer is on nothing in this frame */
 function inspect({ ref }) {
-  const el = ref ? mustElement(ref) : queryAll(':hover').map(meantBy).at(-1);
+  const el = ref ? mustElement(ref) : pointedAt();
   if (!el) return undefined;
   const style = getComputedStyle(el);
   const label = standInFor(el);
   return {
     node: describeFound(el, {}, undefined, false, true),
     styles: Object.fromEntries(TELLING_STYLES.map((name) => [name, style.getPropertyValue(name)])),
-    attributes: Object.fromEntries([...el.attributes].slice(0, 30).filter((a) => a.name !== 'value' || !isSecret(el)).map((a) => [a.name, a.value.slice(0, MAX_TEXT)])),
+    attributes: Object.fromEntries([...el.attributes].slice(0, 30).filter((a) => a.name !== 'value' || !(isSecret(el) || lookOnly)).map((a) => [a.name, a.value.slice(0, MAX_TEXT)])),
     ...diagnose(label && diagnoseState(el)?.cause.match(/HIDDEN|ZERO_SIZE/) ? label : el),
   };
 }

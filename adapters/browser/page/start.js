@@ -14,15 +14,16 @@ function snapshot(query) {
 /** @type {Record<string, (argument: any) => unknown>} */
 const METHODS = {
   snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
-  examine, listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire,
+  examine, listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes,
   maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
   elementCount: () => document.getElementsByTagName('*').length,
 };
 
-/** @param {string} method @param {unknown} argument @param {number} firstFreeRef */
-function call(method, argument, firstFreeRef) {
+/** @param {string} method @param {unknown} argument @param {number} firstFreeRef @param {boolean} onlyLooks */
+function call(method, argument, firstFreeRef, onlyLooks) {
+  lookOnly = onlyLooks;
   nextRef = Math.max(nextRef, firstFreeRef);
   const succeed = (/** @type {unknown} */ value) => ({ value, nextRef });
   const fail = (/** @type {unknown} */ error) => {

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/bridge"
+	"github.com/uidebug/uidebug/adapters/listen"
+	"github.com/uidebug/uidebug/adapters/tab"
+	"github.com/uidebug/uidebug/extension"
+	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/home"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/targets"
+)
+
+// firstTarget returns the project's first target of an adapter, if it has one.
+func (c *cli) firstTarget(adapter string) (t config.Target, err error) {
+	settings, err := config.Load(c.dir)
+	if err != nil {
+		return t, err
+	}
+	for _, e := range settings.Targets {
+		if e.Value.Adapter == adapter {
+			return e.Value, nil
+		}
+	}
+	return t, nil
+}
+
+func (c *cli) pairCommand() *cobra.Command {
+	var reset bool
+	var port uint16
+	cmd := &cobra.Command{
+		Use: "pair", Short: "Pair the Chrome extension, which shares a tab of your own", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			target, err := c.firstTarget("tab")
+			if err != nil {
+				return err
+			}
+			return pair(cmd.Context(), cmp.Or(int(port), target.Port, tab.UsualPort), reset)
+		},
+	}
+	cmd.Flags().BoolVar(&reset, "reset", false, "forget the extension that is paired, and pair afresh")
+	cmd.Flags().Uint16Var(&port, "port", 0, "the port (default: the tab target's, else 9876)")
+	return cmd
+}
+
+func pair(ctx context.Context, port int, reset bool) error {
+	state, err := home.Dir()
+	if err != nil {
+		return err
+	}
+	pairing, folder := tab.Pairing(state), filepath.Join(state, "extension")
+	if err = extension.Write(folder); err == nil && reset {
+		err = pairing.Reset()
+	}
+	if err != nil {
+		return err
+	}
+	if pairing.Origin() != "" {
+		fmt.Printf("Already paired. The extension in %s is up to date; `uidebug pair --reset` pairs afresh.\n", folder)
+		return nil
+	}
+	// A uidebug that has the port takes the code as well.
+	var held *listen.HeldError
+	if _, err := tab.Listen(port, pairing); errors.As(err, &held) && held.Kind != "tab" {
+		return err
+	}
+	code, err := pairing.Offer()
+	if err != nil {
+		return err
+	}
+	defer pairing.Withdraw()
+	fmt.Printf("1. In chrome://extensions turn on Developer mode, choose Load unpacked, and pick\n   %s\n2. In the extension's options, enter\n   Code  %s\n   Port  %d\n", folder, code, port)
+	ctx, cancel := context.WithTimeoutCause(ctx, tab.CodeLife, errors.New("the code has expired; run `uidebug pair` again"))
+	defer cancel()
+	for paired := false; !paired; {
+		// The extension gets its answer a moment after the pairing is stored.
+		if paired = pairing.Origin() != ""; adapters.Sleep(ctx, 200*time.Millisecond) != nil {
+			return context.Cause(ctx)
+		}
+	}
+	fmt.Println(`Paired. Add a target {"adapter": "tab"} to the config, and press uidebug's button in your app's tab.`)
+	return nil
+}
+
+func (c *cli) bridgeCommand() *cobra.Command {
+	var port uint16
+	var origins []string
+	cmd := &cobra.Command{
+		Use: "bridge", Short: "Relay between debug-bridge apps and agents, with no run", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			target, err := c.firstTarget("bridge")
+			if err != nil {
+				return err
+			}
+			server, err := bridge.Listen(cmp.Or(int(port), target.Port, bridge.UsualPort), append(origins, target.URL)...)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("Relaying at ws://localhost:%d/debug?role=agent&sessionId=ID; %s\n", server.Port, bridge.Options{Port: server.Port, Session: target.Session, URL: target.URL}.Invitation())
+			for known := map[string]bridge.App{}; adapters.Sleep(cmd.Context(), 200*time.Millisecond) == nil; {
+				for _, app := range server.Apps() {
+					if known[app.Session] != app {
+						known[app.Session] = app
+						fmt.Println(plain.Clip(plain.Line(fmt.Sprintf("session %s: %s at %s", app.Session, app.Name, config.Origin(app.URL))), 300))
+					}
+				}
+			}
+			return nil
+		},
+	}
+	cmd.Flags().Uint16Var(&port, "port", 0, "the port (default: the bridge target's, else 4000)")
+	cmd.Flags().StringArrayVar(&origins, "origin", nil, "an origin besides localhost whose pages may connect")
+	return cmd
+}
+
+// sayAwaited tells the user what a start will wait for them to do.
+func sayAwaited(project any, request client.Request) {
+	if local, isLocal := project.(*client.Client); isLocal {
+		if awaited := targets.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+			fmt.Fprintln(os.Stderr, "uidebug: waiting:", plain.Line(awaited))
+		}
+	}
+}
