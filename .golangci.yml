@@ -27,7 +27,7 @@ linters:
             - {pkg: github.com/uidebug/uidebug/workflows, desc: imports point down}
             - {pkg: github.com/uidebug/uidebug/activities, desc: imports point down}
         rod:
-          files: ["$all", "!**/adapters/browser/*.go"]
+          files: ["$all", "!**/adapters/browser/*.go", "!**/internal/fixture/devtools.go"]
           deny: [{pkg: github.com/go-rod/rod, desc: rod stays in the CDP adapter}]
         temporal-server:
           files: ["$all", "!**/internal/engine/server/*.go"]
@@ -39,10 +39,12 @@ linters:
           files: ["$all", "!**/internal/store/*.go"]
           deny: [{pkg: github.com/minio/minio-go, desc: minio-go stays in internal/store}]
         fixture:
-          files: ["!$test"]
+          files: ["!$test", "!**/adapters/adaptertest/*.go", "!**/internal/fixture/phone/*.go"]
           deny: [{pkg: github.com/uidebug/uidebug/internal/fixture, desc: it is for tests}]
   exclusions:
     presets: [std-error-handling]
     paths: [node_modules]
+    # The WebSocket library owns the response of its Dial.
+    rules: [{linters: [bodyclose], source: 'websocket\.Dial'}]
 formatters:
   enable: [gofmt]

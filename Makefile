@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build demo test lint bench load
+.PHONY: build demo test lint bench load eval dist
 
 build:
 	go build -ldflags='-s -w' -o bin/uidebug ./cmd/uidebug
@@ -16,7 +16,7 @@ demo:
 test:
 	@scripts/provide runtime tests service native
 	@$(MAKE) --no-print-directory build
-	go test -p 1 -count 1 -timeout 20m ./...
+	go test -vet=off -p 1 -count 1 -timeout 20m ./...
 	node --test --test-concurrency=1 test/*.test.mjs
 
 lint:
@@ -35,3 +35,13 @@ bench:
 load:
 	@scripts/provide runtime service
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/team
+
+# For example: OPENAI_BASE_URL=http://localhost:8080/v1 make eval ARGS='--model local --criteria'
+eval:
+	@scripts/provide runtime tests
+	@$(MAKE) --no-print-directory build
+	node bench/eval/run.mjs $(ARGS)
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+dist:
+	scripts/dist $(PLATFORMS)

@@ -5,7 +5,7 @@ export default [
   { ignores: ['bin/', 'tmp/', '**/node_modules/'] },
   js.configs.recommended,
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
-  { files: ['*.js', 'bench/*.mjs', 'test/*.mjs'], languageOptions: { globals: globals.node } },
+  { files: ['*.js', 'bench/**/*.mjs', 'test/*.mjs'], languageOptions: { globals: globals.node } },
   { files: ['examples/**/*.js', 'internal/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['extension/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
   {

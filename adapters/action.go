@@ -31,7 +31,7 @@ const (
 	Upload       Verb = "upload"     // Ref, Text
 	AnswerDialog Verb = "dialog"     // Option is "accept" or "dismiss"; Text
 	Store        Verb = "store"      // Option is the area; Key, Text
-	Forget       Verb = "forget"     // drops all cookies, and the storage of the origin in Text
+	Forget       Verb = "forget"     // drops all cookies, and the storage of the origin in Text; a native app is to start afresh
 	Tidy         Verb = "tidy"       // closes every window but the current one
 	Eval         Verb = "eval"       // Text
 	Protocol     Verb = "cdp"        // Key, Text

@@ -47,6 +47,8 @@ type Snapshot struct {
 	Nodes []Node `json:"nodes"`
 	// Next is the first node that Limit left out, or 0.
 	Next int `json:"next"`
+	// Partial, if set, says why what is missing from the nodes may still be in the app.
+	Partial string `json:"-"`
 	// Dialog is set while a native dialog hides the UI. There are no nodes then.
 	Dialog *Dialog `json:"-"`
 }

@@ -36,3 +36,18 @@ RUN install-packages chromium
 # A container's usual seccomp profile gives Chrome no sandbox, so the container is the boundary.
 ENV UIDEBUG_NO_SANDBOX=1
 USER 10001:10001
+
+# Build your app's image from this one, with the app and its libraries.
+FROM worker AS worker-desktop
+RUN install-packages xvfb sway grim dbus at-spi2-core libgtk-3-0 libgtk-4-1 adwaita-icon-theme libqt5widgets5 qtwayland5
+ENV UIDEBUG_NO_SANDBOX=1
+USER 10001:10001
+
+# The emulator and its system images are under Google's licence, so they are mounted and not built in.
+FROM worker AS worker-android
+RUN install-packages adb libpulse0 libnss3 libxcomposite1 libxcursor1 libxi6 libxtst6 libxkbfile1 libgl1
+COPY docker/start-android /usr/local/bin/
+ENV ANDROID_HOME=/opt/android/sdk ANDROID_AVD_HOME=/opt/android/avd
+USER 10001:10001
+ENTRYPOINT ["tini", "--", "start-android"]
+CMD ["worker", "--projects=/etc/uidebug/projects", "--listen=:8081", "--slots=1"]

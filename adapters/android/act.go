@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -58,7 +59,13 @@ func (a *Android) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	case a.closed.Load():
 		return nil, adapters.ErrLost
 	case action.Verb == adapters.Settle:
-		a.log.catchUp(ctx)
+		// A check that something is absent follows, and gets no tree that rests on pixels alone.
+		if a.log.catchUp(ctx); time.Since(a.dumped) > 2*treeLife {
+			a.tree = nil
+		}
+		return outcome, nil
+	case action.Verb == adapters.Forget:
+		a.used = true
 		return outcome, nil
 	case action.Verb == adapters.Open:
 		outcome.Effect = true
@@ -75,7 +82,7 @@ func (a *Android) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 		return outcome, err
 	}
 	if now.Mask {
-		a.Target.Mask(now.before, now.Ref)
+		a.Mask(now.before, now.Ref)
 	}
 	was, signs := a.after, a.log.signs()
 	a.tree, a.used = nil, true
@@ -86,9 +93,7 @@ func (a *Android) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	}
 	after, err := a.Tree(ctx)
 	if err != nil {
-		// The action has been sent, and the next read will say what is wrong with the screen.
-		outcome.Effect, outcome.Pending = true, []string{err.Error()}
-		return outcome, map[bool]error{false: err}[errors.As(err, new(noDump))]
+		return nil, err
 	}
 	if outcome.Effect = !now.before.Same(after); now.Verb != adapters.Scroll {
 		outcome.Effect = outcome.Effect || now.item == nil || a.during != was || a.after != was || a.log.signs() != signs
@@ -229,7 +234,7 @@ func (a *act) typing(ctx context.Context) (lines []string, err error) {
 // fill deletes in both directions, since the tap leaves the caret anywhere. A password field may hide its length.
 func (a *act) fill(ctx context.Context) ([]string, error) {
 	typed, err := a.typing(ctx)
-	lines := []string{a.tap()}
+	lines := []string{a.tap() + "; sleep 0.3"}
 	for left := max(utf8.RuneCountInString(a.item.Value), map[bool]int{true: 40}[a.item.Secret]); left > 0; left -= 100 {
 		lines = append(lines, "input keyevent"+strings.Repeat(" 67 112", min(left, 100)))
 	}

@@ -10,6 +10,7 @@ import (
 	"image"
 	"image/png"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -120,38 +121,48 @@ func (a *Android) measure(ctx context.Context) error {
 	return nil
 }
 
-// launch makes an app the run's own, and brings it to the front.
+// launch starts an app afresh. The first is the run's own.
 func (a *Android) launch(ctx context.Context, app string) error {
 	if !component.MatchString(app) {
 		return fmt.Errorf("%s is no app; write its package, such as com.example.shop or com.example.shop/.MainActivity", plain.Quote(app))
 	}
 	name, _, hasActivity := strings.Cut(app, "/")
-	path, err := a.device.run(ctx, "pm path "+quote(name))
+	sums, err := a.device.run(ctx, "paths=$(pm path "+quote(name)+`) && for path in $paths; do md5sum "${path#package:}"; done`)
 	if err != nil && !errors.Is(err, adapters.ErrLost) {
 		return fmt.Errorf("%s is not installed on the device; correct `app`, or set `apk`", name)
 	}
 	if err == nil && !hasActivity {
-		app, err = a.device.run(ctx, "cmd package resolve-activity --brief "+quote(name))
-		if app = app[strings.LastIndex(strings.TrimSpace(app), "\n")+1:]; err == nil && !strings.HasPrefix(app, name+"/") {
-			return fmt.Errorf("%s has no launcher activity; write `app` as %[1]s/.YourActivity", name)
-		}
+		app, err = a.launcherOf(ctx, name)
 	}
 	if err != nil {
 		return err
 	}
-	// An app's folder gets a new name each time that it is installed.
-	a.options.Sink(adapters.Loaded{Type: "script", URL: a.options.Address, Digest: digest(path)})
-	a.activity, a.used = strings.TrimSpace(app), false
+	if a.activity = cmp.Or(a.activity, app); a.activity == app {
+		a.options.Sink(adapters.Loaded{Type: "script", URL: a.options.Address, Digest: digest(strings.Join(md5Sum.FindAllString(sums, -1), ""))})
+	}
+	a.used = a.activity != app
 	a.log.adopt(ctx, name)
-	return a.start(ctx, "-n "+quote(a.activity))
+	return a.start(ctx, "-S -n "+quote(app))
 }
+
+// launcherOf returns the activity that an app's icon starts. A debug build may have a second, for a library's own screen.
+func (a *Android) launcherOf(ctx context.Context, name string) (string, error) {
+	listed, err := a.device.run(ctx, "cmd package query-activities --brief -a android.intent.action.MAIN -c android.intent.category.LAUNCHER "+quote(name))
+	all := slices.DeleteFunc(strings.Fields(listed), func(word string) bool { return !strings.HasPrefix(word, name+"/") })
+	if len(all) == 0 {
+		return "", cmp.Or(err, fmt.Errorf("%s has no launcher activity; write `app` as %[1]s/.YourActivity", name))
+	}
+	return all[max(0, slices.IndexFunc(all, func(c string) bool { return strings.HasPrefix(c, name+"/.") }))], nil
+}
+
+var startError = regexp.MustCompile(`(?ms)^Error.*`)
 
 // start starts an activity. am says that it could not, but may still exit with 0.
 func (a *Android) start(ctx context.Context, intent string) error {
 	a.tree, a.starts = nil, a.starts+1
 	said, err := a.device.run(ctx, "am start -W "+intent+" 2>&1")
-	if _, why, failed := strings.Cut(said, "Error"); failed && err == nil {
-		return fmt.Errorf("the activity did not start: Error%s", plain.Clip(plain.Line(why), 300))
+	if why := startError.FindString(said); why != "" {
+		return fmt.Errorf("the activity did not start: %s", plain.Clip(plain.Line(why), 300))
 	}
 	return err
 }
@@ -171,9 +182,10 @@ func (a *Android) open(ctx context.Context, what string) error {
 		return a.launch(ctx, what)
 	case !a.used || a.activity == "":
 		return nil
-	}
-	if _, err := a.device.run(ctx, map[bool]string{true: "pm clear ", false: "am force-stop "}[a.group != nil]+quote(a.app())); err != nil {
-		return err
+	case a.group != nil:
+		if _, err := a.device.run(ctx, "pm clear "+quote(a.app())); err != nil {
+			return err
+		}
 	}
 	return a.launch(ctx, a.activity)
 }

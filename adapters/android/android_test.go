@@ -110,14 +110,15 @@ func TestAFailedDumpIsNeverAnEmptyOrAStaleScreen(t *testing.T) {
 		"ERROR: could not get idle state.": "never stands still", "ERROR: null root node returned by UiTestAutomationBridge.": "wake and unlock",
 		"silent": "no whole tree", "cut": "no whole tree", "Killed": "another tool",
 	} {
-		p.Set(func(s *phone.Settings) { s.DumpFaults = slices.Repeat([]string{fault}, 2*dumpTries) })
+		p.Set(func(s *phone.Settings) { s.DumpFaults = slices.Repeat([]string{fault}, 100) })
 		if _, err := a.Act(t.Context(), adapters.Action{Verb: adapters.Click, At: &adapters.Point{X: 100, Y: 110}}); err != nil {
 			t.Fatal(err)
 		}
-		_, err := a.Snapshot(t.Context(), adapters.Query{})
+		_, err := a.Snapshot(t.Context(), adapters.Query{Find: &adapters.Find{Text: "Count"}})
 		fixture.Match(t, fmt.Sprint(err), pattern)
 	}
 	p.Set(func(s *phone.Settings) { s.DumpFaults = []string{"silent"} })
+	a.tree = nil
 	if tree, err := a.Tree(t.Context()); err != nil || tree.Items[2].Text != "Count: 5" {
 		t.Errorf("a second try gave %+v: %v", tree, err)
 	}

@@ -133,7 +133,7 @@ func (b *builder) build(root *view) {
 		window.Role, window.Key = "dialog", root.Package+" dialog"
 	}
 	b.Items = []flat.Item{window}
-	if b.add(root, spot{depth: 1, key: window.Key}); len(b.Items) == 1 {
+	if b.add(root, spot{depth: 1, key: window.Key}); !slices.ContainsFunc(b.Items[1:], func(it flat.Item) bool { return !it.Unlisted }) {
 		b.Items, b.Blind = nil, "this screen has nothing in its accessibility tree, so nothing on it can be found or checked by name; "+
 			"ask look where something is, and act with at=X,Y"
 	}
@@ -160,19 +160,24 @@ func (b *builder) add(v *view, at spot) {
 		it.Placeholder = b.hints[it.Key]
 	}
 	inner := spot{depth: at.depth, key: it.Key, named: at.named && !v.Scrollable || it.Control}
-	if it.Control || it.Scrollable || !at.named && (it.Name+it.Text != "" || it.Role == "list" || it.Role == "progressbar") {
+	first, listed := len(b.Items), it.Control || it.Scrollable || !at.named && (it.Name+it.Text != "" || it.Role == "list" || it.Role == "progressbar")
+	if listed {
 		b.Items = append(b.Items, it)
 		inner.depth++
 	}
 	inner.row = strings.HasSuffix(v.Class, "ListView") || strings.HasSuffix(v.Class, "GridView")
 	for _, child := range v.Children {
 		// A list uses its rows again as it scrolls.
-		if first := child.find(func(c *view) bool { return c.label() != "" }); v.Scrollable && len(v.Children) > 1 && first != nil {
+		if first := child.find(func(c *view) bool { return c.label() != "" || c.role() == "textbox" }); v.Scrollable && len(v.Children) > 1 && first != nil {
 			inner.key = it.Key + first.label()
 		} else {
 			inner.key = it.Key
 		}
 		b.add(child, inner)
+	}
+	if !listed && it.TestID != "" {
+		it.Unlisted, it.Text = true, cmp.Or(it.Text, flat.Words(b.Items[first:]))
+		b.Items = append(b.Items, it)
 	}
 }
 

@@ -30,7 +30,9 @@ var (
 	javaFrame   = regexp.MustCompile(`^\s+at (([\w.]+)\.[^.]+\.[^.]+)\((\w+\.\w+):(\d+)\)`)
 	platform    = regexp.MustCompile(`^(android|androidx|com\.android|com\.google\.android|java|kotlin|kotlinx|dalvik)(\.|$)`)
 	fatalSignal = regexp.MustCompile(`^Fatal signal \d+ \((\w+)\)`)
-	anr         = regexp.MustCompile(`^ANR in ([\w.]+)`)
+	// plumbing is what Android logs in an app's name on any touch or frame.
+	plumbing = regexp.MustCompile(`^(EGL|OpenGL|HWUI|ViewRoot|VRI|ViewPost|Input|Ime|Insets|Choreographer|BLAST|BufferQueue|Surface|Gralloc|Compat|Accessibility|ProfileInstaller|Audio|Window)`)
+	anr      = regexp.MustCompile(`^ANR in ([\w.]+)`)
 )
 
 // logcat follows the device's log, and keeps what is the app's.
@@ -114,6 +116,12 @@ func (l *logcat) adopt(ctx context.Context, name string) {
 	}
 }
 
+func (l *logcat) owns(name string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.packages[name]
+}
+
 func (l *logcat) signs() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -177,7 +185,9 @@ func (l *logcat) java(pid, text string) {
 
 // own takes a line of the app's. Libraries log harmless things as errors, so only an exception is a finding.
 func (l *logcat) own(level, tag, text string) {
-	l.count++
+	if !plumbing.MatchString(tag) {
+		l.count++
+	}
 	l.sink(adapters.Output{Text: level + " " + tag + ": " + text})
 	_, unhandled, inDart := strings.Cut(text, "Unhandled Exception: ")
 	switch signal := fatalSignal.FindStringSubmatch(text); {

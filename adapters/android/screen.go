@@ -19,43 +19,50 @@ import (
 const (
 	dumpFile = "/data/local/tmp/uidebug.xml"
 	// dumped is spelled as uiautomator spells it.
-	dumped     = "UI hierchary dumped to:"
-	sumPicture = "screencap | md5sum"
+	dumped = "UI hierchary dumped to:"
 	// A tree stands for treeLife, and then for as long as the screen's pixels do, though only maxRenewals times: a
 	// secure window is always black.
 	treeLife    = time.Second
 	maxRenewals = 2
 	dumpTries   = 3
+	statusBar   = 48
 )
 
-var pictureSum = regexp.MustCompile(`(?m)^[0-9a-f]{32}\b`)
+var md5Sum = regexp.MustCompile(`(?m)^[0-9a-f]{32}\b`)
 
 // screens is what is known of the screen. A dump takes seconds, so it is kept for as long as it can be trusted.
 type screens struct {
 	size adapters.Rect
 	tree *flat.Tree
 	// during and after are sums of the screen's pixels: a second into the dump, while a toast still shows, and at its end.
-	during, after string
-	checked       time.Time
-	renewals      int
-	starts        int
+	during, after   string
+	dumped, checked time.Time
+	renewals        int
+	starts          int
 	// hints holds the first text of each field, by its key.
 	hints map[string]string
 }
 
 func digest(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
 
+// sumPicture is the command for a sum of the screen's pixels, without the status bar and its clock.
+func (a *Android) sumPicture() string {
+	return fmt.Sprintf("screencap | tail -c +%.0f | md5sum", 4*a.size.W*a.scale*statusBar*a.scale)
+}
+
 // Read returns the tree of the window in front.
 func (a *Android) Read(ctx context.Context) (tree *flat.Tree, err error) {
 	if a.tree != nil && time.Since(a.checked) > treeLife {
-		sum, _ := a.device.run(ctx, sumPicture)
-		if a.checked, a.renewals = time.Now(), a.renewals+1; a.after == "" || pictureSum.FindString(sum) != a.after || a.renewals > maxRenewals {
+		sum, _ := a.device.run(ctx, a.sumPicture())
+		if a.checked, a.renewals = time.Now(), a.renewals+1; a.after == "" || md5Sum.FindString(sum) != a.after || a.renewals > maxRenewals {
 			a.tree = nil
 		}
 	}
 	for try := 1; a.tree == nil; try++ {
-		if err = a.dump(ctx); err != nil && (try == dumpTries || !errors.As(err, new(noDump))) {
+		if err = a.dump(ctx); err != nil && !errors.As(err, new(noDump)) {
 			return nil, err
+		} else if err != nil && try == dumpTries {
+			a.tree, a.after, a.checked = &flat.Tree{URL: a.options.Address, Size: a.size, Blind: err.Error()}, "", time.Now()
 		}
 	}
 	return a.tree, nil
@@ -79,7 +86,7 @@ func (said noDump) Error() string {
 
 // dump reads the tree. uiautomator exits with 0 when it fails, and says that it has written a file when it has not.
 func (a *Android) dump(ctx context.Context) error {
-	said, err := a.device.run(ctx, fmt.Sprintf("rm -f %[1]s; { sleep 1; %[2]s; } & uiautomator dump %[1]s 2>&1; wait; %[2]s; cat %[1]s; rm -f %[1]s", dumpFile, sumPicture))
+	said, err := a.device.run(ctx, fmt.Sprintf("rm -f %[1]s; { sleep 1; %[2]s; } & uiautomator dump %[1]s 2>&1; wait; %[2]s; cat %[1]s; rm -f %[1]s", dumpFile, a.sumPicture()))
 	if err != nil {
 		return err
 	}
@@ -87,7 +94,7 @@ func (a *Android) dump(ctx context.Context) error {
 	report, document, _ := strings.Cut(said, "<?xml")
 	root, rotation, err := parseDump("<?xml" + document)
 	if !strings.Contains(report, dumped) {
-		return noDump(strings.NewReplacer(" -\n", "").Replace(pictureSum.ReplaceAllString(report, "")))
+		return noDump(strings.NewReplacer(" -\n", "").Replace(md5Sum.ReplaceAllString(report, "")))
 	} else if err != nil {
 		return noDump("uiautomator wrote no whole tree")
 	}
@@ -98,8 +105,10 @@ func (a *Android) dump(ctx context.Context) error {
 	if rotation%2 == 1 {
 		b.Size.W, b.Size.H = a.size.H, a.size.W
 	}
-	b.build(root)
-	sums := append(pictureSum.FindAllString(report, 2), "", "")
-	a.tree, a.during, a.after, a.checked, a.renewals = b.Tree, sums[0], sums[1], time.Now(), 0
+	if b.build(root); !a.log.owns(root.Package) {
+		b.Partial = root.Package + " is in front, and not the app"
+	}
+	sums := append(md5Sum.FindAllString(report, 2), "", "")
+	a.tree, a.during, a.after, a.dumped, a.checked, a.renewals = b.Tree, sums[0], sums[1], time.Now(), time.Now(), 0
 	return nil
 }

@@ -82,7 +82,7 @@ func (b *Bridge) Act(ctx context.Context, action adapters.Action) (*adapters.Out
 		}
 	}
 	if a.Mask && a.item != nil {
-		b.Target.Mask(before, a.Ref)
+		b.Mask(before, a.Ref)
 	}
 	was := locked(b, func() page { return b.page })
 	if err := do(a, ctx); err != nil && !errors.Is(err, errMoved) {
@@ -150,7 +150,12 @@ func (a *act) click(ctx context.Context) error {
 	// The SDK cannot see the clipboard, a dialog or another window.
 	a.outcome.Effect = a.item.Role == "link" && !a.leaves || strings.HasPrefix(strings.ToLower(a.item.Name), "copy")
 	if a.scripted() {
-		return a.script(ctx, "(selector) => document.querySelector(selector).dispatchEvent(new MouseEvent('click', { bubbles: true, cancelable: true, composed: true }))", a.target.selector)
+		return a.script(ctx, `(selector) => {
+			const el = document.querySelector(selector), init = { bubbles: true, cancelable: true, composed: true, pointerType: 'mouse', isPrimary: true };
+			for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
+				if (el.dispatchEvent(new PointerEvent(type, init)) && type === 'mousedown') el.focus();
+			}
+		}`, a.target.selector)
 	}
 	return a.command(ctx, "click", nil)
 }

@@ -19,7 +19,7 @@ func shown(markup string, listed []element) (texts string, s *screen) {
 	hide(document, 800, func(string) string { return "" })
 	s = newScreen(document, listed, 1)
 	for _, it := range s.Items {
-		if !it.Hidden {
+		if !it.Hidden && !it.Unlisted {
 			texts += it.Text
 		}
 	}

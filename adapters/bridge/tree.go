@@ -138,7 +138,7 @@ func (s *screen) addChildren(parent *html.Node, at spot) {
 	place, run := 0, ""
 	flush := func() {
 		if text := strings.Join(strings.Fields(run), " "); text != "" && !at.named && parent.Data != "label" {
-			node := adapters.Node{Depth: at.depth, Role: adapters.RoleText, Text: plain.Head(text, 2000), TestID: value(parent, "data-testid"), Selector: at.path}
+			node := adapters.Node{Depth: at.depth, Role: adapters.RoleText, Text: plain.Head(text, 2000), Selector: at.path}
 			node.Hidden = at.hidden || parent.Data == "details" && !has(parent, "open")
 			s.keep(flat.Item{Node: node}, at.path, &target{parent, at.path})
 		}
@@ -153,6 +153,11 @@ func (s *screen) addChildren(parent *html.Node, at spot) {
 			run += child.Data
 		case isRun(child):
 			run += goquery.NewDocumentFromNode(child).Text()
+			for _, n := range append([]*html.Node{child}, slices.Collect(child.Descendants())...) {
+				if n.Type == html.ElementNode {
+					s.unlisted(n, at)
+				}
+			}
 		default:
 			flush()
 			inner.path = fmt.Sprintf("%s > %s:nth-child(%d)", at.path, child.Data, place)
@@ -186,8 +191,16 @@ func (s *screen) add(n *html.Node, at spot) {
 		}
 		s.keep(it, key+it.Role, t)
 		at.depth, at.named = at.depth+1, it.Control || it.Role == "heading"
+	} else {
+		s.unlisted(n, at)
 	}
 	s.addChildren(n, spot{at.depth, at.path, at.hidden, at.disabled, at.named || n.Data == "select" || slices.Contains(unread, n.Data)})
+}
+
+// unlisted keeps an element that has no line of its own, so that a selector which means it does not find nothing.
+func (s *screen) unlisted(n *html.Node, at spot) {
+	node := adapters.Node{Depth: at.depth, Role: "group", Text: textOf(n), TestID: value(n, "data-testid"), Selector: at.path, Hidden: at.hidden}
+	s.keep(flat.Item{Node: node, Unlisted: true}, at.path+n.Data, &target{n, at.path})
 }
 
 func roleOf(n *html.Node, e *element) string {
@@ -206,13 +219,16 @@ func roleOf(n *html.Node, e *element) string {
 	case has(n, "onclick"):
 		return cmp.Or(map[string]string{"button": "button"}[n.Data], "clickable")
 	}
-	return cmp.Or(tagRoles[n.Data], map[bool]string{true: "group"}[has(n, "data-testid") && n.FirstChild != n.LastChild])
+	return tagRoles[n.Data]
 }
 
 func (s *screen) describe(n *html.Node, e *element) (it flat.Item) {
 	it.Class, it.Role, it.TestID, it.Href = n.Data, roleOf(n, e), value(n, "data-testid"), value(n, "href")
 	it.Control, it.Name = slices.Contains(controls, it.Role), s.nameOf(n, it.Role)
 	it.Checked, it.Pressed, it.Expanded, it.Selected = value(n, "aria-checked"), value(n, "aria-pressed"), value(n, "aria-expanded"), value(n, "aria-selected") == "true"
+	if it.Control && n.Data != "select" && n.Data != "textarea" && textOf(n) != it.Name {
+		it.Text = textOf(n)
+	}
 	if it.Role == "heading" {
 		it.Level = adapters.Number(strings.TrimPrefix(n.Data, "h"))
 	}

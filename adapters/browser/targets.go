@@ -73,6 +73,8 @@ func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
 	b.sessions[s.id] = s
 	if e.TargetInfo.Type != "worker" {
 		s.setUpFrames(e.WaitingForDebugger)
+	}
+	if e.TargetInfo.Type != "worker" && !b.options.LookOnly {
 		go s.watch()
 	}
 	s.post("Runtime.enable", nil)

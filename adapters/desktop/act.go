@@ -57,6 +57,9 @@ func (d *Desktop) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	case action.Verb == adapters.Settle:
 		a.outcome.Effect = action.Verb == adapters.Open
 		return &a.outcome, d.calm(ctx, time.Time{})
+	case action.Verb == adapters.Forget:
+		d.running().used = true
+		return &a.outcome, nil
 	case action.Verb == adapters.Open:
 		return nil, errors.New("a desktop app has no addresses; `open /` starts it again")
 	case action.Verb == adapters.SwitchWindow:
@@ -68,7 +71,7 @@ func (d *Desktop) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 		return nil, err
 	}
 	if a.Mask {
-		d.Target.Mask(a.before, a.Ref)
+		d.Mask(a.before, a.Ref)
 	}
 	d.running().used, a.signs = true, a.readSigns(ctx)
 	if err := do(a, ctx); err != nil {

@@ -78,7 +78,9 @@ func (d *Desktop) start(ctx context.Context) (err error) {
 		own, err = d.ownSurfaces()
 		return slices.ContainsFunc(own, d.options.picks), err
 	})
-	if !shown {
+	if !shown && a.process == nil {
+		return cmp.Or(err, errExited)
+	} else if !shown {
 		return cmp.Or(err, fmt.Errorf("the app showed no window within %s%s; it said: %s", startLimit, titlesOf(own), a.process.LastWords()))
 	}
 	if a.process != nil {
@@ -91,7 +93,7 @@ func (d *Desktop) start(ctx context.Context) (err error) {
 	_, err = until(ctx, treePatience, func() (bool, error) {
 		d.tree, d.windows, d.numbers = nil, nil, map[string]int{}
 		tree, err := d.Tree(ctx)
-		return err == nil && tree.Blind == "" && len(tree.Items) > 1, err
+		return err == nil && tree.Blind == "", err
 	})
 	d.options.Sink(adapters.Loaded{Type: "script", URL: d.options.Address, Digest: d.digest(own[0].pid)})
 	return err

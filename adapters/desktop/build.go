@@ -39,7 +39,7 @@ type spot struct {
 }
 
 func (b *builder) blind() {
-	b.Blind = noTree
+	b.Blind, b.Items, b.windows, b.modal = noTree, nil, nil, nil
 	for _, s := range b.surfaces {
 		if !s.popup {
 			b.windows = append(b.windows, window{key: strconv.Itoa(s.id), title: s.title, surface: s})
@@ -147,7 +147,11 @@ func (b *builder) add(a *accessible, at spot) {
 		inner.view = b.Size
 		b.addOpenMenu(it, a, inner)
 	case it.Role == roleBox || a.role == roleWindow && at.depth > 0:
-		b.addAll(a.children, inner)
+		first := len(b.Items)
+		if b.addAll(a.children, inner); it.TestID != "" {
+			it.Role, it.Unlisted, it.Text = "group", true, flat.Words(b.Items[first:])
+			b.Items = append(b.Items, it)
+		}
 	case it.Role == "button" && it.Name == "Close" && a.number != numberToggle && it.Box.Y < at.view.Y+60 && at.depth == 1:
 		it.Foreign = true
 		b.Items = append(b.Items, it)

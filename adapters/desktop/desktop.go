@@ -76,7 +76,8 @@ type Desktop struct {
 	current  int
 	// numbers gives each window its number, by its key.
 	numbers map[string]int
-	// touched holds what the pointer and the focus were last on, whose look changes when they leave.
+	// touched holds what the pointer and the focus were last on, whose look changes when they leave, and
+	// the texts that last changed, which may not have been drawn yet.
 	touched []adapters.Rect
 }
 

@@ -19,7 +19,7 @@ import (
 
 const (
 	startLimit = 30 * time.Second
-	swayFrame = time.Second / 15
+	swayFrame  = time.Second / 15
 )
 
 // Place is where an app runs: a private display, bus and home, or else someone's own.

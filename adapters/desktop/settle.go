@@ -150,8 +150,9 @@ func (a *act) settle(ctx context.Context) error {
 	}
 	a.outcome.Effect = !a.before.Same(after) || after.Blind != "" || a.item == nil || toClipboard.MatchString(a.item.Name) || a.changedOtherwise(ctx)
 	a.outcome.InPage, a.touched = a.outcome.Effect, nil
-	for _, it := range after.Items {
-		if it.Focused || it.Control && it.Box.Contains(a.at) {
+	for i, it := range after.Items {
+		was := a.before.Items[min(i, len(a.before.Items)):]
+		if it.Focused || it.Control && it.Box.Contains(a.at) || len(was) > 0 && was[0].Key == it.Key && was[0].Text+was[0].Value != it.Text+it.Value {
 			a.touched = append(a.touched, it.Box)
 		}
 	}

@@ -53,11 +53,19 @@ func (d *Desktop) Read(ctx context.Context) (*flat.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	own, err := d.ownSurfaces()
-	if err != nil {
+	// Of an app that we did not start, only the loss of its windows tells of a crash.
+	var own []surface
+	shown, err := until(ctx, map[bool]time.Duration{true: frozenAfter}[a.process == nil], func() (bool, error) {
+		own, err = d.ownSurfaces()
+		return len(own) > 0, err
+	})
+	switch {
+	case err != nil:
 		return nil, err
-	}
-	if len(own) == 0 {
+	case !shown && a.process == nil:
+		d.options.Sink(adapters.Lost{Why: "the app has exited or crashed"})
+		return nil, adapters.ErrLost
+	case !shown:
 		return nil, &adapters.NotReadyError{Why: errExited.Error()}
 	}
 	b := &builder{Tree: &flat.Tree{URL: d.options.Address, Document: a.started.String(), Size: d.display.size()}, surfaces: own, seen: map[object]bool{}}
@@ -71,12 +79,14 @@ func (d *Desktop) Read(ctx context.Context) (*flat.Tree, error) {
 			w.extents = 1
 		}
 		w.children(top, 0, false)
-		b.addApp(top, o)
+		if b.addApp(top, o); w.cut.Load() {
+			b.Partial = "the app's tree is too large to be read whole"
+		}
 	}
 	if err := reading.Err(); err != nil {
 		return nil, fmt.Errorf("the app's tree could not be read: %w", err)
 	}
-	if len(b.Items) == 0 {
+	if len(b.Items) <= len(b.windows) {
 		b.blind()
 	}
 	b.markInert()

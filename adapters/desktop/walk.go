@@ -97,6 +97,8 @@ type walk struct {
 	extents uint32
 	slots   chan struct{}
 	count   atomic.Int32
+	// cut is set once a limit has left something out.
+	cut atomic.Bool
 }
 
 // children reads what is in an accessible. scrolled is set inside a scroll area, where what is out of view is kept.
@@ -104,6 +106,9 @@ func (w *walk) children(parent *accessible, depth int, scrolled bool) {
 	var all []object
 	w.slots <- struct{}{}
 	err := w.call(w.ctx, parent.object, "Accessible.GetChildren").Store(&all)
+	if len(all) > maxChildren || depth > maxDepth || w.count.Load() > maxNodes {
+		w.cut.Store(true)
+	}
 	if <-w.slots; err != nil || depth > maxDepth {
 		return
 	}
@@ -149,7 +154,7 @@ func (w *walk) read(o object, scrolled bool) *accessible {
 		return nil
 	}
 	w.count.Add(1)
-	if a.role != roleBox || w.gtk4 || w.qt {
+	if a.role != roleBox || a.id != "" || w.gtk4 || w.qt {
 		a.box = w.boxOf(o)
 	}
 	if a.role != roleBox {
@@ -217,7 +222,7 @@ func (w *walk) kindOf(o object) kind {
 		return k
 	}
 	k = kind{number: k.number, role: cmp.Or(roles[k.number], roleBox)}
-	if slices.Contains(controls, k.role) && k.role != "cell" {
+	if k.role != "cell" && k.role != roleSkipped {
 		k.id = property[string](w.ctx, w.bus, o, "Accessible", "AccessibleId")
 	}
 	if slices.Contains([]string{"textbox", "combobox", "spinbutton", "slider", "switch"}, k.role) {

@@ -123,7 +123,7 @@ func (e *Electron) printed() func(string) {
 	return func(line string) {
 		e.options.Sink(adapters.Output{Text: line})
 		if failing && strings.Contains(line, "Error") {
-			e.options.Sink(adapters.Console{Level: "error", Uncaught: true, Text: inMain + line})
+			e.options.Sink(adapters.Console{Level: "error", Uncaught: true, Text: InMain + line})
 			failing = false
 		}
 		failing = failing || line == "App threw an error during load"

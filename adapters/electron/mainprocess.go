@@ -17,7 +17,8 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-const inMain = "in the main process: "
+// InMain begins the text of each of the main process's errors.
+const InMain = "in the main process: "
 
 // monitor tells of what the inspector would not: Electron catches an uncaught error to show a dialog, and only warns
 // of an unhandled rejection. It changes neither.
@@ -125,5 +126,5 @@ func fault(stack string, uncaught bool) adapters.Console {
 			frames[i].URL = u.Path
 		}
 	}
-	return adapters.Console{Level: "error", Uncaught: uncaught, Text: inMain + message, Stack: frames}
+	return adapters.Console{Level: "error", Uncaught: uncaught, Text: InMain + message, Stack: frames}
 }

@@ -77,7 +77,7 @@ func (t *Target) Examine(ctx context.Context, scope adapters.Scope) (*adapters.E
 		it := &tree.Items[i]
 		for _, rule := range []string{finding.BadValue, finding.MissingName, finding.SmallTarget} {
 			what, other := checks[rule](tree, it)
-			if what == "" || it.Hidden || it.Inert || it.Foreign {
+			if what == "" || it.Hidden || it.Inert || it.Foreign || it.Unlisted {
 				continue
 			}
 			flaw := adapters.Flaw{Rule: rule, Key: other + kindOf(it), Node: tree.described(i), Count: 1, What: what, Other: other}

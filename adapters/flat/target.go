@@ -2,12 +2,14 @@ package flat
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image"
 	"image/color"
 	"image/jpeg"
 	"image/png"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -148,6 +150,17 @@ func (it *Item) Operable() error {
 		return &adapters.BlockedError{Cover: "a dialog or a menu", Deliberate: true}
 	}
 	return nil
+}
+
+// Words joins what items show, as the text of one that holds them.
+func Words(items []Item) string {
+	var words []string
+	for _, it := range items[:min(len(items), 200)] {
+		if text := cmp.Or(it.Text, it.Name); !it.Hidden && !it.Unlisted && text != "" {
+			words = append(words, text)
+		}
+	}
+	return strings.Join(words, " ")
 }
 
 // ReadBack returns what became of text that was typed into a field. A password field shows only its length, if that.

@@ -25,6 +25,8 @@ type Item struct {
 	View adapters.Rect
 	// Confirms marks what is in a dialog that asks whether to go ahead, and Foreign what is not the app's own.
 	Confirms, Foreign bool
+	// Unlisted marks one that has no line in the tree, and that only its id, a selector or its ref finds.
+	Unlisted bool
 
 	parent int
 }
@@ -37,6 +39,8 @@ type Tree struct {
 	Items []Item
 	// Blind says why there are no items although there is a UI.
 	Blind string
+	// Partial says why the items may not be all of the app's.
+	Partial string
 	// Select, if set, returns the keys of the items that match a CSS selector.
 	Select func(css string) ([]string, error)
 }
@@ -129,7 +133,7 @@ func originOf(address string) string {
 
 // answer returns what a query asks for.
 func (t *Tree) answer(q adapters.Query) (*adapters.Snapshot, error) {
-	s := &adapters.Snapshot{URL: t.URL, Title: t.Title, Document: t.Document, Viewport: t.Size}
+	s := &adapters.Snapshot{URL: t.URL, Title: t.Title, Document: t.Document, Viewport: t.Size, Partial: t.Partial}
 	switch {
 	case q.Header:
 		return s, nil
@@ -150,7 +154,7 @@ func (t *Tree) answer(q adapters.Query) (*adapters.Snapshot, error) {
 	}
 	for i := from; i < to; i++ {
 		it := t.Items[i]
-		if it.Hidden {
+		if it.Hidden || it.Unlisted {
 			continue
 		}
 		if count, end := t.unseen(i); count >= leastFold && !q.Unfolded && i > from {
@@ -192,6 +196,7 @@ func (t *Tree) search(s *adapters.Snapshot, f adapters.Find) (err error) {
 	}
 	for i, it := range t.Items {
 		switch {
+		case it.Unlisted && f.Ref == 0 && f.CSS+f.TestID == "":
 		case f.Ref != 0 && it.Ref != f.Ref, f.Focused && !it.Focused, f.Within != 0 && !slices.Contains(it.Path, f.Within),
 			f.TestID != "" && it.TestID != f.TestID, f.Roles != nil && !slices.Contains(f.Roles, it.Role),
 			f.CSS != "" && it.Selector != f.CSS && !slices.Contains(selected, it.Key), f.At != nil && !it.Box.Intersect(it.View).Contains(*f.At):
@@ -213,13 +218,7 @@ func (t *Tree) described(i int) adapters.Node {
 		it.Identity.Attributes = map[string]string{"id": it.TestID}
 	}
 	if it.Text == "" && !it.Editable && (!it.Control || it.Name == "") {
-		var words []string
-		for _, inner := range t.Items[i+1 : min(t.end(i), i+200)] {
-			if text := cmp.Or(inner.Text, inner.Name); !inner.Hidden && text != "" {
-				words = append(words, text)
-			}
-		}
-		it.Text = strings.Join(words, " ")
+		it.Text = Words(t.Items[i+1 : t.end(i)])
 	}
 	return it.Node
 }

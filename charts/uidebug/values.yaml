@@ -57,6 +57,8 @@ poolDefaults:
   nodeSelector: {}
   tolerations: []
   supplementalGroups: []
+  volumes: []
+  volumeMounts: []
   autoscaling:
     enabled: false
     minReplicas: 2
@@ -69,6 +71,18 @@ pools:
   web:
     enabled: true
     target: worker-web
+  # For X11 and Wayland. Set image to one that is built from worker-desktop and has your app.
+  desktop:
+    target: worker-desktop
+  # It mounts an Android SDK at /opt/android/sdk, and writable AVDs at /opt/android/avd, from volumes.
+  android:
+    target: worker-android
+    replicas: 1
+    slots: 1
+    # A device plugin hands out /dev/kvm under this name, which needs no privileged pod. Add the node's kvm group.
+    resources:
+      requests: {cpu: "4", memory: 6Gi}
+      limits: {memory: 8Gi, devices.kubevirt.io/kvm: 1}
 
 networkPolicy:
   enabled: true

@@ -22,5 +22,13 @@ pools:
   web:
     autoscaling:
       enabled: true
+  desktop:
+    enabled: true
+    image: registry.example.test/editor-under-test:1
+  android:
+    enabled: true
+    supplementalGroups: [108]
+    volumes: [{name: android, persistentVolumeClaim: {claimName: android}}]
+    volumeMounts: [{name: android, mountPath: /opt/android}]
 monitoring:
   enabled: true

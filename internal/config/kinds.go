@@ -29,6 +29,9 @@ func (t Target) Exclusive() bool {
 	return t.Profile != "" || t.Display != "" || t.Adapter == "android" || t.Adapter == "tab"
 }
 
+// LooksOnly reports whether the target is a tab that must not be touched.
+func (t Target) LooksOnly() bool { return t.Adapter == "tab" && !t.Control }
+
 // IsHeadless reports whether a browser or an emulator starts with no window.
 func (t Target) IsHeadless() bool { return t.Headless == nil || *t.Headless }
 

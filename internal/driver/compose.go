@@ -27,6 +27,9 @@ const (
 	digestSteps = 60
 )
 
+// inProse is how to answer for a model that does not call tools.
+const inProse = "Write the next steps, one a line and nothing else; or end with `report passed` or `report failed` and why."
+
 // toolsFor returns the tools' schemas. The last turn has only report, which is the last of them.
 func toolsFor(last bool) json.RawMessage {
 	if !last {
@@ -50,14 +53,22 @@ func (t *turn) compose(s *session.Session, past []turn) {
 	case t.Last != nil:
 		notes = append(notes, "This is your last turn. Call report now, with what you have found.")
 	case len(past) > 0 && len(past[len(past)-1].Calls) == 0:
-		notes = append(notes, "Answer with a tool call: act to go on, or report to finish.")
+		notes = append(notes, "Answer with a tool call: act to go on, or report to finish. If you have no tools: "+inProse)
 	case stuckness(past) >= stuck:
 		notes = append(notes, "You are making no progress. Do something different, or call report.")
 	}
+	var results []string
 	if len(past) > 0 {
 		for _, c := range past[len(past)-1].Calls {
-			t.Input = append(t.Input, model.Result(c.ID, c.Result))
+			if c.ID == "" {
+				results = append(results, c.Result)
+			} else {
+				t.Input = append(t.Input, model.Result(c.ID, c.Result))
+			}
 		}
+	}
+	if results != nil {
+		t.Input = []model.Message{model.Text("user", strings.Join(results, "\n")+"\n"+inProse)}
 	}
 	if len(past) == 0 || grown(append(past, *t)) > compactAt {
 		t.Fresh, t.Input = true, []model.Message{model.Text("user", briefing(s, past))}

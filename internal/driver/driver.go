@@ -10,6 +10,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/model"
+	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
 )
@@ -58,6 +59,9 @@ func think(s *session.Session, asked run.Turn) (run.Decision, error) {
 	s.Spent(answer.Usage)
 	s.Log("turn %d: %s", asked.Number, answer.Text)
 	t.Answer, t.Model, t.Tokens = answer.Message, answer.Model, answer.Usage.InputTokens+answer.Usage.OutputTokens
+	if len(answer.Calls) == 0 {
+		answer.Calls = written(plain.Head(answer.Text, 1<<14))
+	}
 	t.decide(s, asked, answer.Calls)
 	data, err := json.Marshal(t)
 	if err == nil {

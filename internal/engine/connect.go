@@ -22,7 +22,7 @@ type Connection struct {
 // Connect opens a connection to the Temporal that the environment names, or else to this user's engine, which it
 // starts if need be. metrics may be nil.
 func Connect(ctx context.Context, logger *slog.Logger, metrics client.MetricsHandler) (*Connection, error) {
-	options := client.Options{Logger: sdklog.NewStructuredLogger(logger), MetricsHandler: metrics}
+	options := client.Options{Logger: sdklog.NewStructuredLogger(slog.New(quieter{logger.Handler()})), MetricsHandler: metrics}
 	if Outside() {
 		return connectOutside(ctx, options)
 	}
@@ -74,4 +74,15 @@ func reconnecting(mostDelay time.Duration) grpc.DialOption {
 	return grpc.WithConnectParams(grpc.ConnectParams{
 		Backoff: backoff.Config{BaseDelay: 50 * time.Millisecond, Multiplier: 1.6, MaxDelay: mostDelay}, MinConnectTimeout: startLimit,
 	})
+}
+
+// quieter shows the SDK's routine lines only where debugging lines are shown.
+type quieter struct{ slog.Handler }
+
+func (q quieter) Enabled(ctx context.Context, level slog.Level) bool {
+	return q.Handler.Enabled(ctx, map[bool]slog.Level{true: slog.LevelDebug, false: level}[level == slog.LevelInfo])
+}
+
+func (q quieter) WithAttrs(attributes []slog.Attr) slog.Handler {
+	return quieter{q.Handler.WithAttrs(attributes)}
 }

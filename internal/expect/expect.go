@@ -26,6 +26,8 @@ type World struct {
 	Requests []adapters.Exchange
 	// Errors are the findings that "no errors" denies.
 	Errors []finding.Finding
+	// NoValues, if set, says why no field's value can be read.
+	NoValues error
 }
 
 // Result is the fate of a condition.
@@ -44,7 +46,25 @@ var ErrSecret = errors.New("a password or secret field's value cannot be checked
 
 // Check looks once. An element that the condition needs and that is not there is a locate.MissingError.
 func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
+	partial, view := "", w.View
+	w.View = func(ctx context.Context, q adapters.Query) (*adapters.Snapshot, error) {
+		page, err := view(ctx, q)
+		if err == nil && !q.Header {
+			partial = cmp.Or(partial, page.Partial)
+		}
+		return page, err
+	}
+	result, err := w.check(ctx, c)
+	if err == nil && result.Held && partial != "" && (c.Negative() || c.Kind == steps.CondCount) {
+		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + partial}
+	}
+	return result, err
+}
+
+func (w World) check(ctx context.Context, c *steps.Cond) (Result, error) {
 	switch {
+	case c.Kind == steps.CondValue && w.NoValues != nil:
+		return Result{}, w.NoValues
 	case c.Kind == steps.CondRequest:
 		return w.request(c), nil
 	case c.Kind == steps.CondNoErrors && len(w.Errors) > 0:

@@ -49,3 +49,16 @@ func TestNoSpellingOfASecretSurvives(t *testing.T) {
 		}
 	})
 }
+
+func FuzzText(f *testing.F) {
+	f.Add(`{"password":"x","a":[1]} ?code=1&`, "Authorization: Bearer y")
+	f.Add("%", `\u00`)
+	f.Fuzz(func(t *testing.T, before, after string) {
+		const secret = "Qz-a long secret-Wx"
+		var r redact.Redactor
+		r.Add(secret)
+		if got := r.Text(before + secret + after); strings.Contains(got, secret) {
+			t.Errorf("it is still in %q", got)
+		}
+	})
+}

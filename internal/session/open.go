@@ -127,7 +127,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	if s.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (s.Spec.Team.Tenure-1)*refsPerTenure
 	}
-	if s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam() {
+	if (s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam()) && !s.Settings.LooksOnly() {
 		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !s.Settings.Audit.Writes
 	}
 	request := targets.Request{Target: s.Settings, Project: s.Spec.Project, Kept: s.Config.ProjectDir(s.Spec.Project), Common: options, Patience: s.Spec.WaitFor}

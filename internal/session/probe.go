@@ -134,7 +134,7 @@ func (s *Session) Restart(address string) error {
 			actions = append(actions, adapters.Action{Verb: adapters.Tidy})
 		}
 		// Opening a fragment of the page in hand would not load it anew. And a page may still have a write to send.
-		if s.Settings.Adapter == "browser" && strings.Contains(address, "#") || s.writes.holding() == holdAll {
+		if s.Settings.Adapter == "browser" && (strings.Contains(address, "#") || s.writes.holding() == holdAll) {
 			actions = append(actions, adapters.Action{Verb: adapters.Open, Text: "about:blank", Hold: s.writes.holding()})
 		}
 		// Where someone is signed in, the browser's state is what keeps them so.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/expect"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/locate"
@@ -25,6 +26,9 @@ var refusals = []int{400, 401, 403, 409, 422, 429}
 
 func (s *Session) world(view locate.View, c *steps.Cond, since logbook.Mark) expect.World {
 	w := expect.World{View: view}
+	if s.Settings.LooksOnly() {
+		w.NoValues = browser.ErrLookOnly
+	}
 	switch c.Kind {
 	case steps.CondRequest:
 		w.Requests, _ = s.book.Since(since)

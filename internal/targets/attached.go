@@ -41,7 +41,7 @@ var tabKind = kind{
 	},
 	open: func(ctx context.Context, r Request) (adapters.Target, error) {
 		port, _ := tabPort(r.Target)
-		r.Common.LookOnly = !r.Control
+		r.Common.LookOnly = r.LooksOnly()
 		return opened(port.Open(ctx, r.Common))
 	},
 }

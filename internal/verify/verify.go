@@ -6,8 +6,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters/electron"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
@@ -98,6 +100,8 @@ func unverifiable(f finding.Finding) string {
 		return "a model reported it, and no check can repeat that; run the goal again"
 	case f.Recheck == nil:
 		return "its run ended before it was recorded in full; find it again, and verify that"
+	case strings.Contains(f.What(), electron.InMain) && !f.Recheck.Acted:
+		return "the main process had it before any step, which a replay would not see; run again"
 	case len(f.Repro) == 0:
 		return "it has no repro, as its run was too long; find it again in a shorter one"
 	case time.Duration(f.Recheck.LateMS)*time.Millisecond > mostLate:

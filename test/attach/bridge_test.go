@@ -82,7 +82,7 @@ func TestARunOverTheBridge(t *testing.T) {
 	Match(t, <-started, "session_id")
 	Match(t, a.Call("describe", nil), fmt.Sprintf(`"name":"bridge:%d/s1"`, port))
 
-	a.Act(`expect no text "Order placed"`, `expect no text "On a phone"`, `expect "Buried" hidden`, `click "Add" in "Cake"`, `expect text "RESULT cake"`,
+	a.Act(`expect no text "Order placed"`, `expect no text "On a phone"`, `expect "Buried" hidden`, `expect css=ul>li count 2`, `expect css=#host visible`, `click "Add" in "Cake"`, `expect text "RESULT cake"`,
 		`select "Size" "Large"`, `expect "Size" value "Large"`, `click "Shadowed"`, `expect text "RESULT shadow"`, `fill "Password" "hunter2-secret"`)
 	Match(t, a.Act(`click "Slow"`), "RESULT slow")
 	a.Refuses("act", Args{"steps": `click "Locked"`}, "disabled")

@@ -133,7 +133,8 @@ func TestADevelopersOwnTab(t *testing.T) {
 	Match(t, seen, `button "Pay"`, "POST /status/500", "!4242", "!typed-in-markup", "!private draft", "!body-value", "!cookie-value")
 	for tool, arguments := range map[string][]Args{
 		"observe": {{"kind": "storage"}, {"kind": "html"}},
-		"act":     {{"steps": `fill "Card" "1"`}, {"steps": "reload"}, {"steps": `eval "1"`}, {"steps": "cdp Network.getCookies {}"}, {"steps": "scroll down"}},
+		"act": {{"steps": `fill "Card" "1"`}, {"steps": "reload"}, {"steps": `eval "1"`}, {"steps": "cdp Network.getCookies {}"}, {"steps": "scroll down"},
+			{"steps": `expect "Card" value ""`}, {"steps": `expect css="[value^=t]" visible`}},
 	} {
 		for _, given := range arguments {
 			a.Refuses(tool, given, "looking only")

@@ -41,6 +41,8 @@ func TestAnAndroidStepCostsOneDump(t *testing.T) {
 	if dumps := p.Ran("uiautomator") - before; dumps != 4 {
 		t.Errorf("4 actions took %d dumps", dumps)
 	}
+	a.Act(`back`)
+	a.Refuses("act", Args{"steps": `expect no text "Error"`}, "launcher3 is in front")
 	p.Unplug()
 	a.Refuses("act", Args{"steps": `click "Add"`}, "device emulator-")
 	a.Verdict(finding.TargetError, "device emulator-")

@@ -33,7 +33,8 @@ func TestTheDeploymentFilesAreValid(t *testing.T) {
 	tool(t, nil, "helm", append([]string{"lint", "--strict", chart}, example...)...)
 	Match(t, tool(t, nil, "helm", "template", "team", chart), "kind: NetworkPolicy", "!kind: ServiceMonitor")
 	Match(t, tool(t, nil, "helm", append([]string{"template", "team", chart}, example...)...),
-		"kind: HorizontalPodAutoscaler", "kind: ServiceMonitor", "kind: PrometheusRule", "kind: Ingress", "name: team-uidebug-worker-web", "shop.json: ", "runAsNonRoot: true", "169.254.0.0/16")
+		"kind: HorizontalPodAutoscaler", "kind: ServiceMonitor", "kind: PrometheusRule", "kind: Ingress", "name: team-uidebug-worker-web", "shop.json: ", "runAsNonRoot: true", "169.254.0.0/16",
+		"worker-desktop.*editor-under-test", "kubevirt.io/kvm.*/opt/android.*persistentVolumeClaim")
 	Match(t, tool(t, []string{"UIDEBUG_TOKEN=a", "POSTGRES_PASSWORD=b", "MINIO_PASSWORD=c"}, "docker-compose", "config"), "temporal-ui:", "grafana:", "worker:")
 	tool(t, nil, "promtool", "check", "config", "--syntax-only", "docker/prometheus.yml")
 	tool(t, nil, "promtool", "test", "rules", "test/team/testdata/alerts.yml")

@@ -34,6 +34,13 @@ function isWritten(el) {
   return el instanceof HTMLElement && el.isContentEditable;
 }
 
+/** An element's textContent, unless that may have what was typed and the caller may not know.
+ * @param {Element} el @returns {string} */
+function allText(el) {
+  const typed = lookOnly && (isWritten(el) || el.matches('textarea') || el.querySelector('textarea, [contenteditable]'));
+  return typed ? '' : el.textContent ?? '';
+}
+
 /** Where a picture would show what is in a field. What is in a frame cannot always be told, so such a frame counts whole.
  * @returns {Box[]} */
 function filledBoxes() {

@@ -49,7 +49,7 @@ function onMutations(records) {
       // Outside the action, and for a mere change of class, only what is built to announce itself is worth keeping.
       const announces = holder.closest('[role=status], [role=alert], [aria-live], output, [class*=toast i], [class*=snack i]');
       if (record.type === 'attributes' ? !(shownNow && announces) : !(announces || (isCaused() && record.type === 'childList'))) continue;
-      const text = holder.childElementCount <= 8 ? squeeze(holder.textContent ?? '') : '';
+      const text = holder.childElementCount <= 8 ? squeeze(allText(holder)) : '';
       if (text && text.length <= 200 && holder.checkVisibility() && !appeared.some((a) => a.text === text)) appeared.push({ holder, text });
     }
   }

@@ -16,7 +16,7 @@ const MOST_FLAWS = 40;
 function describeFlawed(el) {
   const node = describe(el, roleOf(el) || 'text');
   if (!CONTROL_ROLES.has(node.role) && node.role !== 'img') node.role = 'text';
-  if (!takesText(el) && !isRoot(el)) node.text = (el.getElementsByTagName('*').length < 300 ? shownText(el) : squeeze(el.textContent?.slice(0, MAX_TEXT) ?? '')).slice(0, MAX_TEXT);
+  if (!takesText(el) && !isRoot(el)) node.text = (el.getElementsByTagName('*').length < 300 ? shownText(el) : squeeze(allText(el).slice(0, MAX_TEXT))).slice(0, MAX_TEXT);
   // An icon font's glyph is no name.
   for (const key of ['name', 'text']) if (!/[^\s\ue000-\uf8ff]/.test(node[key] ?? '')) delete node[key];
   return { ...node, selector: selectorOf(el), identity: identityOf(el) };

@@ -90,6 +90,7 @@ function candidates(find) {
   if (find.focused) return one(focusedElement());
   if (find.at) return one(elementAt(find.at.x, find.at.y)).map(meantBy);
   if (find.testId) return select(TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(find.testId ?? '')}"]`).join(','));
+  if (find.css && lookOnly && /\[\s*[^\]]*(value|\\)/i.test(find.css)) throw new Refusal('invalid', 'this tab is shared for looking only, so no selector may test a value');
   if (find.css) {
     try {
       return select(find.css);
@@ -143,7 +144,7 @@ function describeFound(el, find, modal, brief, identified) {
     if (label) node.box = boxOf(label.getBoundingClientRect());
     else node.hidden = true;
   }
-  if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(el.textContent ?? '') : shownText(label ?? el), find.text);
+  if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(allText(el)) : shownText(label ?? el), find.text);
   if ((modal && !holds(modal, el)) || closest(el, (a) => a.hasAttribute('inert'))) node.inert = true;
   if (brief) return node;
   if (dangles(el)) node.dangling = true;

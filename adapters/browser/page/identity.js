@@ -9,7 +9,7 @@ const MOST_COMPARED = 2000;
 
 /** @param {Element} el @returns {string} */
 function labelOf(el) {
-  return (nameOf(el) || (takesText(el) ? '' : squeeze((el.textContent ?? '').slice(0, 400)))).slice(0, 120);
+  return (nameOf(el) || (takesText(el) ? '' : squeeze(allText(el).slice(0, 400)))).slice(0, 120);
 }
 
 /** @param {Element} el @returns {string} */
@@ -44,7 +44,7 @@ function landmarkOf(el) {
   const texts = [...above[climb - 1].querySelectorAll('*')].slice(0, 40).filter((a) => !a.firstElementChild && !holds(el, a) && a.checkVisibility());
   const list = above[climb].textContent ?? '';
   const isTitle = (/** @type {Element} */ a) => Number(a.closest('h1, h2, h3, h4, h5, h6, strong, th') !== null);
-  const near = texts.sort((a, b) => isTitle(b) - isTitle(a)).map((a) => squeeze(a.textContent ?? ''))
+  const near = texts.sort((a, b) => isTitle(b) - isTitle(a)).map((a) => squeeze(allText(a)))
     .find((text) => text.length <= 60 && /\p{L}{2}/u.test(text) && list.includes(text) && list.indexOf(text) === list.lastIndexOf(text));
   const holder = texts.find((a) => squeeze(a.textContent ?? '') === near);
   return holder ? { near, climb, nearFollows: Boolean(el.compareDocumentPosition(holder) & Node.DOCUMENT_POSITION_FOLLOWING) } : {};

@@ -38,7 +38,7 @@ function originOf(el) {
   const parent = el.parentElement;
   return {
     page: performance.getEntriesByType('navigation')[0]?.name ?? location.href,
-    text: takesText(el) ? '' : squeeze((el.textContent ?? '').slice(0, 600)),
+    text: takesText(el) ? '' : squeeze(allText(el).slice(0, 600)),
     parent: `${parent?.getAttribute('id') ?? ''} ${parent?.getAttribute('class') ?? ''}`.trim().slice(0, 300),
     makers: makersOf(el),
   };

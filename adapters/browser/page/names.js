@@ -67,6 +67,7 @@ function partName(el, naming) {
 
 /** @param {Element} el @param {Naming} naming @returns {string} */
 function contentName(el, naming) {
+  if (lookOnly && isWritten(el)) return '';
   let text = generatedText(el, '::before');
   for (const child of childrenOf(el)) {
     if (text.length > MAX_TEXT) break;

@@ -60,7 +60,13 @@ spec:
             - secretRef: {name: {{ $.Values.secrets.service }}}
             - secretRef: {name: {{ $.Values.secrets.worker }}, optional: true}
           {{- include "uidebug.container" $ | nindent 10 }}
+            {{- range $pool.volumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
       {{- include "uidebug.pod" $ | nindent 6 }}
+        {{- range $pool.volumes }}
+        - {{ toJson . }}
+        {{- end }}
 {{- with $pool.autoscaling }}
 {{- if .enabled }}
 ---

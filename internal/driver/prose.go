@@ -1,0 +1,59 @@
+package driver
+
+import (
+	"cmp"
+	"encoding/json"
+	"regexp"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/model"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// This file reads calls that a model has written as text, as small ones do, and as all do on a server that drops tools.
+
+var (
+	thought    = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
+	decoration = regexp.MustCompile("^[\\s>*`-]*(\\d+[.)]\\s*)?((?i:act)\\b:?\\s*)?`*|[\\s`]+$")
+	verdict    = regexp.MustCompile(`(?i)^\W*report\W+(?:status\W+)?(passed|failed)\b\W*(.*)`)
+)
+
+// written returns the calls in an answer's text. They have no ids, and so get their results as a user's text.
+func written(text string) (calls []model.Call) {
+	text = thought.ReplaceAllString(text, "")
+	for rest := text; strings.Contains(rest, "{"); {
+		rest = rest[strings.Index(rest, "{"):]
+		var c struct {
+			Name                  string
+			Arguments, Parameters json.RawMessage
+		}
+		decoder := json.NewDecoder(strings.NewReader(rest))
+		if decoder.Decode(&c) != nil || c.Name == "" || len(calls) > maxCalls {
+			rest = rest[1:]
+			continue
+		}
+		calls, rest = append(calls, model.Call{Name: c.Name, Arguments: cmp.Or(string(c.Arguments), string(c.Parameters))}), rest[decoder.InputOffset():]
+	}
+	if calls != nil {
+		return calls
+	}
+	var lines []string
+	var report []byte
+	for _, line := range steps.Lines(text) {
+		line = decoration.ReplaceAllString(line, "")
+		if m := verdict.FindStringSubmatch(line); m != nil {
+			report, _ = json.Marshal(map[string]string{"status": m[1], "summary": m[2]})
+			break
+		}
+		if parsed, err := steps.Parse(line, 1); err == nil && len(parsed) == 1 {
+			lines = append(lines, line)
+		}
+	}
+	// A report that follows steps in one answer was written before their outcome was known.
+	if arguments, _ := json.Marshal(map[string][]string{"steps": lines}); lines != nil {
+		return []model.Call{{Name: "act", Arguments: string(arguments)}}
+	} else if report != nil {
+		return []model.Call{{Name: "report", Arguments: string(report)}}
+	}
+	return nil
+}
