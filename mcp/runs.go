@@ -8,7 +8,6 @@ import (
 
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/targets"
 )
 
 var (
@@ -70,8 +69,8 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	if !isTeam(c.project) {
 		request.Lane = cmp.Or(request.Lane, client.DefaultLane)
 	}
-	if local, isLocal := c.project.(*client.Client); isLocal && c.progress(ctx) != nil {
-		if awaited := targets.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+	if local, isLocal := c.project.(*client.Client); isLocal && local.Awaited != nil && c.progress(ctx) != nil {
+		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
 			c.progress(ctx)(&finding.Document{Summary: "Waiting: " + awaited})
 		}
 	}

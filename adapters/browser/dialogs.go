@@ -125,7 +125,7 @@ type download struct {
 }
 
 func (b *Browser) onDownloadBegins(_ *session, e *proto.BrowserDownloadWillBegin) {
-	b.work.effect, b.work.popupAsked = true, time.Time{}
+	b.work.effect, b.work.downloaded, b.work.popupAsked = true, true, time.Time{}
 	b.network.downloads[e.GUID] = &download{name: e.SuggestedFilename, url: e.URL, started: time.Now()}
 	for _, p := range b.pages {
 		if f := p.frames[e.FrameID]; f != nil {

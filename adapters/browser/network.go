@@ -194,6 +194,8 @@ func (s *session) onFailed(e *requestEvent) {
 	}
 	r.Aborted = e.Canceled || e.ErrorText == "net::ERR_ABORTED"
 	switch {
+	case r.Aborted && r.Type == "document" && r.Status == 200 && b.process != nil:
+		b.work.setAside = time.Now()
 	case r.Aborted:
 	case e.CorsErrorStatus != nil:
 		r.Failure = "blocked by CORS (" + e.CorsErrorStatus.CorsError + ")"

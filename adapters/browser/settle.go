@@ -26,6 +26,9 @@ type work struct {
 	effect            bool
 	popupAsked        time.Time
 	popupURL          string
+	// setAside is when a page that had answered was not shown, which is how a download begins.
+	setAside   time.Time
+	downloaded bool
 	// refused is an address that the guard kept a window from.
 	refused string
 }
@@ -70,6 +73,9 @@ func (b *Browser) pending() []string {
 	}
 	if time.Since(w.popupAsked) < mayNeverStart {
 		return []string{"a new window"}
+	}
+	if time.Since(w.setAside) < 2*mayNeverStart && !w.downloaded {
+		return []string{"a download"}
 	}
 	return nil
 }

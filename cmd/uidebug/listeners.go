@@ -20,7 +20,6 @@ import (
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/home"
 	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/targets"
 )
 
 // firstTarget returns the project's first target of an adapter, if it has one.
@@ -128,7 +127,7 @@ func (c *cli) bridgeCommand() *cobra.Command {
 // sayAwaited tells the user what a start will wait for them to do.
 func sayAwaited(project any, request client.Request) {
 	if local, isLocal := project.(*client.Client); isLocal {
-		if awaited := targets.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
 			fmt.Fprintln(os.Stderr, "uidebug: waiting:", plain.Line(awaited))
 		}
 	}

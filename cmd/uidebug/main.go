@@ -19,6 +19,7 @@ import (
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/report"
+	"github.com/uidebug/uidebug/internal/targets"
 	"github.com/uidebug/uidebug/workers"
 )
 
@@ -105,6 +106,7 @@ func (c *cli) withProject(ctx context.Context, f func(*client.Client) error) err
 	if err != nil {
 		return err
 	}
+	project.Awaited = targets.Awaited
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)
 		defer cancel()

@@ -32,6 +32,8 @@ type Backend interface {
 type Client struct {
 	// Dir is the project's folder, with links resolved.
 	Dir string
+	// Awaited, if set, says what its user must do before a run of a target can begin, or returns "".
+	Awaited func(dir, target, url string) string
 	// key tells the project from any other, even one in a folder of the same name.
 	key     string
 	connect func(context.Context) (Backend, error)

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -169,7 +170,7 @@ func (e *Engine) spawn() (<-chan error, error) {
 func (e *Engine) lastWords() string {
 	data, _ := os.ReadFile(e.Path("engine.log"))
 	lines := strings.Split(strings.TrimSpace(string(data)), "\n")
-	return plain.Clip(plain.Line(lines[len(lines)-1]), 400)
+	return cmp.Or(plain.Clip(plain.Line(lines[len(lines)-1]), 400), "it could not even say why; is the disk full? UIDEBUG_HOME moves its folder")
 }
 
 // Stop ends the engine and waits until it is gone. It reports whether one was running.

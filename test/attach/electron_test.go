@@ -129,7 +129,7 @@ func TestARunningAppIsFoundAndLeftAsItIs(t *testing.T) {
 	for _, step := range []string{"viewport 400x300", "cdp Browser.getWindowBounds {}", `cdp Target.createTarget {"url":"about:blank"}`, "cdp Page.close {}"} {
 		a.Refuses("act", Args{"steps": step}, "does not open, close or resize")
 	}
-	a.Act(`window "Sample"`, `expect text "Count: 1"`, `fill "Name" "Ada"`)
+	a.Act(`window "Sample"`, `click "Add"`, `expect text "Count: 2"`, `fill "Name" "Ada"`)
 	_, _ = a.Try("look", nil)
 	a.Start(Args{"mode": "audit", "replace": true}).Verdict("")
 	Match(t, sent(), "Input.dispatchMouseEvent", `!Browser\.`, `!Target\.(create|close|dispose)`, `!Page\.close`, "!setDeviceMetrics", `!Storage\.clear`)

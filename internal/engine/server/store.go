@@ -37,7 +37,9 @@ func usable(path string) bool {
 	}
 	defer db.Close()
 	var namespaces int
-	return db.QueryRow("SELECT count(*) FROM namespaces").Scan(&namespaces) == nil && namespaces > 0
+	var state string
+	return db.QueryRow("PRAGMA quick_check(1)").Scan(&state) == nil && state == "ok" &&
+		db.QueryRow("SELECT count(*) FROM namespaces").Scan(&namespaces) == nil && namespaces > 0
 }
 
 // create builds the database under another name, so that a crash leaves no half-made schema.
