@@ -19,6 +19,8 @@ const (
 	silenceLimit = 5 * time.Second
 	offerLimit   = 3 * time.Second
 	queueLimit   = 30 * time.Minute
+	// absenceLimit is how long no worker may answer. All may be being replaced, and a burst of runs slows Temporal.
+	absenceLimit = time.Minute
 	// maxTenures keeps a page that kills its worker from killing them all.
 	maxTenures = 4
 )
@@ -41,13 +43,8 @@ func (r *runner) reserve(ctx workflow.Context) *run.Ending {
 		if ready, _ := workflow.AwaitWithTimeout(asking, wait, slot.IsReady); ready {
 			break
 		}
-		// Workers that are being replaced may all be away for a while, so a run that has begun to wait has more patience.
-		patience := 10 * time.Second
-		if r.Status.Queued || team.Tenure > 1 {
-			patience = time.Minute
-		}
 		present := workflow.ExecuteActivity(workflow.WithActivityOptions(asking, workflow.ActivityOptions{
-			TaskQueue: team.Need.Presence(), ScheduleToCloseTimeout: patience,
+			TaskQueue: team.Need.Presence(), ScheduleToCloseTimeout: absenceLimit,
 		}), run.ActivityPresent)
 		if workflow.Await(ctx, func() bool { return present.IsReady() || slot.IsReady() }) == nil && !slot.IsReady() && present.Get(ctx, nil) != nil {
 			return &run.Ending{Reason: finding.TargetError, Why: team.Need.Unmet()}

@@ -104,6 +104,7 @@ func (p *TeamProject) Start(ctx context.Context, request Request) (Run, error) {
 		return Run{}, err
 	}
 	started := Run{Spec: start.Spec}
+	p.views.keep(p.keyOf(started.ID, ""), held{holder: holder{Outline: run.Outline{ID: started.ID, Mode: started.Mode, Target: started.Target, As: started.As}}})
 	if request.Detach {
 		return started, nil
 	}

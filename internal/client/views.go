@@ -47,6 +47,7 @@ func (v *views) get(key string, look func() (*finding.Document, error)) ([]byte,
 
 func (v *views) forget(key string) { v.byKey.Delete(key) }
 
+// held is what is known of an open run. With no time, it serves only while Temporal does not answer.
 type held struct {
 	holder
 	at time.Time
@@ -73,9 +74,13 @@ func (v *views) holder(ctx context.Context, key string, ask func(context.Context
 	if err != nil {
 		return last.holder, err
 	}
-	if now := (held{h, time.Now()}); h.ID != "" {
-		v.holders.Store(key, now)
-		time.AfterFunc(time.Hour, func() { v.holders.CompareAndDelete(key, now) })
+	if h.ID != "" {
+		v.keep(key, held{h, time.Now()})
 	}
 	return h, nil
+}
+
+func (v *views) keep(key string, h held) {
+	v.holders.Store(key, h)
+	time.AfterFunc(10*time.Minute, func() { v.holders.CompareAndDelete(key, h) })
 }

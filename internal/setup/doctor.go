@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,7 +43,8 @@ func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy
 	})
 	check("workspace", true, func() (string, error) { return writable(settings.WorkspaceDir(project.Dir)) })
 	check("engine", true, func() (string, error) { return "it answers", project.Warm(ctx) })
-	check("browser", true, func() (string, error) { return startBrowser(ctx, settings) })
+	isBrowser := func(name string) bool { t, _ := settings.Targets.Get(name); return t.Adapter == "browser" }
+	check("browser", len(settings.Targets) == 0 || slices.ContainsFunc(settings.Targets.Names(), isBrowser), func() (string, error) { return startBrowser(ctx, settings) })
 	check("ffmpeg", false, func() (string, error) { return encoder(ctx) })
 	check("model", false, func() (string, error) {
 		endpoint, err := model.FromEnv()
