@@ -18,7 +18,7 @@ linters:
         workflows:
           files: ["**/workflows/*.go"]
           list-mode: strict
-          allow: [errors, fmt, slices, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/finding, github.com/uidebug/uidebug/internal/queue]
+          allow: [errors, fmt, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/finding]
         lower-layers:
           files: ["**/internal/**/*.go", "**/adapters/**/*.go", "**/activities/*.go"]
           deny:

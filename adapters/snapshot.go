@@ -1,5 +1,7 @@
 package adapters
 
+import "strings"
+
 // Query says what a snapshot should hold. The zero value asks for the tree around the viewport.
 type Query struct {
 	// Find, if set, asks for candidates for a locator instead of a tree.
@@ -33,6 +35,8 @@ type Find struct {
 	Text string `json:"text,omitempty"`
 	// Within limits the search to what is inside one entry of a node's Path.
 	Within int `json:"within,omitempty"`
+	// Prose says that Text is looked for as words on the page, which may span elements.
+	Prose bool `json:"-"`
 }
 
 // Snapshot is the UI at one moment.
@@ -102,7 +106,7 @@ type Node struct {
 	Pressed  string `json:"pressed"`
 	Expanded string `json:"expanded"`
 
-	// The rest is set only on the results of a Find.
+	// The rest can be relied on only in the results of a Find.
 
 	// Path lists the containers that hold the node, outermost first.
 	Path     []int  `json:"path"`
@@ -113,4 +117,10 @@ type Node struct {
 	Dangling bool `json:"dangling"`
 	// Origin is that of the document that holds the node.
 	Origin string `json:"-"`
+}
+
+// OriginOf returns a node's Origin, from the address of its document.
+func OriginOf(address string) string {
+	parts := strings.SplitN(address, "/", 4)
+	return strings.Join(parts[:min(3, len(parts))], "/")
 }

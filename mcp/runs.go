@@ -60,7 +60,7 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	request := client.Request{
 		Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
-		Replace: c.flag("replace"), Look: c.flag("look"), Heal: c.flag("heal"), Unattended: c.flag("unattended"), Detach: c.flag("unattended"),
+		Replace: c.flag("replace"), Look: c.flag("look"), Heal: c.flag("heal"), Unattended: c.flag("unattended"),
 		Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
 	}
 	if !request.Unattended {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -120,14 +119,12 @@ func (t tool) handler(project Project, log *slog.Logger) sdk.ToolHandler {
 
 // structured returns value as structured content, and the same as text.
 func structured(value any, links ...sdk.Content) (*sdk.CallToolResult, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(value); err != nil {
+	text, err := plain.JSON(value)
+	if err != nil {
 		return nil, fmt.Errorf("cannot write the result: %w", err)
 	}
 	return &sdk.CallToolResult{
-		StructuredContent: json.RawMessage(text.String()),
-		Content:           append([]sdk.Content{&sdk.TextContent{Text: strings.TrimSpace(text.String())}}, links...),
+		StructuredContent: json.RawMessage(text),
+		Content:           append([]sdk.Content{&sdk.TextContent{Text: text}}, links...),
 	}, nil
 }

@@ -1,6 +1,7 @@
 package android
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -205,7 +206,7 @@ func (a *act) press(ctx context.Context) ([]string, error) {
 		if keyCodes[name] == "" && !letterOrDigit.MatchString(name) {
 			return nil, errors.New("on Android, only a letter, a digit or a named key can be pressed with a modifier")
 		}
-		line += " KEYCODE_" + map[bool]string{true: strings.ToUpper(name), false: keyCodes[name]}[keyCodes[name] == ""]
+		line += " KEYCODE_" + cmp.Or(keyCodes[name], strings.ToUpper(name))
 	}
 	return []string{line}, nil
 }
@@ -235,7 +236,11 @@ func (a *act) typing(ctx context.Context) (lines []string, err error) {
 func (a *act) fill(ctx context.Context) ([]string, error) {
 	typed, err := a.typing(ctx)
 	lines := []string{a.tap() + "; sleep 0.3"}
-	for left := max(utf8.RuneCountInString(a.item.Value), map[bool]int{true: 40}[a.item.Secret]); left > 0; left -= 100 {
+	hidden := 0
+	if a.item.Secret {
+		hidden = 40
+	}
+	for left := max(utf8.RuneCountInString(a.item.Value), hidden); left > 0; left -= 100 {
 		lines = append(lines, "input keyevent"+strings.Repeat(" 67 112", min(left, 100)))
 	}
 	return append(lines, typed...), err

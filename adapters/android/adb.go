@@ -133,7 +133,11 @@ func (d device) stream(ctx context.Context, line string, stdout, stderr io.Write
 			err = binary.Read(conn, binary.LittleEndian, &status)
 			return int(status), err
 		}
-		_, err = io.CopyN(map[bool]io.Writer{true: stdout, false: stderr}[packet.Kind == 1], conn, int64(packet.Length))
+		stream := stderr
+		if packet.Kind == 1 {
+			stream = stdout
+		}
+		_, err = io.CopyN(stream, conn, int64(packet.Length))
 	}
 	if ctx.Err() != nil {
 		return 0, context.Cause(ctx)

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,4 +58,12 @@ func FuzzMessages(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestASentenceIsFoundAcrossItsElements(t *testing.T) {
+	_, s := shown(`<p>Error: <span id=x data-cy=why>bad</span></p>`, nil)
+	if !slices.ContainsFunc(s.Items, func(it flat.Item) bool { return it.Prose && it.Text == "Error: bad" }) ||
+		!slices.ContainsFunc(s.Items, func(it flat.Item) bool { return it.TestID == "why" }) {
+		t.Errorf("the items are %+v", s.Items)
+	}
 }

@@ -88,6 +88,10 @@ func (b *Bridge) read(ctx context.Context) (*screen, error) {
 		hide(document, now.app.hello.Viewport.Width, func(href string) string { return b.sheets[resolve(now.url, href)] })
 	}
 	s := newScreen(document, listed.Items, now.loads)
+	for i := range s.Items {
+		it := &s.Items[i]
+		it.Focused = b.focus != nil && it.Control && s.targets[it.Key].selector == b.focus.selector
+	}
 	s.URL, s.signs, s.at = now.url, now.signs, time.Now()
 	return s, nil
 }
@@ -106,8 +110,11 @@ func (b *Bridge) fetchParts(ctx context.Context, address string, document *goque
 		if err != nil || base == nil || request.URL.Host != base.Host || !listen.IsLoopback(base.Hostname()) {
 			continue
 		}
-		kind := map[bool]string{true: "stylesheet", false: "script"}[part.Is("link")]
-		request.Header.Set("Accept", map[string]string{"stylesheet": "text/css", "script": "*/*"}[kind])
+		kind, accept := "script", "*/*"
+		if part.Is("link") {
+			kind, accept = "stylesheet", "text/css"
+		}
+		request.Header.Set("Accept", accept)
 		if response, err := client.Do(request); err == nil {
 			text, _ := io.ReadAll(io.LimitReader(response.Body, maxMessage))
 			if _ = response.Body.Close(); kind == "stylesheet" {

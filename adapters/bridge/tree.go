@@ -71,6 +71,10 @@ func has(n *html.Node, name string) bool {
 	return is
 }
 
+func testID(n *html.Node) string {
+	return cmp.Or(value(n, "data-testid"), value(n, "data-test-id"), value(n, "data-test"), value(n, "data-cy"))
+}
+
 func isHidden(n *html.Node) bool {
 	return has(n, "hidden") || n.Data == "dialog" && !has(n, "open") || n.Data == "input" && value(n, "type") == "hidden" ||
 		n.Parent != nil && n.Parent.Data == "details" && !has(n.Parent, "open") && n.Data != "summary"
@@ -82,7 +86,10 @@ func textOf(n *html.Node) string {
 		if child.Type == html.TextNode {
 			words.WriteString(child.Data)
 		} else if child.Type == html.ElementNode && !isHidden(child) && !slices.Contains(unread, child.Data) && child.Data != "select" && child.Data != "textarea" {
-			gap := map[bool]string{false: " "}[slices.Contains(inline, child.Data)]
+			gap := " "
+			if slices.Contains(inline, child.Data) {
+				gap = ""
+			}
 			words.WriteString(gap + cmp.Or(value(child, "alt"), textOf(child), value(child, "aria-label")) + gap)
 		} else if child.Data == "svg" {
 			words.WriteString(cmp.Or(value(child, "aria-label"), goquery.NewDocumentFromNode(child).Find("title").Text()))
@@ -106,7 +113,11 @@ func newScreen(document *goquery.Document, listed []element, load int) *screen {
 		if !it.Editable {
 			it.Name = cmp.Or(e.Label, e.Text)
 		}
-		s.keep(it, "shadow "+e.StableID, &target{selector: map[bool]string{true: byMark(e.StableID)}[s.uses[e.StableID] == 1]})
+		selector := ""
+		if s.uses[e.StableID] == 1 {
+			selector = byMark(e.StableID)
+		}
+		s.keep(it, "shadow "+e.StableID, &target{selector: selector})
 	}
 	return s
 }
@@ -130,7 +141,7 @@ func (s *screen) keep(it flat.Item, key string, t *target) {
 
 // isRun reports whether an element is only a part of a run of text.
 func isRun(n *html.Node) bool {
-	return n.Type != html.ElementNode || slices.Contains(inline, n.Data) && !has(n, markAttribute) && !has(n, "role") && !has(n, "data-testid") && !has(n, "id") &&
+	return n.Type != html.ElementNode || slices.Contains(inline, n.Data) && !has(n, markAttribute) && !has(n, "role") && testID(n) == "" && !has(n, "id") &&
 		!isHidden(n) && !slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool { return !isRun(child) })
 }
 
@@ -138,7 +149,7 @@ func (s *screen) addChildren(parent *html.Node, at spot) {
 	place, run := 0, ""
 	flush := func() {
 		if text := strings.Join(strings.Fields(run), " "); text != "" && !at.named && parent.Data != "label" {
-			node := adapters.Node{Depth: at.depth, Role: adapters.RoleText, Text: plain.Head(text, 2000), Selector: at.path}
+			node := adapters.Node{Depth: at.depth, Role: adapters.RoleText, Text: text, Selector: at.path}
 			node.Hidden = at.hidden || parent.Data == "details" && !has(parent, "open")
 			s.keep(flat.Item{Node: node}, at.path, &target{parent, at.path})
 		}
@@ -199,8 +210,12 @@ func (s *screen) add(n *html.Node, at spot) {
 
 // unlisted keeps an element that has no line of its own, so that a selector which means it does not find nothing.
 func (s *screen) unlisted(n *html.Node, at spot) {
-	node := adapters.Node{Depth: at.depth, Role: "group", Text: textOf(n), TestID: value(n, "data-testid"), Selector: at.path, Hidden: at.hidden}
-	s.keep(flat.Item{Node: node, Unlisted: true}, at.path+n.Data, &target{n, at.path})
+	node := adapters.Node{Depth: at.depth, Role: "group", Text: textOf(n), TestID: testID(n), Selector: at.path, Hidden: at.hidden}
+	// A sentence with a link or a marked word in it is listed in pieces.
+	prose := !at.named && slices.ContainsFunc(slices.Collect(n.ChildNodes()), func(child *html.Node) bool {
+		return child.Type == html.ElementNode && slices.Contains(inline, child.Data) && !isRun(child)
+	})
+	s.keep(flat.Item{Node: node, Unlisted: true, Prose: prose}, at.path+n.Data, &target{n, at.path})
 }
 
 func roleOf(n *html.Node, e *element) string {
@@ -223,7 +238,7 @@ func roleOf(n *html.Node, e *element) string {
 }
 
 func (s *screen) describe(n *html.Node, e *element) (it flat.Item) {
-	it.Class, it.Role, it.TestID, it.Href = n.Data, roleOf(n, e), value(n, "data-testid"), value(n, "href")
+	it.Class, it.Role, it.TestID, it.Href = n.Data, roleOf(n, e), testID(n), value(n, "href")
 	it.Control, it.Name = slices.Contains(controls, it.Role), s.nameOf(n, it.Role)
 	it.Checked, it.Pressed, it.Expanded, it.Selected = value(n, "aria-checked"), value(n, "aria-pressed"), value(n, "aria-expanded"), value(n, "aria-selected") == "true"
 	if it.Control && n.Data != "select" && n.Data != "textarea" && textOf(n) != it.Name {

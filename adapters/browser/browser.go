@@ -68,7 +68,7 @@ type Request struct {
 type Browser struct {
 	options Options
 	wire    *wire
-	process *process
+	process *chrome
 	// caughtUp is taken by the event loop between events.
 	caughtUp chan struct{}
 	closing  sync.Once
@@ -125,7 +125,11 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 
 func (b *Browser) takeWindow(ctx context.Context) error {
 	if b.process == nil {
-		if err := map[bool]func(context.Context) error{true: b.chooseWindow, false: b.chooseTab}[b.options.App](ctx); err != nil {
+		choose := b.chooseTab
+		if b.options.App {
+			choose = b.chooseWindow
+		}
+		if err := choose(ctx); err != nil {
 			return err
 		}
 	} else {
@@ -166,7 +170,7 @@ func (b *Browser) chooseTab(ctx context.Context) error {
 	want := b.options.URL
 	tabs := slices.DeleteFunc(listed.TargetInfos, func(t *proto.TargetTargetInfo) bool {
 		return t.Type != "page" || strings.HasPrefix(t.URL, "devtools:") || strings.HasPrefix(t.URL, "chrome") ||
-			want != "" && originOf(t.URL) != originOf(want)
+			want != "" && adapters.OriginOf(t.URL) != adapters.OriginOf(want)
 	})
 	var id proto.TargetTargetID
 	var notAfter time.Time
@@ -193,11 +197,6 @@ func (b *Browser) chooseTab(ctx context.Context) error {
 
 // SamePage reports whether two addresses differ by no more than a final slash.
 func SamePage(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
-
-func originOf(address string) string {
-	parts := strings.SplitN(address, "/", 4)
-	return strings.Join(parts[:min(3, len(parts))], "/")
-}
 
 // Capabilities lists the extras of a browser.
 func Capabilities() []adapters.Capability {

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"github.com/go-rod/rod/lib/input"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
 )
 
 // maxKeystrokes is the longest text that is typed key by key. A longer one goes in at once, as if pasted.
@@ -28,7 +26,7 @@ type key struct {
 }
 
 var namedKeys = func() map[string]key {
-	keys := map[string]key{"space": charKey(' ')}
+	keys := map[string]key{"Space": charKey(' ')}
 	for _, k := range []input.Key{
 		input.Enter, input.Tab, input.Escape, input.Backspace, input.Delete, input.Insert, input.Home, input.End,
 		input.PageUp, input.PageDown, input.ArrowUp, input.ArrowDown, input.ArrowLeft, input.ArrowRight, input.ContextMenu,
@@ -43,13 +41,7 @@ var namedKeys = func() map[string]key {
 		if k == input.Enter {
 			named.Text = "\r"
 		}
-		keys[strings.ToLower(named.Key)] = named
-	}
-	for alias, name := range map[string]string{
-		"return": "enter", "esc": "escape", "del": "delete", "ctrl": "control", "cmd": "meta", "command": "meta", "option": "alt",
-		"up": "arrowup", "down": "arrowdown", "left": "arrowleft", "right": "arrowright",
-	} {
-		keys[alias] = keys[name]
+		keys[named.Key] = named
 	}
 	return keys
 }()
@@ -83,19 +75,16 @@ var editCommands = map[string]string{"a": "selectAll", "c": "copy", "x": "cut", 
 
 // chord returns the events of a key or combination such as Control+Shift+K.
 func chord(text string) ([]key, error) {
-	names := strings.Split(text, "+")
-	if text == "+" || strings.HasSuffix(text, "++") {
-		names = append(names[:len(names)-2], "+")
+	held, last, err := adapters.ParseChord(text, slices.Sorted(maps.Keys(namedKeys)))
+	if err != nil {
+		return nil, err
 	}
 	var downs, ups []key
 	modifiers := 0
-	for _, name := range names {
-		k, named := namedKeys[strings.ToLower(name)]
+	for _, name := range append(held, last) {
+		k, named := namedKeys[name]
 		switch {
 		case named:
-		case utf8.RuneCountInString(name) != 1:
-			nearest := namedKeys[plain.Nearest(name, slices.Sorted(maps.Keys(namedKeys)))]
-			return nil, fmt.Errorf("%s is not a key; the nearest is %s (to enter text, use type or fill)", plain.Quote(name), strings.TrimSuffix(nearest.Code, "Left"))
 		case modifiers&input.ModifierShift != 0:
 			k = charKey([]rune(strings.ToUpper(name))[0])
 		case modifiers != 0:
@@ -146,7 +135,7 @@ func (a *act) keystrokes(ctx context.Context, text string) error {
 	var events []key
 	for _, r := range text {
 		k := charKey(r)
-		if name, ok := map[rune]string{'\n': "enter", '\t': "tab"}[r]; ok {
+		if name, ok := map[rune]string{'\n': "Enter", '\t': "Tab"}[r]; ok {
 			k = namedKeys[name]
 		}
 		events = append(events, k.down(), k.up())

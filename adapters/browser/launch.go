@@ -13,6 +13,7 @@ import (
 	"github.com/go-rod/rod/lib/launcher"
 	"github.com/gofrs/flock"
 
+	"github.com/uidebug/uidebug/adapters/process"
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
@@ -34,8 +35,8 @@ func Executable(configured string) (string, error) {
 	return "", errors.New("no Chrome or Chromium was found; install one (Debian: apt install chromium), or set UIDEBUG_CHROME")
 }
 
-// process is a browser that we started.
-type process struct {
+// chrome is a browser that we started.
+type chrome struct {
 	cmd     *exec.Cmd
 	exited  chan struct{}
 	log     string
@@ -81,12 +82,12 @@ func flags(o Options, profile string) []string {
 	return append(args, "about:blank")
 }
 
-func launch(o Options) (*process, Transport, error) {
+func launch(o Options) (*chrome, Transport, error) {
 	path, err := Executable(o.Executable)
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &process{exited: make(chan struct{}), log: filepath.Join(o.Scratch, "chrome.log"), profile: o.Profile}
+	p := &chrome{exited: make(chan struct{}), log: filepath.Join(o.Scratch, "chrome.log"), profile: o.Profile}
 	if p.profile == "" {
 		p.profile = filepath.Join(o.Scratch, "profile")
 	} else if p.inUse, err = claimProfile(p.profile); err != nil {
@@ -115,7 +116,7 @@ func claimProfile(dir string) (*flock.Flock, error) {
 	return lock, nil
 }
 
-func (p *process) start(path string, args []string) (Transport, error) {
+func (p *chrome) start(path string, args []string) (Transport, error) {
 	log, err := os.Create(p.log)
 	if err != nil {
 		return nil, err
@@ -135,7 +136,7 @@ func (p *process) start(path string, args []string) (Transport, error) {
 
 	p.cmd = exec.Command(path, args...)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = log, log, []*os.File{theirIn, theirOut}
-	p.cmd.SysProcAttr = ownGroup()
+	p.cmd.Env, p.cmd.SysProcAttr = process.Environ(), ownGroup()
 	if err := p.cmd.Start(); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
@@ -147,7 +148,7 @@ func (p *process) start(path string, args []string) (Transport, error) {
 }
 
 // explain turns a launch that failed into words, from what the browser printed.
-func (p *process) explain(cause error) error {
+func (p *chrome) explain(cause error) error {
 	select {
 	case <-p.exited:
 		cause = errors.New(p.cmd.ProcessState.String())
@@ -170,7 +171,7 @@ func (p *process) explain(cause error) error {
 }
 
 // stop ends the browser and its helpers. One with a persistent profile is first given time to save it.
-func (p *process) stop() {
+func (p *chrome) stop() {
 	if p.inUse != nil {
 		select {
 		case <-p.exited:
@@ -188,7 +189,7 @@ func (p *process) stop() {
 	p.releaseProfile()
 }
 
-func (p *process) releaseProfile() {
+func (p *chrome) releaseProfile() {
 	if p.inUse != nil {
 		_ = p.inUse.Close()
 	}

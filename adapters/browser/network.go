@@ -250,7 +250,7 @@ func (s *session) onRequestPaused(e *requestPaused) {
 	// An aborted navigation leaves the page as it was.
 	s.post("Fetch.failRequest", map[string]any{"requestId": e.RequestID, "errorReason": "Aborted"})
 	b.work.effect = true
-	if !top || e.Request.Method != "GET" && originOf(e.Request.URL) == originOf(s.page.top().url) {
+	if !top || e.Request.Method != "GET" && adapters.OriginOf(e.Request.URL) == adapters.OriginOf(s.page.top().url) {
 		return
 	}
 	b.work.refused = e.Request.URL

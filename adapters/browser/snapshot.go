@@ -50,6 +50,9 @@ func (b *Browser) snapshot(ctx context.Context, q adapters.Query) (*adapters.Sna
 	if err != nil {
 		return nil, err
 	}
+	if len(docs) == maxFrames {
+		snapshot.Partial = "the page has more frames than are read"
+	}
 	// The protocol's address cannot be forged by the page, and is the one that failed when Chrome shows an error page.
 	b.catchUp()
 	snapshot.URL, snapshot.Document = locked(b, func() string { return docs[0].frame.url }), docs[0].uniqueID
@@ -183,4 +186,24 @@ func (d *document) findAsFrame(ctx context.Context, docs []*document, q adapters
 		n.Box, n.Path, n.Hidden = place.rect(n.Box), slices.Concat(place.Path, n.Path), n.Hidden || !place.Shown
 	}
 	return inner, nil
+}
+
+// HTML returns the markup of an element, or of the window's document.
+func (b *Browser) HTML(ctx context.Context, ref int) (string, error) {
+	if b.options.LookOnly {
+		return "", ErrLookOnly
+	}
+	docs, err := b.documents(ctx)
+	if err != nil {
+		return "", err
+	}
+	d := docs[0]
+	if ref != 0 {
+		if d, err = holder(ctx, docs, ref); err != nil {
+			return "", err
+		}
+	}
+	var html string
+	err = d.ask(ctx, "markup", map[string]any{"ref": ref}, &html)
+	return html, err
 }

@@ -19,7 +19,6 @@ type page struct {
 	browser *Browser
 	number  int
 	target  proto.TargetTargetID
-	opened  time.Time
 	main    *session
 	frames  map[proto.PageFrameID]*frame
 	film    film
@@ -89,7 +88,7 @@ func (b *Browser) owns(t *proto.TargetTargetInfo) bool {
 
 func (b *Browser) addPage(s *session, t *proto.TargetTargetInfo) *page {
 	b.windows++
-	p := &page{browser: b, number: b.windows, target: t.TargetID, opened: time.Now(), main: s, frames: map[proto.PageFrameID]*frame{}}
+	p := &page{browser: b, number: b.windows, target: t.TargetID, main: s, frames: map[proto.PageFrameID]*frame{}}
 	p.top().url = t.URL
 	b.pages = append(b.pages, p)
 	if b.current == nil || b.options.App && !b.settled {
@@ -225,4 +224,16 @@ func (b *Browser) switchWindow(ctx context.Context, number int) error {
 	b.current = b.pages[i]
 	b.mu.Unlock()
 	return b.page().main.call(ctx, "Page.bringToFront", nil, nil)
+}
+
+func (a *act) tidy(context.Context) error {
+	b := a.browser
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, p := range b.pages {
+		if p != b.current {
+			b.wire.post("", "Target.closeTarget", proto.TargetCloseTarget{TargetID: p.target})
+		}
+	}
+	return nil
 }

@@ -123,7 +123,11 @@ func (a *act) aim(ctx context.Context) (err error) {
 	shown := a.item.Box.Intersect(a.item.View)
 	// The middle of a wide check box may be empty, and the end of a field may have buttons.
 	if a.at, a.outcome.Box = shown.Centre(), &shown; a.item.Editable || a.item.Role == "checkbox" || a.item.Role == "radio" {
-		a.at.X = shown.X + min(shown.W/2, map[bool]float64{true: 40, false: 10}[a.item.Role == "textbox"])
+		inset := 10.0
+		if a.item.Role == "textbox" {
+			inset = 40
+		}
+		a.at.X = shown.X + min(shown.W/2, inset)
 	}
 	return nil
 }
@@ -259,7 +263,11 @@ func (a *act) scroll(context.Context) error {
 		}
 		a.at = area.Centre()
 	}
-	return a.turn(a.at, a.Option, map[bool]int{true: 400, false: 5}[a.Option == "top" || a.Option == "bottom"])
+	notches := 5
+	if a.Option == "top" || a.Option == "bottom" {
+		notches = 400
+	}
+	return a.turn(a.at, a.Option, notches)
 }
 
 func (a *act) strike(ctx context.Context, strokes []stroke) error {

@@ -83,7 +83,8 @@ func busAddress(ctx context.Context, session string) (address string, err error)
 		return "", err
 	}
 	defer conn.Close()
-	return address, conn.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&address)
+	err = conn.Object("org.a11y.Bus", "/org/a11y/bus").CallWithContext(ctx, "org.a11y.Bus.GetAddress", 0).Store(&address)
+	return address, err
 }
 
 func (b *bus) close() { _ = b.conn.Close() }

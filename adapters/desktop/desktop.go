@@ -133,7 +133,11 @@ func (d *Desktop) Close() error {
 func (d *Desktop) Capture(ctx context.Context) (image.Image, error) {
 	// An app tells of a change before it draws it.
 	_, changed := d.bus.news()
-	if err := adapters.Sleep(ctx, map[bool]time.Duration{true: 3 * swayFrame, false: quiet}[d.options.Wayland]-time.Since(changed)); err != nil {
+	drawn := quiet
+	if d.options.Wayland {
+		drawn = 3 * swayFrame
+	}
+	if err := adapters.Sleep(ctx, drawn-time.Since(changed)); err != nil {
 		return nil, err
 	}
 	screen, err := d.display.capture(ctx)
@@ -216,7 +220,10 @@ func (d *Desktop) window() *window {
 
 // Missing names what this machine lacks for a target, with its package.
 func Missing(o Options) error {
-	programs := map[bool][][2]string{false: {{"Xvfb", "xvfb"}}, true: {{"sway", "sway"}}}[o.Wayland]
+	programs := [][2]string{{"Xvfb", "xvfb"}}
+	if o.Wayland {
+		programs = [][2]string{{"sway", "sway"}}
+	}
 	if programs = append(programs, [2]string{"dbus-daemon", "dbus"}); o.Display != "" {
 		programs = nil
 	}

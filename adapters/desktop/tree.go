@@ -55,7 +55,11 @@ func (d *Desktop) Read(ctx context.Context) (*flat.Tree, error) {
 	}
 	// Of an app that we did not start, only the loss of its windows tells of a crash.
 	var own []surface
-	shown, err := until(ctx, map[bool]time.Duration{true: frozenAfter}[a.process == nil], func() (bool, error) {
+	patience := time.Duration(0)
+	if a.process == nil {
+		patience = frozenAfter
+	}
+	shown, err := until(ctx, patience, func() (bool, error) {
 		own, err = d.ownSurfaces()
 		return len(own) > 0, err
 	})

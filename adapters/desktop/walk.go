@@ -3,6 +3,7 @@ package desktop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,6 @@ const (
 
 // AT-SPI's states, by their bit.
 const (
-	stateActive        = 1
 	stateChecked       = 4
 	stateEditable      = 7
 	stateExpandable    = 9
@@ -106,7 +106,7 @@ func (w *walk) children(parent *accessible, depth int, scrolled bool) {
 	var all []object
 	w.slots <- struct{}{}
 	err := w.call(w.ctx, parent.object, "Accessible.GetChildren").Store(&all)
-	if len(all) > maxChildren || depth > maxDepth || w.count.Load() > maxNodes {
+	if len(all) > maxChildren || errors.Is(err, context.DeadlineExceeded) || depth > maxDepth || w.count.Load() > maxNodes {
 		w.cut.Store(true)
 	}
 	if <-w.slots; err != nil || depth > maxDepth {

@@ -167,7 +167,10 @@ func (w *wayland) move(to adapters.Point) error {
 }
 
 func (w *wayland) button(number int, down bool) error {
-	state := map[bool]uint32{true: 1}[down]
+	var state uint32
+	if down {
+		state = 1
+	}
 	if number <= rightButton {
 		return w.frame(w.send(w.pointer, 2, nil, w.now(), map[int]uint32{leftButton: 0x110, rightButton: 0x111}[number], state))
 	}

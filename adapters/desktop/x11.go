@@ -199,7 +199,11 @@ func (x *x11) fake(kind, detail byte, at adapters.Point) error {
 func (x *x11) move(to adapters.Point) error { return x.fake(xproto.MotionNotify, 0, to) }
 
 func (x *x11) button(number int, down bool) error {
-	return x.fake(map[bool]byte{true: xproto.ButtonPress, false: xproto.ButtonRelease}[down], byte(number), adapters.Point{})
+	event := byte(xproto.ButtonRelease)
+	if down {
+		event = xproto.ButtonPress
+	}
+	return x.fake(event, byte(number), adapters.Point{})
 }
 
 // bind lends a spare key to a keysym, on both levels, since a lone capital would be taken for its small letter.

@@ -58,7 +58,10 @@ var npmScript = regexp.MustCompile(`(^|&&|;)\s*npm (start|run(-script)? \S+)\s*$
 func (o Options) command(flags []string) (*exec.Cmd, error) {
 	if line := o.Launch; line != "" {
 		if !strings.Contains(line, "$@") {
-			line += map[bool]string{true: " --"}[npmScript.MatchString(line)] + ` "$@"`
+			if npmScript.MatchString(line) {
+				line += " --"
+			}
+			line += ` "$@"`
 		}
 		cmd := process.Shell(line)
 		cmd.Args = append(append(cmd.Args, "uidebug"), flags...)

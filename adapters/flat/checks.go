@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -72,10 +73,10 @@ func (t *Target) Examine(ctx context.Context, scope adapters.Scope) (*adapters.E
 	if err != nil {
 		return nil, err
 	}
-	seen := &adapters.Examination{}
+	seen, rules := &adapters.Examination{}, slices.Sorted(maps.Keys(checks))
 	for i := range tree.Items {
 		it := &tree.Items[i]
-		for _, rule := range []string{finding.BadValue, finding.MissingName, finding.SmallTarget} {
+		for _, rule := range rules {
 			what, other := checks[rule](tree, it)
 			if what == "" || it.Hidden || it.Inert || it.Foreign || it.Unlisted {
 				continue

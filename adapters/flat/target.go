@@ -2,16 +2,13 @@ package flat
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"image"
 	"image/color"
 	"image/jpeg"
 	"image/png"
-	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/image/draw"
 
@@ -137,41 +134,4 @@ func (t *Target) Frame(ctx context.Context) adapters.Frame {
 	data, _ := t.Screenshot(ctx, adapters.Shot{Quality: 75})
 	size, _ := jpeg.DecodeConfig(bytes.NewReader(data))
 	return adapters.Frame{Data: data, Width: float64(size.Width)}
-}
-
-// Operable says why an item cannot take an action now, if it cannot.
-func (it *Item) Operable() error {
-	switch {
-	case it.Hidden:
-		return &adapters.NotReadyError{Why: "it is hidden"}
-	case it.Disabled:
-		return &adapters.NotReadyError{Why: "it is disabled"}
-	case it.Inert:
-		return &adapters.BlockedError{Cover: "a dialog or a menu", Deliberate: true}
-	}
-	return nil
-}
-
-// Words joins what items show, as the text of one that holds them.
-func Words(items []Item) string {
-	var words []string
-	for _, it := range items[:min(len(items), 200)] {
-		if text := cmp.Or(it.Text, it.Name); !it.Hidden && !it.Unlisted && text != "" {
-			words = append(words, text)
-		}
-	}
-	return strings.Join(words, " ")
-}
-
-// ReadBack returns what became of text that was typed into a field. A password field shows only its length, if that.
-func ReadBack(before Item, after *Tree, text string) *adapters.Field {
-	now, err := after.Find(before.Ref)
-	if err != nil || before.Secret && now.Value == "" && text != "" {
-		return nil
-	}
-	field := &adapters.Field{Before: before.Value, After: now.Value, Restricted: before.Role == "spinbutton"}
-	if before.Secret && utf8.RuneCountInString(now.Value) == utf8.RuneCountInString(text) {
-		field.After = text
-	}
-	return field
 }

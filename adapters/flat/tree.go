@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/plain"
@@ -27,6 +28,8 @@ type Item struct {
 	Confirms, Foreign bool
 	// Unlisted marks one that has no line in the tree, and that only its id, a selector or its ref finds.
 	Unlisted bool
+	// Prose marks an unlisted item whose text is split among listed ones.
+	Prose bool
 
 	parent int
 }
@@ -117,18 +120,13 @@ func (t *Tree) link(r *refs) {
 		}
 		places[family{it.parent, it.Role}]++
 		selector := fmt.Sprintf("%s:nth(%d)", it.Role, places[family{it.parent, it.Role}])
-		it.Ref, it.Path, it.Origin = r.of(it.Key), []int{-1}, originOf(t.URL)
+		it.Ref, it.Path, it.Origin = r.of(it.Key), []int{-1}, adapters.OriginOf(t.URL)
 		if it.parent >= 0 {
 			parent := &t.Items[it.parent]
 			it.Path, selector = append(slices.Clip(parent.Path), parent.Ref), parent.Selector+" > "+selector
 		}
 		it.Selector = cmp.Or(it.Selector, selector)
 	}
-}
-
-func originOf(address string) string {
-	parts := strings.SplitN(address, "/", 4)
-	return strings.Join(parts[:min(3, len(parts))], "/")
 }
 
 // answer returns what a query asks for.
@@ -196,7 +194,7 @@ func (t *Tree) search(s *adapters.Snapshot, f adapters.Find) (err error) {
 	}
 	for i, it := range t.Items {
 		switch {
-		case it.Unlisted && f.Ref == 0 && f.CSS+f.TestID == "":
+		case it.Unlisted && f.Ref == 0 && f.CSS+f.TestID == "" && (!it.Prose || !f.Prose):
 		case f.Ref != 0 && it.Ref != f.Ref, f.Focused && !it.Focused, f.Within != 0 && !slices.Contains(it.Path, f.Within),
 			f.TestID != "" && it.TestID != f.TestID, f.Roles != nil && !slices.Contains(f.Roles, it.Role),
 			f.CSS != "" && it.Selector != f.CSS && !slices.Contains(selected, it.Key), f.At != nil && !it.Box.Intersect(it.View).Contains(*f.At):
@@ -221,4 +219,41 @@ func (t *Tree) described(i int) adapters.Node {
 		it.Text = Words(t.Items[i+1 : t.end(i)])
 	}
 	return it.Node
+}
+
+// Operable says why an item cannot take an action now, if it cannot.
+func (it *Item) Operable() error {
+	switch {
+	case it.Hidden:
+		return &adapters.NotReadyError{Why: "it is hidden"}
+	case it.Disabled:
+		return &adapters.NotReadyError{Why: "it is disabled"}
+	case it.Inert:
+		return &adapters.BlockedError{Cover: "a dialog or a menu", Deliberate: true}
+	}
+	return nil
+}
+
+// Words joins what items show, as the text of one that holds them.
+func Words(items []Item) string {
+	var words []string
+	for _, it := range items[:min(len(items), 200)] {
+		if text := cmp.Or(it.Text, it.Name); !it.Hidden && !it.Unlisted && text != "" {
+			words = append(words, text)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// ReadBack returns what became of text that was typed into a field. A password field shows only its length, if that.
+func ReadBack(before Item, after *Tree, text string) *adapters.Field {
+	now, err := after.Find(before.Ref)
+	if err != nil || before.Secret && now.Value == "" && text != "" {
+		return nil
+	}
+	field := &adapters.Field{Before: before.Value, After: now.Value, Restricted: before.Role == "spinbutton"}
+	if before.Secret && utf8.RuneCountInString(now.Value) == utf8.RuneCountInString(text) {
+		field.After = text
+	}
+	return field
 }

@@ -32,7 +32,11 @@ func engineCommand() *cobra.Command {
 			}
 			was, err := e.Stop(cmd.Context())
 			if err == nil {
-				fmt.Println(map[bool]string{true: "The engine is stopped.", false: "The engine was not running."}[was])
+				said := "The engine was not running."
+				if was {
+					said = "The engine is stopped."
+				}
+				fmt.Println(said)
 			}
 			return err
 		},

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/report"
 	"github.com/uidebug/uidebug/internal/targets"
@@ -119,4 +120,18 @@ func isTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
 
 func terminal(f *os.File) *report.Terminal {
 	return &report.Terminal{Out: f, Color: isTerminal(f) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// firstTarget returns the project's first target of an adapter, if it has one.
+func (c *cli) firstTarget(adapter string) (t config.Target, err error) {
+	settings, err := config.Load(c.dir)
+	if err != nil {
+		return t, err
+	}
+	for _, e := range settings.Targets {
+		if e.Value.Adapter == adapter {
+			return e.Value, nil
+		}
+	}
+	return t, nil
 }

@@ -26,17 +26,17 @@ func (p *pipeline) addFlags(command *cobra.Command) {
 	flags.StringVar(&p.baseline, "baseline", "", "an earlier findings.json; only findings that it lacks fail the run")
 }
 
-// run returns the findings of a run on the server, or else on this machine.
-func (p *pipeline) run(ctx context.Context, c *cli, request client.Request) (doc *finding.Document, err error) {
+// run returns the findings of a run on the server, or else on this machine. With a refusal, nothing is run.
+func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refusal error) (doc *finding.Document, err error) {
 	var baseline *finding.Document
 	if p.baseline != "" {
 		if baseline, err = readFindings(p.baseline); err != nil {
-			return nil, fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
+			refusal = fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
 		}
 	}
 	var out ci.Out
 	if p.out != "" {
-		if out, err = ci.Prepare(p.out, c.dir); err != nil {
+		if out, err = ci.Prepare(p.out, c.dir, p.baseline); err != nil {
 			return nil, err
 		}
 	}
@@ -52,9 +52,12 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request) (doc
 		}
 		return err
 	}
-	if p.server == "" {
+	switch {
+	case refusal != nil:
+		err = refusal
+	case p.server == "":
 		err = c.withProject(ctx, func(project *client.Client) error { return on(project) })
-	} else {
+	default:
 		err = p.remotely(request, on)
 	}
 	// A job that publishes the folder must find the reason there, and not an earlier run's verdict.

@@ -59,19 +59,18 @@ func (c *cli) runCommand() *cobra.Command {
 		Example: `  uidebug run localhost:3000
   uidebug run localhost:3000 --goal "add a lamp to the cart" --criteria 'testid=cart-count text "1"'
   uidebug run --target web --as admin --steps checkout.steps`,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if cmd.Flags().Changed("goal") && strings.TrimSpace(request.Goal) == "" {
-				return errors.New("--goal is empty")
-			}
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			var refusal error
 			if audit {
 				request.Mode = string(run.Audit)
 			}
 			if request.Criteria = strings.Join(criteria, "\n"); cmd.Flags().Changed("steps") {
-				if request.Steps, err = readSteps(stepsFile); err != nil {
-					return err
-				}
+				request.Steps, refusal = readSteps(stepsFile)
 			}
-			doc, err := job.run(cmd.Context(), c, request)
+			if cmd.Flags().Changed("goal") && strings.TrimSpace(request.Goal) == "" {
+				refusal = errors.New("--goal is empty")
+			}
+			doc, err := job.run(cmd.Context(), c, request, refusal)
 			switch {
 			case doc == nil:
 			case asJSON:
@@ -167,4 +166,13 @@ func statusOf(ctx context.Context, doc *finding.Document) error {
 		return exitFault
 	}
 	return exitNoVerdict
+}
+
+// sayAwaited tells the user what a start will wait for them to do.
+func sayAwaited(project any, request client.Request) {
+	if local, isLocal := project.(*client.Client); isLocal {
+		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+			fmt.Fprintln(os.Stderr, "uidebug: waiting:", plain.Line(awaited))
+		}
+	}
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/logbook"
@@ -33,8 +34,7 @@ func (a App) Owns(address string) bool {
 
 // IsLoopback reports whether an address is on this machine.
 func IsLoopback(address string) bool {
-	host := hostOf(address)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
+	return listen.IsLoopback(hostOf(address))
 }
 
 // SameSite reports whether two addresses have the same registrable domain.

@@ -1,9 +1,7 @@
 package check
 
 import (
-	"cmp"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -64,18 +62,4 @@ func Echoes(c adapters.Console, x adapters.Exchange) bool {
 		return false
 	}
 	return aboutRequests.MatchString(c.Text) || x.Status != 0 && strings.Contains(c.Text, fmt.Sprint(x.Status))
-}
-
-// BuildError is the rule build-error, for what a dev server could not compile.
-func BuildError(message string, at adapters.Location) finding.Finding {
-	f := finding.New(finding.BuildError, path.Base(strings.Split(at.URL, "?")[0]), "The app does not build: "+message, "")
-	f.Clues.File = at
-	return f
-}
-
-// Crash is the rule uncaught-error for an app that has died.
-func Crash(c adapters.Crash) finding.Finding {
-	f := finding.New(finding.UncaughtError, "crash "+Stable(c.What), "The app crashed: "+plain.Clip(plain.Line(c.What), 400), cmp.Or(c.Detail, App{}.trace(c.Stack)))
-	f.Clues.Stack = c.Stack
-	return f
 }

@@ -35,8 +35,9 @@ type Out struct {
 
 var ourScreenshot = regexp.MustCompile(`^\d{3,}-[a-z0-9-]+\.jpg$`)
 
-// Prepare makes the folder, and removes an earlier run's files, which could pass for this one's. Others stay.
-func Prepare(dir, project string) (Out, error) {
+// Prepare makes the folder, and removes an earlier run's files, which could pass for this one's. Others stay,
+// and so does the baseline.
+func Prepare(dir, project, baseline string) (Out, error) {
 	dir, err := filepath.Abs(dir)
 	out := Out{Folder: evidence.Folder(dir)}
 	if err == nil {
@@ -46,6 +47,9 @@ func Prepare(dir, project string) (Out, error) {
 		return out, fmt.Errorf("cannot write to --out: %w", err)
 	}
 	stale := []string{summaryFile, junitFile, annotationsFile, evidence.Report, evidence.Replay}
+	if baseline, _ = filepath.Abs(baseline); baseline != out.Folder.Path(evidence.Findings) {
+		stale = append(stale, evidence.Findings)
+	}
 	pictures, _ := os.ReadDir(out.Folder.Path(evidence.Screenshots))
 	for _, e := range pictures {
 		if ourScreenshot.MatchString(e.Name()) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -43,8 +44,8 @@ func (c *Client) Call(ctx context.Context, id string, call run.Call) (run.Reply,
 func (c *Client) whileAlive(ctx context.Context, r Run) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
-		for pause(ctx, aliveEvery) == nil {
-			if _, open, err := c.Current(ctx, r.ID); !open && err == nil && pause(ctx, aliveEvery) == nil {
+		for adapters.Sleep(ctx, aliveEvery) == nil {
+			if _, open, err := c.Current(ctx, r.ID); !open && err == nil && adapters.Sleep(ctx, aliveEvery) == nil {
 				cancel(ErrEnded)
 			}
 		}
@@ -94,7 +95,7 @@ func (c *Client) end(ctx context.Context, r Run, why string) error {
 
 // awaitClose waits until the run's process has taken it off the register.
 func (c *Client) awaitClose(ctx context.Context, l line) {
-	for tick := 1; pause(ctx, 5*time.Millisecond) == nil; tick++ {
+	for tick := 1; adapters.Sleep(ctx, 5*time.Millisecond) == nil; tick++ {
 		if _, open, err := c.Current(ctx, l.id); !open || err != nil {
 			return
 		}

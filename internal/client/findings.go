@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/journal"
@@ -84,7 +85,7 @@ func (c *Client) Findings(ctx context.Context, id string, wait time.Duration, pr
 			}
 			told = time.Now()
 		}
-		if err := pause(ctx, retryEvery); err != nil {
+		if err := adapters.Sleep(ctx, retryEvery); err != nil {
 			return nil, err
 		}
 	}

@@ -60,7 +60,9 @@ func newID() (string, error) {
 	}
 	defer lock.Close()
 	path, stamp, count := filepath.Join(dir, "last-run"), time.Now().Format("2006-01-02_15-04-05-"), 0
-	if last, _ := os.ReadFile(path); len(last) > len(stamp) && string(last[:len(stamp)]) == stamp {
+	// The clock goes back in autumn, and on a flight west.
+	if last, _ := os.ReadFile(path); evidence.IsID(string(last)) && string(last) > stamp {
+		stamp = string(last[:len(stamp)])
 		count, _ = strconv.Atoi(string(last[len(stamp):]))
 	}
 	id := fmt.Sprintf("%s%04d", stamp, count+1)

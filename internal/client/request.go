@@ -32,9 +32,7 @@ type Request struct {
 	Lane                string
 	Replace, Look, Heal bool
 	// Unattended is set if nobody is there to drive a manual run.
-	Unattended bool
-	// Detach has a team's endpoint answer before the target is open.
-	Detach                   bool
+	Unattended               bool
 	Timeout, Linger, WaitFor time.Duration
 }
 

@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -11,13 +12,9 @@ import (
 	temporal "go.temporal.io/sdk/client"
 
 	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/run"
 )
-
-// OpenError means that a run began and could not open its target. It has a report that says so.
-type OpenError struct{ ID, Why string }
-
-func (e *OpenError) Error() string { return e.Why }
 
 // Start begins a run, and returns once its target is open and signed in. With an error, the run has an ID only if it began.
 func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
@@ -46,7 +43,7 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 	}
 	if status.Failure != "" {
 		c.awaitClose(ctx, l)
-		return own.Run, &OpenError{ID: own.ID, Why: status.Failure}
+		return own.Run, errors.New(status.Failure)
 	}
 	return own.Run, nil
 }
@@ -86,7 +83,8 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			_ = os.MkdirAll(own.Folder, 0o755)
 			_ = shelf.Prune(settings.KeepRuns, func(id string) bool {
 				_, open, err := c.Current(ctx, id)
-				return open || err != nil
+				// One with no verdict may be that of another user of this folder.
+				return open || err != nil || !shelf.Folder(id).Has(evidence.Findings) && shelf.Folder(id).WrittenWithin(24*time.Hour)
 			})
 			return own, nil
 		}

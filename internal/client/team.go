@@ -14,6 +14,7 @@ import (
 	"go.temporal.io/api/workflowservice/v1"
 	temporal "go.temporal.io/sdk/client"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/queue"
 	"github.com/uidebug/uidebug/internal/store"
@@ -116,7 +117,7 @@ func (t *Team) staffed(ctx context.Context, need queue.Need) error {
 				return nil
 			}
 		}
-		if time.Now().After(deadline) || pause(ctx, 250*time.Millisecond) != nil {
+		if time.Now().After(deadline) || adapters.Sleep(ctx, 250*time.Millisecond) != nil {
 			return errors.New(need.Unmet())
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/journal"
@@ -41,7 +42,7 @@ func (p *TeamProject) Findings(ctx context.Context, id string, wait time.Duratio
 			progress(doc)
 			told = time.Now()
 		}
-		if err := pause(ctx, min(viewLife, time.Until(deadline))); err != nil {
+		if err := adapters.Sleep(ctx, min(viewLife, time.Until(deadline))); err != nil {
 			return nil, err
 		}
 	}

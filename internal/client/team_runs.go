@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -105,7 +106,7 @@ func (p *TeamProject) Start(ctx context.Context, request Request) (Run, error) {
 	}
 	started := Run{Spec: start.Spec}
 	p.views.keep(p.keyOf(started.ID, ""), held{holder: holder{Outline: run.Outline{ID: started.ID, Mode: started.Mode, Target: started.Target, As: started.As}}})
-	if request.Detach {
+	if request.Unattended {
 		return started, nil
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
@@ -114,9 +115,9 @@ func (p *TeamProject) Start(ctx context.Context, request Request) (Run, error) {
 	case err != nil:
 		started.Waiting = "The target is not open yet."
 	case status.ID != started.ID:
-		return started, &OpenError{ID: started.ID, Why: "the run was ended: " + replaced}
+		return started, errors.New("the run was ended: " + replaced)
 	case status.Failure != "":
-		return started, &OpenError{ID: started.ID, Why: status.Failure}
+		return started, errors.New(status.Failure)
 	case status.Queued:
 		started.Waiting = queuedNote
 	}
@@ -188,7 +189,7 @@ func (p *TeamProject) End(ctx context.Context, id, why string) (string, error) {
 	if err == nil {
 		err = l.stop(ctx, why)
 	}
-	for deadline := time.Now().Add(callLimit); err == nil; err = pause(ctx, 100*time.Millisecond) {
+	for deadline := time.Now().Add(callLimit); err == nil; err = adapters.Sleep(ctx, 100*time.Millisecond) {
 		if h, err := l.holder(ctx); err == nil && h.ID != id {
 			p.views.forget(p.keyOf(id, ""))
 			_, err = p.Findings(ctx, id, 0, nil)

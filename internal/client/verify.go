@@ -12,6 +12,7 @@ import (
 
 	temporal "go.temporal.io/sdk/client"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -70,7 +71,7 @@ func (l line) verify(ctx context.Context, queue string, request run.Verify) (*fi
 		return nil, fmt.Errorf("cannot start the verification: %w", err)
 	}
 	result := finding.NoVerification()
-	for err = execution.Get(ctx, result); transient(err) && pause(ctx, retryEvery) == nil; {
+	for err = execution.Get(ctx, result); transient(err) && adapters.Sleep(ctx, retryEvery) == nil; {
 		err = execution.Get(ctx, result)
 	}
 	if ctx.Err() != nil {
@@ -108,13 +109,8 @@ func (c *Client) placeVerification(spec *run.Spec, settings *config.Config) (err
 	}
 	shelf := evidence.Shelf(filepath.Join(settings.ProjectDir(c.Dir), "verifications"))
 	spec.Folder, spec.Scratch = string(shelf.Folder(spec.ID)), filepath.Join(state, "verifying", spec.ID)
-	ids := shelf.IDs()
-	for _, id := range ids[:max(0, len(ids)-settings.KeepRuns)] {
-		// One that was written to just now may be that of a browser that is being kept.
-		if info, err := os.Stat(shelf.Folder(id).Path(evidence.Journal)); err != nil || time.Since(info.ModTime()) > 10*time.Minute {
-			_ = os.RemoveAll(string(shelf.Folder(id)))
-		}
-	}
+	// One that was written to just now may be that of a browser that is being kept.
+	_ = shelf.Prune(settings.KeepRuns, func(id string) bool { return shelf.Folder(id).WrittenWithin(10 * time.Minute) })
 	// A process that was killed leaves its browser's files.
 	left, _ := os.ReadDir(filepath.Dir(spec.Scratch))
 	for _, e := range left {

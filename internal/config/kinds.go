@@ -2,10 +2,12 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/queue"
 )
 
 // This file is what follows from a target's kind.
@@ -71,3 +73,24 @@ func discovered(name string) (Target, bool) {
 	}
 	return t, where != ""
 }
+
+// Need is what a run of the target needs of a team's worker.
+func (t Target) Need() (queue.Need, error) {
+	need := queue.Need{Capability: queue.Chrome, Label: t.Host, Device: t.ADBSerial}
+	switch {
+	case t.Adapter == "tab" || t.Adapter == "bridge":
+		return need, fmt.Errorf("target %q is a %s on a developer's own machine, which a team's worker cannot reach; use `uidebug mcp` there", t.Name, t.Adapter)
+	case t.Adapter == "desktop" || t.Adapter == "electron" && !t.Attached():
+		if need.Capability = queue.X11; t.IsWayland() {
+			need.Capability = queue.Wayland
+		}
+	case t.Adapter == "android" && t.Attached():
+		need.Capability = queue.Android
+	case t.Adapter == "android":
+		need.Capability = queue.Emulator
+	}
+	return need, nil
+}
+
+// Movable reports whether another host could go on with a run of the target.
+func (t Target) Movable() bool { return t.Adapter == "browser" && !t.Attached() && t.Profile == "" }

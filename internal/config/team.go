@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/queue"
 )
 
 // This file is what a target means to a team's service, whose callers are not trusted as a laptop's user is.
@@ -69,22 +68,3 @@ func (t Target) Permit(verb string) error {
 	}
 	return fmt.Errorf(`%s is off on a team's endpoint; the operator can list it in the target's "allow"`, verb)
 }
-
-// Need is what a run of the target needs of a team's worker.
-func (t Target) Need() (queue.Need, error) {
-	need := queue.Need{Capability: queue.Chrome, Label: t.Host, Device: t.ADBSerial}
-	switch {
-	case t.Adapter == "tab" || t.Adapter == "bridge":
-		return need, fmt.Errorf("target %q is a %s on a developer's own machine, which a team's worker cannot reach; use `uidebug mcp` there", t.Name, t.Adapter)
-	case t.Adapter == "desktop" || t.Adapter == "electron" && !t.Attached():
-		need.Capability = map[bool]string{true: queue.Wayland, false: queue.X11}[t.IsWayland()]
-	case t.Adapter == "android" && t.Attached():
-		need.Capability = queue.Android
-	case t.Adapter == "android":
-		need.Capability = queue.Emulator
-	}
-	return need, nil
-}
-
-// Movable reports whether another host could go on with a run of the target.
-func (t Target) Movable() bool { return t.Adapter == "browser" && !t.Attached() && t.Profile == "" }

@@ -80,7 +80,10 @@ func reconnecting(mostDelay time.Duration) grpc.DialOption {
 type quieter struct{ slog.Handler }
 
 func (q quieter) Enabled(ctx context.Context, level slog.Level) bool {
-	return q.Handler.Enabled(ctx, map[bool]slog.Level{true: slog.LevelDebug, false: level}[level == slog.LevelInfo])
+	if level == slog.LevelInfo {
+		level = slog.LevelDebug
+	}
+	return q.Handler.Enabled(ctx, level)
 }
 
 func (q quieter) WithAttrs(attributes []slog.Attr) slog.Handler {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"time"
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -63,6 +64,12 @@ func (f Folder) Append(key string) (*os.File, error) {
 	return os.OpenFile(f.Path(key), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
 }
 
+// WrittenWithin reports whether the run has recorded anything in that time.
+func (f Folder) WrittenWithin(d time.Duration) bool {
+	info, err := os.Stat(f.Path(Journal))
+	return err == nil && time.Since(info.ModTime()) < d
+}
+
 // Seal writes findings.json, whose presence is what makes a run final.
 func (f Folder) Seal(doc *finding.Document) error {
 	return atomicfile.WriteSynced(f.Path(Findings), doc.JSON(), 0o644)
@@ -104,12 +111,12 @@ func (s Shelf) IDs() []string {
 	return ids
 }
 
-// Prune removes all but the newest keep runs. It spares those that are not final or not yet sent, and those that open reports.
-func (s Shelf) Prune(keep int, open func(id string) bool) error {
+// Prune removes all but the newest keep runs. It spares those that are not yet sent, and those that are in use.
+func (s Shelf) Prune(keep int, inUse func(id string) bool) error {
 	ids := s.IDs()
 	var errs []error
 	for _, id := range ids[:max(0, len(ids)-keep)] {
-		if s.Folder(id).Has(Findings) && !s.Folder(id).Has(Unsent) && !open(id) {
+		if !s.Folder(id).Has(Unsent) && !inUse(id) {
 			errs = append(errs, os.RemoveAll(string(s.Folder(id))))
 		}
 	}

@@ -6,15 +6,15 @@ import (
 	"strings"
 )
 
-// URIPrefix begins the name of a run's file that is the same on every machine.
-const URIPrefix = "uidebug://runs/"
+// uriPrefix begins the name of a run's file that is the same on every machine.
+const uriPrefix = "uidebug://runs/"
 
 // URI names one of a run's files.
-func URI(id, key string) string { return URIPrefix + id + "/" + key }
+func URI(id, key string) string { return uriPrefix + id + "/" + key }
 
 // ParseURI undoes URI.
 func ParseURI(uri string) (id, key string, ok bool) {
-	rest, ok := strings.CutPrefix(uri, URIPrefix)
+	rest, ok := strings.CutPrefix(uri, uriPrefix)
 	id, key, _ = strings.Cut(rest, "/")
 	return id, key, ok
 }

@@ -28,6 +28,8 @@ type World struct {
 	Errors []finding.Finding
 	// NoValues, if set, says why no field's value can be read.
 	NoValues error
+	// Secret, if set, tells a text that is kept out of every view.
+	Secret func(string) bool
 }
 
 // Result is the fate of a condition.
@@ -41,8 +43,11 @@ type Result struct {
 	Requests []adapters.Exchange
 }
 
+// everything is the limit of a second search, when the first was filled with near misses.
+const everything = 100_000
+
 // ErrSecret refuses a condition that would let its author guess a secret field's value.
-var ErrSecret = errors.New("a password or secret field's value cannot be checked")
+var ErrSecret = errors.New("a secret, or a password field's value, cannot be checked")
 
 // Check looks once. An element that the condition needs and that is not there is a locate.MissingError.
 func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
@@ -63,6 +68,8 @@ func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
 
 func (w World) check(ctx context.Context, c *steps.Cond) (Result, error) {
 	switch {
+	case w.Secret != nil && (w.Secret(c.Text) || c.Target != nil && w.Secret(c.Target.Name)):
+		return Result{}, ErrSecret
 	case c.Kind == steps.CondValue && w.NoValues != nil:
 		return Result{}, w.NoValues
 	case c.Kind == steps.CondRequest:
@@ -116,7 +123,12 @@ func (w World) request(c *steps.Cond) Result {
 	// Exact first: a 200 from /cart/suggestions must not cover for a 500 from /cart.
 	found := matching(func(path, address string) bool { return path == c.Text || address == c.Text })
 	if len(found) == 0 {
-		found = matching(func(_, address string) bool { return urlHas(address, c.Text) })
+		found = matching(func(path, address string) bool {
+			if strings.HasPrefix(c.Text, "/") && !strings.Contains(c.Text, "?") {
+				return strings.Contains(path+"/", strings.TrimSuffix(c.Text, "/")+"/") && urlHas(address, c.Text)
+			}
+			return urlHas(address, c.Text)
+		})
 	}
 	var r Result
 	var others []string
@@ -139,10 +151,10 @@ func (w World) request(c *steps.Cond) Result {
 }
 
 func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
-	page, err := w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text}, Limit: 50})
+	page, err := w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text, Prose: true}, Limit: 50})
 	shows := func(n adapters.Node) bool { return !n.Hidden && locate.Shows(n, c.Text) }
 	if err == nil && page.Next != 0 && !slices.ContainsFunc(page.Nodes, shows) {
-		page, err = w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text}, Limit: 100_000})
+		page, err = w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text, Prose: true}, Limit: everything})
 	}
 	switch {
 	case err != nil:
@@ -163,6 +175,9 @@ func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
 
 func (w World) presence(ctx context.Context, c *steps.Cond) (Result, error) {
 	m, err := locate.All(ctx, w.View, c.Target, locate.Anything, c.Number+30)
+	if err == nil && m.More && len(m.Shown) <= c.Number {
+		m, err = locate.All(ctx, w.View, c.Target, locate.Anything, everything)
+	}
 	absent := c.Kind == "hidden" || c.Kind == steps.CondCount && c.Number == 0
 	if missing := (*locate.MissingError)(nil); absent && errors.As(err, &missing) {
 		err = nil // What it would be in is gone as well.

@@ -248,7 +248,11 @@ func (a *agenda) next(screen session.Screen, leaving bool) *task {
 		case visible && !leaves:
 			score = []int{0, rank(t) / 3, -t.round, rank(t)}
 		case leaves:
-			score = []int{2, t.round, map[bool]int{false: 1}[visible]}
+			unseen := 1
+			if visible {
+				unseen = 0
+			}
+			score = []int{2, t.round, unseen}
 		}
 		if best == nil || slices.Compare(score, bestScore) < 0 {
 			best, bestScore = t, score

@@ -3,11 +3,11 @@ package export
 
 import (
 	_ "embed" // For the helpers.
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/steps"
 )
@@ -62,11 +62,8 @@ func Playwright(name, flow, address string) (string, error) {
 
 // literal writes a value as JavaScript.
 func literal(value any) string {
-	var b strings.Builder
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(b.String())
+	text, _ := plain.JSON(value)
+	return text
 }
 
 // typed writes a value that may hold secrets, which come from the environment.
@@ -118,7 +115,8 @@ var calls = map[string]string{
 	"hover": "hover()", "check": "check()", "uncheck": "uncheck()",
 }
 
-var keyNames = strings.NewReplacer("Ctrl", "Control", "ctrl", "Control", "Cmd", "Meta", "cmd", "Meta", "enter", "Enter", "Return", "Enter", "tab", "Tab", "escape", "Escape")
+var keyNames = strings.Fields(`Space Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft
+	ArrowRight ContextMenu F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 Shift Control Alt Meta`)
 
 func statement(s steps.Step) (string, error) {
 	if s.Verb == "click" && s.Target.At != nil {
@@ -130,6 +128,13 @@ func statement(s steps.Step) (string, error) {
 	text, target := literal(s.Value.Text()), "undefined"
 	if s.Target != nil {
 		target = query(s.Target)
+	}
+	if s.Verb == "press" {
+		held, last, err := adapters.ParseChord(s.Value.Text(), keyNames)
+		if err != nil {
+			return "", err
+		}
+		text = literal(strings.Join(append(held, last), "+"))
 	}
 	if call, ok := calls[s.Verb]; ok {
 		return "(await ui.find(" + target + "))." + call, nil
@@ -144,7 +149,7 @@ func statement(s steps.Step) (string, error) {
 		"scroll":   "ui.scroll(" + target + ", " + literal(s.Option) + ")",
 		"fill":     "(await ui.find(" + target + ", true)).fill(" + typed(s.Value) + ")",
 		"type":     "ui.page.keyboard.type(" + typed(s.Value) + ")",
-		"press":    "ui.page.keyboard.press(" + keyNames.Replace(text) + ")",
+		"press":    "ui.page.keyboard.press(" + text + ")",
 		"select":   "ui.select(" + target + ", " + text + ")",
 		"upload":   "ui.upload(" + target + ", " + text + ")",
 		"dialog":   "ui.answered()",

@@ -19,6 +19,7 @@ export async function drive(first, expect, base) {
   context.on('weberror', (thrown) => errors.push(String(thrown.error())));
   context.on('console', (line) => line.type() === 'error' && line.args().length > 0 && errors.push(line.text()));
   context.on('response', (response) => responses.push(response) && response.status() >= 500 && errors.push(`${response.url()} ${response.status()}`));
+  context.on('requestfailed', (request) => request.failure()?.errorText !== 'net::ERR_ABORTED' && /fetch|xhr/.test(request.resourceType()) && errors.push(`${request.url()} failed`));
   context.on('dialog', async (dialog) => {
     await (answer?.accept ?? /alert|beforeunload/.test(dialog.type()) ? dialog.accept(answer?.text || dialog.defaultValue()) : dialog.dismiss());
     answer = undefined;
@@ -42,7 +43,9 @@ export async function drive(first, expect, base) {
   /** @param {Query} query @param {boolean} [field] @returns {Promise<Locator | undefined>} all that it matches now */
   async function match(query, field = false) {
     const anchors = query.in && await (await match(query.in))?.all();
-    const scopes = query.in ? [...Array(12).keys()].flatMap((up) => (anchors ?? []).map((a) => a.locator(`xpath=.${'/..'.repeat(up)}`)))
+    // A container is never left: an OK behind a dialog is not in it.
+    const climb = /dialog|row$|list|table|grid$|form|group|region|article|navigation|main|menu$|tabpanel|toolbar/.test(query.in?.role ?? '') ? 1 : 12;
+    const scopes = query.in ? [...Array(climb).keys()].flatMap((up) => (anchors ?? []).map((a) => a.locator(`xpath=.${'/..'.repeat(up)}`)))
       : ui.page.frames().map((frame) => frame.locator(':root'));
     for (const reading of scopes.flatMap((scope) => readings(scope, query, field))) {
       const shown = reading.filter({ visible: true });
@@ -54,7 +57,23 @@ export async function drive(first, expect, base) {
   /** @param {string} text @param {string} part @returns {boolean} whether part is in text, and not as a piece of a longer number */
   function has(text, part) {
     const pattern = part.trim().replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replace(/\s+/g, '\\s*');
-    return new RegExp(`${/^\d/.test(part) ? '(?<!\\d)' : ''}${pattern}${/\d$/.test(part) ? '(?!\\d)' : ''}`, 'i').test(text);
+    const start = /^[$€£]?\d/.test(part) ? String.raw`(?<!(^|[^\w-])[-−][$€£]?)(?!(?<=\d[.,]?)\d)` : '';
+    return new RegExp(start + pattern + (/\d$/.test(part) ? String.raw`(?!\d|[.,](0?[1-9]|00\d))` : ''), 'i').test(text);
+  }
+
+  /** @param {string} address @param {string} part @returns {boolean} whether it matches; a path is not looked for in the query */
+  function urlHas(address, part) {
+    const { pathname, hash } = new URL(address);
+    if (part === '/') return pathname === '/' && !/^#\/./.test(hash);
+    return has(/^\/[^?#]*$/.test(part) ? `${decodeURI(pathname)} ${hash.split('?')[0]}` : `${address} ${decodeURI(address)}`, part);
+  }
+
+  /** @param {string | undefined} method @param {string} path @returns {number[]} the statuses of the requests that it means */
+  function statuses(method, path) {
+    const sent = responses.filter((r) => r.request().method() === method);
+    const exact = sent.filter((r) => r.url() === path || new URL(r.url()).pathname === path);
+    const whole = (/** @type {string} */ address) => !/^\/[^?]*$/.test(path) || `${new URL(address).pathname}/`.includes(path.replace(/\/?$/, '/'));
+    return (exact.length > 0 ? exact : sent.filter((r) => whole(r.url()) && urlHas(r.url(), path))).map((r) => r.status());
   }
 
   /** @param {Locator} scope @returns {Promise<string>} its text, names and values */
@@ -71,11 +90,11 @@ export async function drive(first, expect, base) {
     if (kind === 'hidden' || kind === 'count') return (await found?.count() ?? 0) === (number ?? 0);
     if (target && !found) return false;
     switch (kind) {
-      case 'url': return has(ui.page.url(), text);
+      case 'url': return urlHas(ui.page.url(), text);
       case 'title': return has(await ui.page.title(), text);
       case 'no errors': return errors.length === 0;
-      case 'request': return responses.some((r) => r.request().method() === method && r.url().includes(text) && r.status() === number);
-      case 'value': return await found?.inputValue() === text || await found?.locator('option:checked').filter({ hasText: text }).count() === 1;
+      case 'request': return statuses(method, text).includes(number ?? 0);
+      case 'value': return await found?.inputValue() === text || (await found?.locator('option:checked').allInnerTexts() ?? []).includes(text);
       case 'enabled': case 'disabled': return await found?.isEnabled() === (kind === 'enabled');
       case 'checked': case 'unchecked': return await found?.isChecked() === (kind === 'checked');
       case 'visible': return true;

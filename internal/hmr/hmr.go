@@ -155,7 +155,11 @@ func (s *Status) Text(place func(BuildError) string) string {
 	if s.tool == "" {
 		return "no dev server of Vite or webpack has connected to this page during the run\n"
 	}
-	text := s.tool + map[bool]string{true: ": connected\n", false: ": disconnected\n"}[s.connected]
+	state := ": disconnected\n"
+	if s.connected {
+		state = ": connected\n"
+	}
+	text := s.tool + state
 	if s.update == "" {
 		text += "no update yet\n"
 	} else {

@@ -33,6 +33,8 @@ type Entry struct {
 	Moved bool `json:"moved,omitempty"`
 	// Tried is a control that the audit is about to operate.
 	Tried string `json:"tried,omitempty"`
+	// Unchecked names a screen on which the page checks could not run, and says why.
+	Unchecked string `json:"unchecked,omitempty"`
 	// Ending closes the record: nothing that the run saw is missing from it.
 	Ending *run.Ending `json:"ending,omitempty"`
 }

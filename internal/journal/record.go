@@ -17,19 +17,20 @@ import (
 type Record struct {
 	Header Header
 	// Steps are in order, beginning with the opening if the run got that far.
-	Steps    []Step
-	Frames   map[int]Frame
-	Findings []finding.Finding
-	Ignored  map[string]bool
-	Files    []string
-	Usage    finding.Usage
-	Account  *Account
-	Coverage *finding.Coverage
-	Healed   []finding.Heal
-	Served   []string
-	Moves    int
-	Tried    map[string]bool
-	Ending   *run.Ending
+	Steps     []Step
+	Frames    map[int]Frame
+	Findings  []finding.Finding
+	Ignored   map[string]bool
+	Files     []string
+	Usage     finding.Usage
+	Account   *Account
+	Coverage  *finding.Coverage
+	Healed    []finding.Heal
+	Served    []string
+	Moves     int
+	Tried     map[string]bool
+	Unchecked string
+	Ending    *run.Ending
 }
 
 // Read returns what the run in folder has recorded so far.
@@ -99,6 +100,8 @@ func (r *Record) apply(e Entry) {
 		r.Moves++
 	case e.Tried != "":
 		r.Tried[e.Tried] = true
+	case e.Unchecked != "":
+		r.Unchecked = e.Unchecked
 	case e.Ending != nil:
 		r.Ending = e.Ending
 	}

@@ -34,33 +34,3 @@ func (l *Ledger) Explained(f finding.Finding) {
 		complete(&l.suspects[i])
 	}
 }
-
-// Remove drops a finding.
-func (l *Ledger) Remove(id string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.remove(id)
-}
-
-// Forget drops all findings, so that the same faults can be found anew.
-func (l *Ledger) Forget() {
-	for _, f := range l.All() {
-		l.Remove(f.ID)
-	}
-}
-
-// Lacks reports whether there is no finding with this id.
-func (l *Ledger) Lacks(id string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.index(id) < 0
-}
-
-// Restore takes in the findings that another host made, which the journal already has.
-func (l *Ledger) Restore(findings []finding.Finding) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, f := range findings {
-		l.entries = append(l.entries, &entry{Finding: f})
-	}
-}

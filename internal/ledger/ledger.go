@@ -199,6 +199,10 @@ func (l *Ledger) crowded(f finding.Finding) bool {
 func (l *Ledger) enter(f finding.Finding, known func(*entry)) {
 	switch i := l.index(f.ID); {
 	case l.silences(f):
+	// The app's own request may fail just as a third party's did.
+	case i >= 0 && f.Severity.Rank() > l.entries[i].Severity.Rank():
+		l.entries[i] = &entry{Finding: f, news: true}
+		l.save(l.entries[i])
 	case i >= 0:
 		known(l.entries[i])
 	case !l.crowded(f):
@@ -222,7 +226,9 @@ func (l *Ledger) silences(f finding.Finding) bool {
 		return false
 	}
 	// An image is seen first as a request, and only then as the element that a selector names.
-	l.remove(f.ID)
+	if i := l.index(f.ID); i >= 0 && l.entries[i].Element == nil && l.entries[i].URL == f.URL {
+		l.remove(f.ID)
+	}
 	if !l.ignored[f.ID] && len(l.ignored) < 1000 {
 		l.ignored[f.ID] = true
 		l.journal.Add(journal.Entry{Ignored: f.ID})
@@ -294,4 +300,34 @@ func (l *Ledger) list(keep func(*entry) bool) []finding.Finding {
 	}
 	finding.WorstFirst(found)
 	return found
+}
+
+// Remove drops a finding.
+func (l *Ledger) Remove(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.remove(id)
+}
+
+// Forget drops all findings, so that the same faults can be found anew.
+func (l *Ledger) Forget() {
+	for _, f := range l.All() {
+		l.Remove(f.ID)
+	}
+}
+
+// Lacks reports whether there is no finding with this id.
+func (l *Ledger) Lacks(id string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.index(id) < 0
+}
+
+// Restore takes in the findings that another host made, which the journal already has.
+func (l *Ledger) Restore(findings []finding.Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, f := range findings {
+		l.entries = append(l.entries, &entry{Finding: f})
+	}
 }

@@ -12,7 +12,7 @@ import (
 // View reads a UI: a live target's Snapshot, or a Frozen one.
 type View func(context.Context, adapters.Query) (*adapters.Snapshot, error)
 
-// Want is what a step needs of its element. It breaks ties between matches, and never adds one.
+// Want is what a step needs of its element. It breaks ties between matches. Only FileInput adds any: hidden inputs.
 type Want int
 
 // What a step may want.

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -51,26 +52,28 @@ func normal(s string) string {
 	return strings.Join(strings.Fields(s), " ")
 }
 
+// These match at a cut, which is written as a NUL, inside a number. A sign is a part of it, and a fraction of zeros is not.
+var (
+	splitsStart = regexp.MustCompile(`\p{Nd}[.,]?\x00\p{Nd}|(^|[^\pL\p{Nd}-])[-−](\x00\p{Sc}?|\p{Sc}\x00)\p{Nd}`)
+	splitsEnd   = regexp.MustCompile(`\p{Nd}\x00(\p{Nd}|[.,](0?[1-9]|00\d))`)
+)
+
 // Contains reports whether part is in text, ignoring case. A match never begins or ends in the middle of a number, so
-// that a count of 10 does not pass for "1".
+// that a count of 10 does not pass for "1", nor "$5.99" for "$5".
 func Contains(text, part string) bool {
 	if normal(part) == "" {
 		return strings.Contains(text, part)
 	}
 	text, part = strings.ToLower(normal(text)), strings.ToLower(normal(part))
-	first, size := utf8.DecodeRuneInString(part)
-	last, _ := utf8.DecodeLastRuneInString(part)
+	_, size := utf8.DecodeRuneInString(part)
 	for from := 0; ; {
 		i := strings.Index(text[from:], part)
 		if i < 0 {
 			return false
 		}
 		i += from
-		before, _ := utf8.DecodeLastRuneInString(text[:i])
-		after, _ := utf8.DecodeRuneInString(text[i+len(part):])
-		splitsStart := unicode.IsDigit(before) && unicode.IsDigit(first)
-		splitsEnd := unicode.IsDigit(last) && unicode.IsDigit(after)
-		if !splitsStart && !splitsEnd {
+		before, after := text[max(0, i-8):i], text[i+len(part):]
+		if !splitsStart.MatchString(before+"\x00"+part) && !splitsEnd.MatchString(part+"\x00"+after[:min(8, len(after))]) {
 			return true
 		}
 		from = i + size

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,8 +10,10 @@ import (
 
 	"github.com/openai/openai-go/v3/option"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/metrics"
+	"github.com/uidebug/uidebug/internal/plain"
 )
 
 const (
@@ -86,10 +87,8 @@ func (c *Client) persist(ctx context.Context, r Request, tries int) (*Answer, er
 		case try == tries || !failure.passing():
 			return nil, failure
 		}
-		select {
-		case <-time.After(min(max(backoff, failure.retryAfter), mostBackoff)):
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := adapters.Sleep(ctx, min(max(backoff, failure.retryAfter), mostBackoff)); err != nil {
+			return nil, err
 		}
 	}
 }
@@ -114,18 +113,16 @@ func (c *Client) once(ctx context.Context, r Request) (*Answer, *Error) {
 	if r.Tools != nil {
 		fields["tools"] = r.Tools
 	}
-	var body bytes.Buffer
-	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false)
 	failure := &Error{client: c, role: r.Role, model: r.Model}
-	if err := encoder.Encode(fields); err != nil {
+	body, err := plain.JSON(fields)
+	if err != nil {
 		return nil, failure.with(http.StatusBadRequest, err.Error())
 	}
 
 	// The typed response would drop unknown fields, and the errors that arrive with a 200.
 	var response *http.Response
 	api := c.api()
-	err := api.Post(ctx, "chat/completions", nil, &response, option.WithRequestBody("application/json", body.Bytes()), option.WithResponseInto(&response))
+	err = api.Post(ctx, "chat/completions", nil, &response, option.WithRequestBody("application/json", []byte(body)), option.WithResponseInto(&response))
 	if response == nil {
 		return nil, failure.with(0, err.Error())
 	}

@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -114,4 +115,13 @@ func Slug(s string) string {
 		return "x"
 	}
 	return strings.TrimRight(Head(strings.Join(words, "-"), 40), "-")
+}
+
+// JSON encodes a value on one line, and leaves <, > and & as they are.
+func JSON(value any) (string, error) {
+	var b strings.Builder
+	encoder := json.NewEncoder(&b)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return strings.TrimSuffix(b.String(), "\n"), err
 }

@@ -12,11 +12,13 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"github.com/uidebug/uidebug/internal/plain"
 )
 
-// MinLength is the length from which a secret is removed wherever it occurs. A shorter one, such as "admin", would
+// minLength is the length from which a secret is removed wherever it occurs. A shorter one, such as "admin", would
 // garble paths and headings, so it is removed only as a whole field or parameter value.
-const MinLength = 8
+const minLength = 8
 
 const tokenKeys = `code|token|access_?token|refresh_?token|id_?token|api_?key|signature|(?:\w*_|new|old|current|confirm)?password|(?:client_?)?secret|x-amz-[\w-]+`
 
@@ -57,7 +59,7 @@ func (r *Redactor) Add(secret string) {
 	if r.forms == nil {
 		r.forms, r.whole = map[string]string{}, map[string]bool{}
 	}
-	if utf8.RuneCountInString(secret) < MinLength {
+	if utf8.RuneCountInString(secret) < minLength {
 		for _, form := range spellings(secret) {
 			r.whole[form] = true
 		}
@@ -78,11 +80,8 @@ func (r *Redactor) Add(secret string) {
 }
 
 func spellings(secret string) []string {
-	var js strings.Builder
-	encoder := json.NewEncoder(&js)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(secret)
-	asJS := js.String()[1 : js.Len()-2]
+	js, _ := plain.JSON(secret)
+	asJS := js[1 : len(js)-1]
 	asGo, _ := json.Marshal(secret)
 	form := url.QueryEscape(secret)
 	percent := strings.ReplaceAll(form, "+", "%20")

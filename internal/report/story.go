@@ -64,7 +64,7 @@ func Story(doc *finding.Document) []byte {
 		b.WriteString("\n## Steps\n\n")
 		var lines []string
 		for i, s := range doc.Steps {
-			lines = append(lines, StepLine(i+1, s))
+			lines = append(lines, stepLine(i+1, s))
 		}
 		block(&b, lines)
 	}
@@ -99,8 +99,8 @@ func checkResult(c finding.Check) string {
 	return strings.TrimSuffix("did not hold: "+c.Note, ": ")
 }
 
-// StepLine is what became of a step, on one line.
-func StepLine(number int, s finding.Step) string {
+// stepLine is what became of a step, on one line.
+func stepLine(number int, s finding.Step) string {
 	line := fmt.Sprintf("%3d %-7s %s", number, stepFate(s), s.Step)
 	if s.Note != "" {
 		line += " (" + s.Note + ")"

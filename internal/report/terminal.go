@@ -101,7 +101,11 @@ func (t *Terminal) Result(doc *finding.Document) {
 		tone = yellow
 	}
 	t.printf("\n%s %s\n", t.paint(tone, headline(doc)+":"), plain.Line(gist(doc)))
-	for _, file := range [][2]string{{"report", doc.Report}, {"replay", doc.Evidence}, {"flow", map[bool]string{true: doc.Flow}[len(doc.Healed) > 0 || doc.Goal != ""]}} {
+	flow := ""
+	if len(doc.Healed) > 0 || doc.Goal != "" {
+		flow = doc.Flow
+	}
+	for _, file := range [][2]string{{"report", doc.Report}, {"replay", doc.Evidence}, {"flow", flow}} {
 		if file[1] != "" {
 			t.printf("  %s%*s%s\n", t.paint(dim, file[0]), 8-len(file[0]), "", file[1])
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
@@ -16,7 +17,9 @@ import (
 func (s *Session) act(ctx context.Context, call run.Call) (run.Reply, error) {
 	a, by := *call.Act, call.By
 	batch, err := steps.Parse(a.Steps, steps.MaxActLines)
-	if err != nil {
+	if err != nil && by == run.ByScript {
+		return run.Reply{Ending: &run.Ending{Reason: finding.Unverified, Why: s.Secrets.Text(err.Error())}}, err
+	} else if err != nil {
 		return run.Reply{}, fmt.Errorf("no step was taken: %w", err)
 	}
 	for _, step := range batch {

@@ -2,11 +2,8 @@ package session
 
 import (
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -14,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
@@ -25,8 +21,8 @@ import (
 
 func (s *Session) forTeam() bool { return s.Spec.Team != nil }
 
-// inBounds reports whether the driver, the explorer and a team's caller may go to an address.
-func (s *Session) inBounds(address string) bool {
+// InBounds reports whether the driver, the explorer and a team's caller may go to an address.
+func (s *Session) InBounds(address string) bool {
 	if s.forTeam() && s.Settings.Adapter == "browser" {
 		return s.Settings.Admit(address) == nil
 	}
@@ -43,7 +39,7 @@ func (s *Session) mayOpen(ctx context.Context, address string, by run.Author) er
 	switch {
 	case s.forTeam() && address != "about:blank" && s.Settings.Adapter == "browser":
 		return s.admit(ctx, address)
-	case (by == run.ByDriver || by == run.ByExplorer || s.forTeam() && address != "about:blank") && !s.inBounds(address):
+	case (by == run.ByDriver || by == run.ByExplorer || s.forTeam() && address != "about:blank") && !s.InBounds(address):
 		return fmt.Errorf("%s is outside the allowed origins (%s)", plain.Clip(address, 200), strings.Join(slices.Compact(slices.Clone(s.app.Allowed)), ", "))
 	}
 	return nil
@@ -93,33 +89,4 @@ func (s *Session) uploadable(name string) (string, error) {
 		return "", fmt.Errorf("there is no file %s; a relative path starts at the project's folder", path)
 	}
 	return path, nil
-}
-
-// awaitApp waits for an app that is still being deployed. Its host may meanwhile answer with an error of its own.
-func (s *Session) awaitApp(ctx context.Context) error {
-	if s.Spec.WaitFor == 0 || s.Spec.Loss != nil || !strings.HasPrefix(s.start, "http") {
-		return nil
-	}
-	for deadline := time.Now().Add(s.Spec.WaitFor); ; {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.start, nil)
-		if err != nil {
-			return err
-		}
-		request.Header.Set("Accept", "text/html")
-		last := "nothing answers there"
-		if response, err := s.httpClient().Do(request); err == nil {
-			_ = response.Body.Close()
-			if last = "it answers " + response.Status; response.StatusCode != http.StatusNotFound && response.StatusCode <= http.StatusInternalServerError {
-				return nil
-			}
-		} else if errors.As(err, new(*tls.CertificateVerificationError)) {
-			last = "its certificate is not trusted"
-		}
-		if time.Now().After(deadline) {
-			return fmt.Errorf("%s did not come up within %s: %s", s.start, s.Spec.WaitFor, last)
-		}
-		if err := adapters.Sleep(ctx, 500*time.Millisecond); err != nil {
-			return err
-		}
-	}
 }

@@ -50,7 +50,10 @@ type shot struct {
 
 func newCamera(s *Session, film adapters.Target) *camera {
 	c := &camera{s: s, film: film}
-	c.timer = time.AfterFunc(time.Hour, c.flush)
+	c.timer = time.AfterFunc(time.Hour, func() {
+		defer s.contain()
+		c.flush()
+	})
 	c.timer.Stop()
 	return c
 }

@@ -47,6 +47,11 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 		return run.Reply{}, err
 	}
 	j := s.judge(ctx, claim)
+	// What the driver misses after a move may be what the page lost in it.
+	moved := s.inherited != nil && s.inherited.LastStep() > 0
+	if moved && len(claim.Bugs) > 0 {
+		j.gaps = append(j.gaps, "it also reported a bug")
+	}
 	s.journal.Add(journal.Entry{Account: &journal.Account{
 		Passed: claim.Passed, Summary: plain.Clip(plain.Line(s.Secrets.Text(claim.Summary)), 1500),
 		Checks: j.checks, Unproven: strings.Join(j.gaps, "; "),
@@ -59,8 +64,7 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 		s.proof.rejected = true
 		return run.Reply{}, fmt.Errorf("the pass is not accepted: %s. Prove it with expect steps and report again, or report failed", strings.Join(objections, "; "))
 	}
-	// What the driver misses after a move may be what the page lost in it.
-	if s.inherited != nil && s.inherited.LastStep() > 0 {
+	if moved {
 		j.faults, claim.Bugs = nil, nil
 	}
 	for _, f := range j.faults {

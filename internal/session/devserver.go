@@ -71,7 +71,7 @@ func isUnbuilt(x adapters.Exchange) bool { return x.Type == "script" && x.Status
 func (s *Session) askWhyUnbuilt(ctx context.Context) {
 	var address string
 	s.watch.with(func() {
-		if address, s.watch.unbuilt = s.watch.unbuilt, ""; len(s.watch.hmr.Errors) > 0 || !s.inBounds(address) {
+		if address, s.watch.unbuilt = s.watch.unbuilt, ""; len(s.watch.hmr.Errors) > 0 || !s.InBounds(address) {
 			address = ""
 		}
 	})

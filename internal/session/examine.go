@@ -14,6 +14,8 @@ import (
 	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/replay"
 )
 
@@ -26,6 +28,7 @@ const (
 	lastingPoll = 150 * time.Millisecond
 	// maxPortraits bounds the pictures that one look at a screen may spend on contrast.
 	maxPortraits = 20
+	examineTries = 4
 )
 
 // screens is what the page checks have seen.
@@ -60,6 +63,7 @@ func (s *Session) examineWhenIdle() {
 	s.screens.idle = time.AfterFunc(delay, func() {
 		s.turn.Lock()
 		defer s.turn.Unlock()
+		defer s.contain()
 		if s.driving.Err() == nil && s.waiting.Load() == 0 {
 			// The run's end waits for this, since a look that is broken off would let a faulty screen pass.
 			s.examine(s.holding)
@@ -79,7 +83,7 @@ func (s *Session) examine(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	seen, err := target.Examine(ctx, adapters.Scope{Breakpoints: s.Spec.Widths != "", Watch: s.screens.watch})
+	seen, err := s.insist(ctx, target, adapters.Scope{Breakpoints: s.Spec.Widths != "", Watch: s.screens.watch})
 	defer func() { s.screens.stale = s.screens.stale || ctx.Err() != nil }()
 	if !s.Spec.Verifies {
 		defer s.explainNew(ctx)
@@ -115,6 +119,22 @@ func (s *Session) examine(ctx context.Context) {
 	if screen := routeOf(s.ledger.Now().URL) + " " + seen.Dialog; s.Spec.Widths != "" && !s.screens.swept[screen] {
 		s.screens.swept[screen] = true
 		s.sweep(ctx, target, seen.Breakpoints)
+	}
+}
+
+// insist examines the screen, and again if it was on its way to the next. One that stays unchecked is put on record,
+// so that the run cannot pass on it.
+func (s *Session) insist(ctx context.Context, target adapters.Examiner, scope adapters.Scope) (*adapters.Examination, error) {
+	for try := 1; ; try++ {
+		seen, err := target.Examine(ctx, scope)
+		var dialog *adapters.DialogError
+		if err == nil || errors.As(err, &dialog) || errors.Is(err, adapters.ErrLost) || s.watch.happened().hung != "" || adapters.Sleep(ctx, lastingPoll) != nil {
+			return seen, err
+		}
+		if try == examineTries {
+			s.journal.Add(journal.Entry{Unchecked: plain.Clip(plain.Line(s.Secrets.Text(s.ledger.Now().URL+": "+err.Error())), 400)})
+			return nil, err
+		}
 	}
 }
 

@@ -22,7 +22,7 @@ func (s *Session) sources() (*source.Resolver, adapters.Explainer, error) {
 	target, err := extra[adapters.Explainer](s, "say where its elements were written")
 	if s.resolver == nil {
 		s.resolver = &source.Resolver{
-			App: target, Project: s.Spec.Project, Workspace: s.Config.WorkspaceDir(s.Spec.Project), Owns: s.inBounds, Client: s.httpClient(),
+			App: target, Project: s.Spec.Project, Workspace: s.Config.WorkspaceDir(s.Spec.Project), Owns: s.InBounds, Client: s.httpClient(),
 		}
 	}
 	return s.resolver, target, err

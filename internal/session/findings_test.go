@@ -7,6 +7,7 @@ import (
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/verdict"
 )
 
 const oneFinding = "!finding: .*finding: "
@@ -113,5 +114,17 @@ func TestIgnoreSilencesAndCounts(t *testing.T) {
 	d.must(t, "click \"Go\"\nclick \"Later\"")
 	if r := record(t, d); len(r.Findings) != 1 || len(r.Ignored) != 2 {
 		t.Errorf("found %+v, ignored %v", r.Findings, r.Ignored)
+	}
+}
+
+func TestAScreenThatCannotBeCheckedDoesNotPass(t *testing.T) {
+	d := open(t, "", map[string]string{"home": `Hello<script>getComputedStyle=Element.prototype.getBoundingClientRect=Document.prototype.querySelectorAll=()=>{throw Error('no')}</script>`})
+	fixture.Match(t, verdict.Decide(run.Manual, record(t, d), run.Ending{}).Summary, "No verdict: the page checks could not run on .*/home")
+}
+
+func TestNoConditionNamesASecret(t *testing.T) {
+	d := open(t, `{"targets": {"web": {"adapter": "browser", "url": "SITE", "secrets": {"key": "hunter-22"}}}}`, map[string]string{"home": `Your key is hunter-22`})
+	for _, text := range []string{"{{key}}", "hunter-22"} {
+		fixture.Match(t, d.act(`expect no text "`+text+`"`).Text, "FAILED.*cannot be checked", "!hunter")
 	}
 }

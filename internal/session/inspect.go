@@ -3,7 +3,6 @@ package session
 import (
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -97,11 +96,8 @@ func (s *Session) inspect(ctx context.Context, asked run.Inspect) (string, error
 	if err := s.remember(reply, n); err != nil {
 		return "", fmt.Errorf("cannot store the inspection: %w", err)
 	}
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err = encoder.Encode(reply)
-	return text.String(), err
+	text, err := plain.JSON(reply)
+	return text + "\n", err
 }
 
 func (s *Session) place(ctx context.Context, n adapters.Node) placed {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -39,7 +38,7 @@ func (s *Session) signIn(ctx context.Context) error {
 	defer s.watch.muted.Store(false)
 	m := &move{Session: s, by: run.ByScript, view: s.view}
 	// A kept profile may still be signed in, perhaps as someone else.
-	if s.Settings.Profile != "" && !s.attached() {
+	if s.Settings.Profile != "" && !s.Attached() {
 		if err := m.send(ctx, adapters.Action{Verb: adapters.Forget, Text: s.app.Origin}); err != nil {
 			return err
 		}
@@ -96,7 +95,7 @@ func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Lo
 			}
 			for _, n := range found.Shown {
 				switch {
-				case m.forTeam() && !m.inBounds(n.Origin):
+				case m.forTeam() && !m.InBounds(n.Origin):
 					return fmt.Errorf("it is on %s, and a persona signs in only on an allowed origin", n.Origin)
 				case want == locate.Control:
 					return m.send(ctx, adapters.Action{Verb: adapters.Click, Ref: n.Ref})
@@ -114,19 +113,6 @@ func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Lo
 		return fmt.Errorf("on the login page, %s: %w; correct the persona in the config", plain.Quote(key), err)
 	}
 	return nil
-}
-
-// routeOf is the part of an address that tells one screen from another.
-func routeOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	route, _, _ := strings.Cut(u.Fragment, "?")
-	if !strings.HasPrefix(strings.TrimPrefix(route, "!"), "/") {
-		route = ""
-	}
-	return strings.TrimSuffix(u.Host+strings.TrimSuffix(u.Path, "/")+route, "/")
 }
 
 func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRoutes []string, submitted logbook.Mark) error {
@@ -172,10 +158,4 @@ func (s *Session) signedIn(ctx context.Context, persona config.Persona, formRout
 	}
 	found, err := locate.All(ctx, s.target.Snapshot, l, locate.Anything, 1)
 	return len(found.Shown) > 0, err
-}
-
-// pathOfRoute is an address's route on any host.
-func pathOfRoute(address string) string {
-	_, path, _ := strings.Cut(routeOf(address), "/")
-	return path
 }

@@ -6,14 +6,18 @@ import (
 	"context"
 	"fmt"
 	"image"
+	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/model"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
 )
 
 // maxImageSide keeps a picture under the size that clients and models refuse.
@@ -90,4 +94,31 @@ func (s *Session) ask(ctx context.Context, question string, picture []byte) (str
 	s.Spent(answer.Usage)
 	s.Log("vision: %s", answer.Text)
 	return cmp.Or(plain.Clip(strings.TrimSpace(answer.Text), 2000), "(the vision model gave no answer)"), nil
+}
+
+const glancePrompt = lookPrompt + "List only plain visual faults that a user would notice, such as broken layout, overlapping or cut-off content, " +
+	"or an error message. Write one a line, each beginning with \"- \". If there is none, answer NONE."
+
+// Glance asks the vision model about the screen, and makes findings of what it says.
+func (s *Session) Glance() error {
+	return s.exclusively(func(ctx context.Context) error {
+		reply, err := s.look(ctx, run.Look{})
+		if err != nil {
+			return err
+		}
+		key, _ := filepath.Rel(s.Spec.Folder, reply.Image)
+		picture, err := s.Folder.Get(key)
+		if err != nil {
+			return err
+		}
+		answer, err := s.ask(ctx, glancePrompt, picture)
+		for _, line := range steps.Lines(s.Secrets.Text(answer)) {
+			if text := bullet.ReplaceAllString(strings.TrimSpace(line), ""); text != strings.TrimSpace(line) && !strings.HasPrefix(strings.ToLower(text), "none") {
+				f := finding.New(finding.ReportedVisual, check.Stable(text), plain.Clip(plain.Line(text), 400), "")
+				f.Screenshot = key
+				s.ledger.Add(f)
+			}
+		}
+		return err
+	})
 }

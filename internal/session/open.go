@@ -3,11 +3,13 @@ package session
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/url"
+	"net/http"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
@@ -70,7 +72,7 @@ func (s *Session) configure() (err error) {
 		s.start = s.Settings.AppAddress()
 	} else if s.Settings.Adapter == "electron" || s.Settings.Adapter == "tab" {
 		s.start = "" // The window says where it is.
-	} else if s.start == "" && !s.attached() {
+	} else if s.start == "" && !s.Attached() {
 		return fmt.Errorf("target %q has no url; give one, or set it in the config", s.Settings.Name)
 	}
 	if s.setOrigin(s.start); s.forTeam() && s.start != "" && !s.Settings.Native() {
@@ -83,8 +85,6 @@ func (s *Session) configure() (err error) {
 func (s *Session) Looks() bool {
 	return s.Spec.Mode == run.Audit && (s.Spec.Look || s.Settings.Audit.Look)
 }
-
-func (s *Session) attached() bool { return !s.Settings.Restartable() }
 
 func (s *Session) setOrigin(address string) {
 	origin := config.Origin(address)
@@ -106,7 +106,7 @@ func (s *Session) beginRecord() (err error) {
 		Goal: s.Secrets.Known(s.Spec.Goal), Criteria: criteriaLines(s.Secrets.Known(s.Spec.Criteria)),
 		FailOn: finding.Severity(s.Config.FailOn),
 	}
-	if s.Spec.Verifies && s.Settings.UsualViewport() == "" || s.Spec.Verifies && s.attached() {
+	if s.Spec.Verifies && s.Settings.UsualViewport() == "" || s.Spec.Verifies && s.Attached() {
 		s.Header.Viewport, s.Spec.As = "", ""
 	}
 	s.journal.Add(journal.Entry{Header: &s.Header})
@@ -128,7 +128,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 		options.NoLinkLocal, options.FirstRef = true, (s.Spec.Team.Tenure-1)*refsPerTenure
 	}
 	if (s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam()) && !s.Settings.LooksOnly() {
-		options.Guard, options.GuardAll = s.admits, s.Spec.Mode == run.Audit && !s.Settings.Audit.Writes
+		options.Guard, options.GuardAll = s.letsThrough, s.Spec.Mode == run.Audit && !s.Settings.Audit.Writes
 	}
 	request := targets.Request{Target: s.Settings, Project: s.Spec.Project, Kept: s.Config.ProjectDir(s.Spec.Project), Common: options, Patience: s.Spec.WaitFor}
 	if s.target, err = targets.Open(ctx, request); err != nil {
@@ -169,7 +169,7 @@ func (s *Session) begin(ctx context.Context) error {
 		}
 	}
 	// Only a browser is sent to the run's address. The other kinds that have pages show their own.
-	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start))
+	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.Attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start))
 	if s.Spec.As == "" && showsIt {
 		s.ledger.Move(func(now *ledger.Moment) { now.URL = s.Secrets.Text(page.URL) })
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
@@ -216,29 +216,31 @@ func (s *Session) enter(ctx context.Context) error {
 	return nil
 }
 
-// address resolves what an open step names, against the app or the page in hand.
-func (s *Session) address(text string) (string, error) {
-	if text = strings.TrimSpace(text); s.Settings.Native() {
-		return map[bool]string{true: s.start, false: text}[text == "/"], nil
+// awaitApp waits for an app that is still being deployed. Its host may meanwhile answer with an error of its own.
+func (s *Session) awaitApp(ctx context.Context) error {
+	if s.Spec.WaitFor == 0 || s.Spec.Loss != nil || !strings.HasPrefix(s.start, "http") {
+		return nil
 	}
-	base, _ := url.Parse(s.start)
-	u, err := url.Parse(text)
-	if host, _, _ := strings.Cut(text, "/"); err != nil || u.Opaque != "" && u.Scheme != "about" || host == "localhost" {
-		clean, err := config.CleanURL(text)
+	for deadline := time.Now().Add(s.Spec.WaitFor); ; {
+		request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.start, nil)
 		if err != nil {
-			return "", err
+			return err
 		}
-		u, _ = url.Parse(clean)
+		request.Header.Set("Accept", "text/html")
+		last := "nothing answers there"
+		if response, err := s.httpClient().Do(request); err == nil {
+			_ = response.Body.Close()
+			if last = "it answers " + response.Status; response.StatusCode != http.StatusNotFound && response.StatusCode <= http.StatusInternalServerError {
+				return nil
+			}
+		} else if errors.As(err, new(*tls.CertificateVerificationError)) {
+			last = "its certificate is not trusted"
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("%s did not come up within %s: %s", s.start, s.Spec.WaitFor, last)
+		}
+		if err := adapters.Sleep(ctx, 500*time.Millisecond); err != nil {
+			return err
+		}
 	}
-	if base != nil {
-		u = base.ResolveReference(u)
-	}
-	// An Electron app has schemes of its own, and its adapter knows which to refuse.
-	if _, err := config.CleanURL(u.String()); err != nil && u.String() != "about:blank" && s.Settings.Adapter != "electron" {
-		return "", err
-	}
-	if login := s.Settings.DebugLogin; login != nil && s.app.Allowed.Allows(u.String()) && !u.Query().Has(login.Param) {
-		u.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+url.QueryEscape(login.Param)+"=true", "&")
-	}
-	return u.String(), nil
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/plain"
@@ -58,9 +56,6 @@ func (s *Session) exclusively(f func(context.Context) error) error {
 	return f(s.driving)
 }
 
-// InBounds reports whether the explorer may go to an address.
-func (s *Session) InBounds(address string) bool { return s.inBounds(address) }
-
 // Start is the address that the run began at.
 func (s *Session) Start() string { return s.start }
 
@@ -93,7 +88,11 @@ func (s *Session) Try(p Probe) (result Probed) {
 // prepare makes the audit's next step a safe one.
 func (s *Session) prepare(p Probe) {
 	if !s.Settings.Audit.Writes && p.Verb != "open" && s.can(adapters.CanHold) {
-		s.writes.arm(map[bool]string{true: holdAll, false: holdRemote}[p.Risky])
+		hold := holdRemote
+		if p.Risky {
+			hold = holdAll
+		}
+		s.writes.arm(hold)
 	}
 	if p.Verb == "fill" {
 		s.watch.invent(p.Value.Text())
@@ -130,7 +129,7 @@ func (s *Session) Restart(address string) error {
 		s.watch.muted.Store(true)
 		defer s.watch.muted.Store(false)
 		var actions []adapters.Action
-		if !s.attached() {
+		if !s.Attached() {
 			actions = append(actions, adapters.Action{Verb: adapters.Tidy})
 		}
 		// Opening a fragment of the page in hand would not load it anew. And a page may still have a write to send.
@@ -138,7 +137,7 @@ func (s *Session) Restart(address string) error {
 			actions = append(actions, adapters.Action{Verb: adapters.Open, Text: "about:blank", Hold: s.writes.holding()})
 		}
 		// Where someone is signed in, the browser's state is what keeps them so.
-		if s.Spec.As == "" && s.Settings.Profile == "" && !s.attached() {
+		if s.Spec.As == "" && s.Settings.Profile == "" && !s.Attached() {
 			actions = slices.Insert(actions, 0, adapters.Action{Verb: adapters.Forget, Text: s.app.Origin})
 		}
 		for _, action := range actions {
@@ -230,31 +229,4 @@ func (s *Session) Cover(c finding.Coverage) {
 		c.Left[i] = plain.Clip(plain.Line(s.Secrets.Text(line)), 300)
 	}
 	s.journal.Add(journal.Entry{Coverage: &c})
-}
-
-const glancePrompt = lookPrompt + "List only plain visual faults that a user would notice, such as broken layout, overlapping or cut-off content, " +
-	"or an error message. Write one a line, each beginning with \"- \". If there is none, answer NONE."
-
-// Glance asks the vision model about the screen, and makes findings of what it says.
-func (s *Session) Glance() error {
-	return s.exclusively(func(ctx context.Context) error {
-		reply, err := s.look(ctx, run.Look{})
-		if err != nil {
-			return err
-		}
-		key, _ := filepath.Rel(s.Spec.Folder, reply.Image)
-		picture, err := s.Folder.Get(key)
-		if err != nil {
-			return err
-		}
-		answer, err := s.ask(ctx, glancePrompt, picture)
-		for _, line := range steps.Lines(s.Secrets.Text(answer)) {
-			if text := bullet.ReplaceAllString(strings.TrimSpace(line), ""); text != strings.TrimSpace(line) && !strings.HasPrefix(strings.ToLower(text), "none") {
-				f := finding.New(finding.ReportedVisual, check.Stable(text), plain.Clip(plain.Line(text), 400), "")
-				f.Screenshot = key
-				s.ledger.Add(f)
-			}
-		}
-		return err
-	})
 }

@@ -148,7 +148,10 @@ func (s *Session) finishPending(ctx context.Context, by run.Author) (rest []step
 	var told strings.Builder
 	failed := false
 	for _, step := range from.cut {
-		fate := map[bool]string{true: "ok", false: "FAILED"}[step.OK]
+		fate := "FAILED"
+		if step.OK {
+			fate = "ok"
+		}
 		if failed = failed || !step.OK && !step.Unknown; step.Unknown {
 			fate = "UNKNOWN"
 		}

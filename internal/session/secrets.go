@@ -2,8 +2,8 @@ package session
 
 import (
 	"fmt"
-	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/redact"
@@ -72,15 +72,7 @@ func (s *Session) storedValue(area, key, value string) string {
 	return s.Secrets.Field(key, value)
 }
 
-// resolve returns where a link on the page at base leads.
-func resolve(base, href string) string {
-	from, err := url.Parse(base)
-	if err != nil {
-		return href
-	}
-	to, err := from.Parse(href)
-	if err != nil {
-		return href
-	}
-	return to.String()
+// isSecret reports whether a text holds a secret, or the placeholder of one.
+func (s *Session) isSecret(text string) bool {
+	return s.Secrets.Known(text) != text || slices.ContainsFunc(s.Settings.Secrets.Names(), func(name string) bool { return strings.Contains(text, "{{"+name+"}}") })
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -137,6 +138,14 @@ func (s *Session) Log(format string, args ...any) {
 	if s.agentLog != nil {
 		text := s.Secrets.Text(fmt.Sprintf(format, args...))
 		_, _ = fmt.Fprintf(s.agentLog, "%s %s\n", time.Now().Format("15:04:05.000"), plain.Clip(plain.Line(text), 4000))
+	}
+}
+
+// contain is deferred by work on a timer, whose panic would take the process's other runs down with it.
+func (s *Session) contain() {
+	if fault := recover(); fault != nil {
+		s.Log("panic: %v %s", fault, debug.Stack())
+		s.journal.Add(journal.Entry{Unchecked: "one screen, as uidebug has a bug; logs/agent.log has the stack"})
 	}
 }
 

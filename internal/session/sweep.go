@@ -38,7 +38,7 @@ func (s *Session) sweep(ctx context.Context, target adapters.Examiner, breakpoin
 		if width < least || width > most || shows[width] != nil || len(shows) >= maxProbes || resize(width) != nil {
 			return
 		}
-		seen, err := target.Examine(ctx, adapters.Scope{LayoutOnly: true})
+		seen, err := s.insist(ctx, target, adapters.Scope{LayoutOnly: true})
 		if err != nil {
 			return
 		}

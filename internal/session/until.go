@@ -25,7 +25,7 @@ var errorRules = []string{finding.UncaughtError, finding.ConsoleError, finding.F
 var refusals = []int{400, 401, 403, 409, 422, 429}
 
 func (s *Session) world(view locate.View, c *steps.Cond, since logbook.Mark) expect.World {
-	w := expect.World{View: view}
+	w := expect.World{View: view, Secret: s.isSecret}
 	if s.Settings.LooksOnly() {
 		w.NoValues = browser.ErrLookOnly
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/steps"
 )
 
 // verbs says what each verb of the step language does.
@@ -151,7 +152,7 @@ func (m *move) clear(context.Context) error {
 
 func (m *move) wait(ctx context.Context) error {
 	if m.step.Cond != nil {
-		return m.until(ctx, waitLimit)
+		return m.until(ctx, steps.MaxWait)
 	}
 	if err := adapters.Sleep(ctx, m.step.Pause); err != nil {
 		return err
@@ -162,7 +163,6 @@ func (m *move) wait(ctx context.Context) error {
 
 const (
 	expectLimit = 5 * time.Second
-	waitLimit   = 30 * time.Second
 )
 
 func (m *move) expect(ctx context.Context) error { return m.until(ctx, expectLimit) }

@@ -64,15 +64,15 @@ func (w *writes) list() (held []string) {
 
 func (w *writes) anyHeld() bool { return len(w.list()) > 0 }
 
-// admits is the browser's guard: it keeps the driver and the explorer on the app, and holds back the explorer's writes.
-func (s *Session) admits(r browser.Request) bool {
-	if s.forTeam() && (r.Top && s.Settings.Adapter == "browser" && !s.inBounds(r.URL) || config.IsLinkLocal(r.URL)) {
+// letsThrough is the browser's guard: it keeps the driver and the explorer on the app, and holds back the explorer's writes.
+func (s *Session) letsThrough(r browser.Request) bool {
+	if s.forTeam() && (r.Top && s.Settings.Adapter == "browser" && !s.InBounds(r.URL) || config.IsLinkLocal(r.URL)) {
 		return false
 	}
 	if !s.confined.Load() {
 		return true
 	}
-	if r.Top && !s.inBounds(r.URL) {
+	if r.Top && !s.InBounds(r.URL) {
 		return false
 	}
 	hold := s.writes.holding()

@@ -31,7 +31,9 @@ func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy
 		state := "ok"
 		detail, err := try()
 		if err != nil {
-			state, detail, healthy = map[bool]string{true: "FAIL", false: "warn"}[essential], err.Error(), healthy && !essential
+			if state, detail = "warn", err.Error(); essential {
+				state, healthy = "FAIL", false
+			}
 		}
 		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, plain.Line(name), plain.Line(detail))
 	}

@@ -73,7 +73,11 @@ func Init(dir string, out io.Writer) error {
 		if err != nil {
 			return fmt.Errorf("cannot update .gitignore: %w", err)
 		}
-		say(map[bool]string{true: "added    %s/ to .gitignore", false: "kept     .gitignore, which covers %s/"}[added], filepath.ToSlash(inside))
+		line := "kept     .gitignore, which covers %s/"
+		if added {
+			line = "added    %s/ to .gitignore"
+		}
+		say(line, filepath.ToSlash(inside))
 	}
 	_, err = io.WriteString(out, snippet)
 	return err

@@ -29,7 +29,10 @@ func tabPort(t config.Target) (*tab.Port, error) {
 
 var tabKind = kind{
 	capabilities: func(t config.Target) []adapters.Capability {
-		return map[bool][]adapters.Capability{true: browser.Capabilities(), false: browser.LookOnlyCapabilities()}[t.Control]
+		if t.Control {
+			return browser.Capabilities()
+		}
+		return browser.LookOnlyCapabilities()
 	},
 	problem: func(r Request) error {
 		_, err := tabPort(r.Target)

@@ -9,6 +9,7 @@ import (
 	"go.temporal.io/api/serviceerror"
 	"go.temporal.io/sdk/client"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -83,7 +84,7 @@ func (t *Tenure) Begin(ctx context.Context, step int) error {
 		if t.beat(ctx, token) == nil && t.silence() < lease {
 			return nil
 		}
-		if !pause(ctx, 20*time.Millisecond) {
+		if adapters.Sleep(ctx, 20*time.Millisecond) != nil {
 			return ctx.Err()
 		}
 	}
@@ -92,7 +93,7 @@ func (t *Tenure) Begin(ctx context.Context, step int) error {
 // watchFence lets go of a run that has moved or closed while this worker was out of touch.
 func (t *Tenure) watchFence() {
 	// The first answer may come before the workflow has heard that we took the run.
-	for refusals := 0; refusals < 2 && pause(t.alive, 500*time.Millisecond); {
+	for refusals := 0; refusals < 2 && adapters.Sleep(t.alive, 500*time.Millisecond) == nil; {
 		if t.silence() < askAfter {
 			refusals = 0
 		} else if own, err := t.ask(); !own && (err == nil || errors.As(err, new(*serviceerror.NotFound))) {

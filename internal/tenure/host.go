@@ -22,8 +22,8 @@ import (
 	"github.com/uidebug/uidebug/internal/store"
 )
 
-// ErrFull refuses a run that another worker, or this one later, must take.
-var ErrFull = errors.New("the worker has no slot free")
+// errFull refuses a run that another worker, or this one later, must take.
+var errFull = errors.New("the worker has no slot free")
 
 // Host is one worker process. It is safe for concurrent use.
 type Host struct {
@@ -89,12 +89,12 @@ func (h *Host) Reserve(spec run.Spec, workflow string) error {
 			if !t.settled.IsZero() {
 				t.end()
 			}
-			return ErrFull
+			return errFull
 		}
 	}
 	switch {
 	case busy >= h.Slots || h.draining:
-		return ErrFull
+		return errFull
 	case busy+len(lingering) >= h.Slots:
 		lingering[0].end()
 	}

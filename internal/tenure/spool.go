@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/metrics"
@@ -121,7 +122,7 @@ func (t *Tenure) persist(ctx context.Context, try func(context.Context) error) e
 	defer cancel()
 	defer context.AfterFunc(t.alive, cancel)()
 	for {
-		if err := try(ctx); err == nil || !pause(ctx, pushEvery/2) {
+		if err := try(ctx); err == nil || adapters.Sleep(ctx, pushEvery/2) != nil {
 			return err
 		}
 	}

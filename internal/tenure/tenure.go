@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/store"
 )
@@ -93,21 +94,11 @@ func (t *Tenure) handOver() {
 	t.Log.Info("handing the run over")
 	ctx, cancel := context.WithTimeout(t.alive, handOverLimit)
 	defer cancel()
-	for between := false; !between && pause(ctx, 10*time.Millisecond); {
+	for between := false; !between && adapters.Sleep(ctx, 10*time.Millisecond) == nil; {
 		t.with(func() { t.leaving, between = true, t.recorded >= t.begun })
 	}
 	ctx, cancel = context.WithTimeout(t.alive, handOverLimit)
 	defer cancel()
 	_ = t.Flush(ctx)
 	t.Release()
-}
-
-// pause waits, and reports whether there is any point in going on.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -42,6 +42,9 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	if lost := byLoss(mode, r, reason); lost != "" {
 		reason, why = finding.HostLost, lost
 	}
+	if reason == "" && r.Unchecked != "" {
+		reason, why = finding.Unverified, "the page checks could not run on "+r.Unchecked
+	}
 	bug := slices.IndexFunc(blocking, func(f finding.Finding) bool { return f.Rule != finding.FailedCheck })
 
 	var v Verdict

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
@@ -60,7 +61,7 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 		if stop(); ending == nil {
 			return b, nil
 		}
-		if p.discard(b); !isDown(ending.Why) || time.Now().After(patience) || !pause(ctx, 2*retryEvery) {
+		if p.discard(b); !isDown(ending.Why) || time.Now().After(patience) || adapters.Sleep(ctx, 2*retryEvery) != nil {
 			return nil, errors.New(ending.Why)
 		}
 	}

@@ -112,7 +112,7 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 	}
 	// A fault that took a while is given as long again, and a fifth more.
 	if late := time.Duration(f.Recheck.LateMS) * time.Millisecond; late > 300*time.Millisecond && len(probes) > 0 && !isInspection(f) {
-		pause(ctx, late+late/5)
+		_ = adapters.Sleep(ctx, late+late/5)
 	}
 	return nil
 }
@@ -149,7 +149,7 @@ func (r *replay) reacquire(ctx context.Context, was *adapters.Identity) *adapter
 	for deadline := time.Now().Add(elementPatience); ; {
 		found := r.Reacquire(*was)
 		ready := found != nil && (!found.Node.Hidden || r.original.Recheck.Cause == adapters.CauseHidden)
-		if ready || time.Now().After(deadline) || !pause(ctx, retryEvery/5) {
+		if ready || time.Now().After(deadline) || adapters.Sleep(ctx, retryEvery/5) != nil {
 			return found
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/electron"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/run"
@@ -76,7 +77,7 @@ func verify(ctx context.Context, s *session.Session, c run.Case, f finding.Findi
 		stop()
 		cancel()
 		changed := r.change()
-		if lagging := changed == "" && edited || r.down; lagging && !s.Lost() && time.Now().Before(patience) && pause(ctx, retryEvery) {
+		if lagging := changed == "" && edited || r.down; lagging && !s.Lost() && time.Now().Before(patience) && adapters.Sleep(ctx, retryEvery) == nil {
 			continue
 		}
 		switch {
@@ -108,14 +109,4 @@ func unverifiable(f finding.Finding) string {
 		return "it showed long after the last step, so no step is known to bring it on"
 	}
 	return ""
-}
-
-// pause waits, and reports whether there is any point in going on.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -1,6 +1,6 @@
 // Runs the page checks, and brings what they find into view to be photographed. Each rule is a file in checks/.
 
-/** @typedef {{el: Element, what: string, key?: string, other?: string, severity?: string, lasting?: boolean, ink?: object, svg?: string,
+/** @typedef {{el: Element, what: string, key?: string, other?: string, lasting?: boolean, ink?: object, svg?: string,
  *   suspects?: () => Suspect[], also?: Element, place?: Element}} Sighting
  * what: the end of a sentence about el; key: what tells this cause from others, if not el's kind; other: text that
  * what ends by quoting; lasting: a fault only if it stays; ink, svg: what the adapter needs to confirm it; suspects: the styles

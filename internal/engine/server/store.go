@@ -12,7 +12,7 @@ import (
 	"github.com/uidebug/uidebug/internal/engine"
 )
 
-// openStore returns the settings of a usable database at path. The file holds only the runs that are open, so one
+// openStore returns the settings of a usable database at path. Nothing in it is needed once a run has ended, so one
 // that cannot be read is replaced.
 func openStore(path string) (*config.SQL, error) {
 	if !usable(path) {

@@ -5,36 +5,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/bridge"
 	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/adapters/tab"
 	"github.com/uidebug/uidebug/extension"
-	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/home"
-	"github.com/uidebug/uidebug/internal/plain"
 )
-
-// firstTarget returns the project's first target of an adapter, if it has one.
-func (c *cli) firstTarget(adapter string) (t config.Target, err error) {
-	settings, err := config.Load(c.dir)
-	if err != nil {
-		return t, err
-	}
-	for _, e := range settings.Targets {
-		if e.Value.Adapter == adapter {
-			return e.Value, nil
-		}
-	}
-	return t, nil
-}
 
 func (c *cli) pairCommand() *cobra.Command {
 	var reset bool
@@ -91,44 +72,4 @@ func pair(ctx context.Context, port int, reset bool) error {
 	}
 	fmt.Println(`Paired. Add a target {"adapter": "tab"} to the config, and press uidebug's button in your app's tab.`)
 	return nil
-}
-
-func (c *cli) bridgeCommand() *cobra.Command {
-	var port uint16
-	var origins []string
-	cmd := &cobra.Command{
-		Use: "bridge", Short: "Relay between debug-bridge apps and agents, with no run", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			target, err := c.firstTarget("bridge")
-			if err != nil {
-				return err
-			}
-			server, err := bridge.Listen(cmp.Or(int(port), target.Port, bridge.UsualPort), append(origins, target.URL)...)
-			if err != nil {
-				return err
-			}
-			fmt.Printf("Relaying at ws://localhost:%d/debug?role=agent&sessionId=ID; %s\n", server.Port, bridge.Options{Port: server.Port, Session: target.Session, URL: target.URL}.Invitation())
-			for known := map[string]bridge.App{}; adapters.Sleep(cmd.Context(), 200*time.Millisecond) == nil; {
-				for _, app := range server.Apps() {
-					if known[app.Session] != app {
-						known[app.Session] = app
-						fmt.Println(plain.Clip(plain.Line(fmt.Sprintf("session %s: %s at %s", app.Session, app.Name, config.Origin(app.URL))), 300))
-					}
-				}
-			}
-			return nil
-		},
-	}
-	cmd.Flags().Uint16Var(&port, "port", 0, "the port (default: the bridge target's, else 4000)")
-	cmd.Flags().StringArrayVar(&origins, "origin", nil, "an origin besides localhost whose pages may connect")
-	return cmd
-}
-
-// sayAwaited tells the user what a start will wait for them to do.
-func sayAwaited(project any, request client.Request) {
-	if local, isLocal := project.(*client.Client); isLocal {
-		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
-			fmt.Fprintln(os.Stderr, "uidebug: waiting:", plain.Line(awaited))
-		}
-	}
 }

@@ -17,23 +17,23 @@ import (
 // This file is what a verification may ask of a session.
 
 // Attached reports whether the target is someone's own, which a verification must neither reload nor resize.
-func (s *Session) Attached() bool { return s.attached() }
+func (s *Session) Attached() bool { return !s.Settings.Restartable() }
 
 // Afresh forgets what has been found and done. The page checks pass over the known faults. On a managed target an open
 // step must follow.
 func (s *Session) Afresh(address string, known map[string]bool) error {
-	if !s.attached() {
+	if !s.Attached() {
 		if err := s.Restart(address); err != nil {
 			return err
 		}
 	}
 	return s.exclusively(func(ctx context.Context) (err error) {
 		s.watch.with(func() {
-			if s.watch.hmr.Errors, s.watch.logged = nil, nil; !s.attached() {
+			if s.watch.hmr.Errors, s.watch.logged = nil, nil; !s.Attached() {
 				s.watch.served = served.Log{}
 			}
 		})
-		if s.resized && !s.attached() {
+		if s.resized && !s.Attached() {
 			width, height, _ := steps.ParseViewport(s.Header.Viewport)
 			_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
 		}
@@ -125,7 +125,7 @@ type Aftermath struct {
 func (s *Session) Settle(watch int, page string) (a Aftermath, err error) {
 	err = s.exclusively(func(ctx context.Context) error {
 		now, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
-		if err == nil && now.Dialog != nil && !s.attached() {
+		if err == nil && now.Dialog != nil && !s.Attached() {
 			_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "dismiss", Hold: s.writes.holding()})
 		}
 		if err != nil {

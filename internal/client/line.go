@@ -173,12 +173,3 @@ func transient(err error) bool {
 		errors.As(err, new(*serviceerror.DeadlineExceeded)) || errors.As(err, new(*serviceerror.WorkflowNotReady)) ||
 		errors.As(err, new(*temporal.WorkflowUpdateServiceTimeoutOrCanceledError))
 }
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

@@ -1,0 +1,111 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
+)
+
+// send passes an action to the target, and adds what came of it to the step's outcome.
+func (m *move) send(ctx context.Context, action adapters.Action) error {
+	if action.Hold = m.writes.holding(); m.Tether != nil && action.Verb != adapters.Settle {
+		if err := m.Tether.Begin(ctx, m.number); err != nil {
+			return err
+		}
+	}
+	o, err := m.target.Act(ctx, action)
+	if err != nil {
+		return err
+	}
+	for _, socket := range o.Held {
+		m.writes.note("a message to " + m.Secrets.Text(socket))
+	}
+	o.Effect, o.Fleeting = o.Effect || m.outcome.Effect, append(m.outcome.Fleeting, o.Fleeting...)
+	if m.outcome.Box != nil {
+		o.Box, o.Scrolled = m.outcome.Box, m.outcome.Scrolled
+	}
+	m.outcome = *o
+	return nil
+}
+
+func (m *move) patience() time.Duration {
+	switch m.by {
+	case run.ByScript, run.ByVerifier:
+		return scriptPatience
+	case run.ByExplorer:
+		return explorerPatience
+	}
+	return livePatience
+}
+
+// perform sends an action that needs no element.
+func (m *move) perform(ctx context.Context, action adapters.Action) error {
+	return m.retry(ctx, m.patience(), func() error { return m.send(ctx, action) })
+}
+
+// on calls do with the step's element, once that is there and ready.
+func (m *move) on(ctx context.Context, want locate.Want, do func(adapters.Node) error) error {
+	try := func() error {
+		m.node = nil
+		n, err := locate.One(ctx, m.view, m.step.Target, want)
+		if err != nil {
+			return err
+		}
+		if m.node = &n; !m.named {
+			m.written.Target = m.durable(m.step.Target, n)
+		}
+		m.announce()
+		m.watch.with(func() { m.watch.during.acted = &n })
+		defer m.watch.with(func() { m.watch.during.acted = nil })
+		return do(n)
+	}
+	err := m.retry(ctx, m.patience(), try)
+	// An element that is there and hidden has not been renamed: that is the app's doing.
+	if missing := (*locate.MissingError)(nil); !m.Spec.Heal || m.by != run.ByScript || !errors.As(err, &missing) || len(missing.Hidden) > 0 {
+		return err
+	}
+	if why := m.heal(ctx, want); why != nil {
+		return fmt.Errorf("%w; it was not healed: %s", err, why.Error())
+	}
+	return m.retry(ctx, m.patience(), try)
+}
+
+// durable replaces a locator that holds a ref, which means nothing in another run.
+func (m *move) durable(l *steps.Locator, n adapters.Node) *steps.Locator {
+	for part := l; part != nil; part = part.In {
+		if part.Ref != 0 && m.sight.shown != nil {
+			return locate.Durable(n, m.sight.shown.Nodes)
+		}
+	}
+	return l
+}
+
+// retry calls try until it works, for as long as its failure means that nothing was sent and that waiting may help.
+func (m *move) retry(ctx context.Context, patience time.Duration, try func() error) error {
+	for deadline := time.Now().Add(patience); ; {
+		err := try()
+		var missing *locate.MissingError
+		var dialog *adapters.DialogError
+		switch {
+		case errors.As(err, &dialog) && dialog.Dialog.Kind == "alert" && time.Now().Before(deadline):
+			// An alert has only one answer, and its text has been reported.
+			if _, err := m.target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "accept"}); err != nil {
+				return err
+			}
+			continue
+		case errors.As(err, &missing) && missing.Locator.Ref != 0 && len(missing.Hidden) == 0:
+			return err
+		case err == nil, errors.As(err, new(faultError)), isSlip(err) && !errors.Is(err, adapters.ErrStale), time.Now().After(deadline):
+			return err
+		}
+		if err := adapters.Sleep(ctx, retryEvery); err != nil {
+			return err
+		}
+	}
+}
