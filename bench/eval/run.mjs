@@ -12,7 +12,7 @@ const { values: options } = parseArgs({
     model: { type: 'string' }, only: { type: 'string' }, turns: { type: 'string', default: '12' }, timeout: { type: 'string', default: '300' },
     out: { type: 'string', default: 'tmp/eval' },
     // With criteria each goal gets its condition too. A scripted run takes the suite's own steps, and so checks the suite.
-    criteria: { type: 'boolean' }, scripted: { type: 'boolean' },
+    criteria: { type: 'boolean' }, scripted: { type: 'boolean' }, plain: { type: 'boolean' },
   },
 });
 
@@ -47,7 +47,7 @@ function score(doc, broken, reached) {
 }
 
 mkdirSync(options.out, { recursive: true });
-writeFileSync(`${options.out}/.ui-debugger-mcp.json`, JSON.stringify({ models: { driver: options.model }, maxSteps: Number(options.turns), keepRuns: 1000, workspace: 'runs' }));
+writeFileSync(`${options.out}/.ui-debugger-mcp.json`, JSON.stringify({ models: { driver: options.model, plain: options.plain }, maxSteps: Number(options.turns), keepRuns: 1000, workspace: 'runs' }));
 /** @type {Record<string, any>[]} */
 const rows = [];
 for (const name of options.only?.split(',') ?? Object.keys(apps)) {

@@ -33,10 +33,11 @@ type goal struct {
 
 func startGoal(t *testing.T, settings string, start Args, answers ...Answer) goal {
 	t.Helper()
-	g := goal{site: NewSite(t, map[string]string{"form": form, "away": "Elsewhere", "noisy": `<script>console.error('early')</script>` + form}), model: NewModel(t, answers...)}
+	g := goal{site: NewSite(t, map[string]string{"form": form, "away": "Elsewhere", "counter": counter, "noisy": `<script>console.error('early')</script>` + form}), model: NewModel(t, answers...)}
 	g.Agent = Serve(t, Project(t, settings), "OPENAI_BASE_URL="+g.model.URL)
 	page, _ := start["url"].(string)
-	start["url"], start["goal"] = g.site.URL+"/"+cmp.Or(page, "form"), "Save a name"
+	asked, _ := start["goal"].(string)
+	start["url"], start["goal"] = g.site.URL+"/"+cmp.Or(page, "form"), cmp.Or(asked, "Save a name")
 	g.Call("start_debug", start)
 	return g
 }
@@ -64,7 +65,11 @@ func TestTheVerdictIsComputed(t *testing.T) {
 		{"proven once it is asked to", "", []Answer{Act(`click "Save"`), Pass(), Act(`expect text "RESULT saved"`), Pass()}, "", "Passed", ""},
 		{"after a 500", "", []Answer{save("crash"), Pass()}, finding.BugsFound, "500", "failed-request"},
 		{"after naming the 500", "", []Answer{save("crash"), Act(`expect request POST "/status/500" 500`), Pass()}, finding.BugsFound, "500", "failed-request"},
-		{"on a check that always held", "", []Answer{Act(`expect text "Name"`), Pass()}, "", "already held before the run acted", ""},
+		{"with no action", `text "Name"`, []Answer{Pass()}, finding.Unverified, "none was taken", ""},
+		{"with no action, which is no fault of the app's", `text "saved Ada"`, []Answer{Pass()}, finding.Unverified, "does not hold yet", ""},
+		{"after a slip, which is no fault of the app's", `text "saved Ada"`, []Answer{Act(`fill "Name" "Ada"`, `click "Submit"`), Pass()}, finding.Unverified, "does not hold yet", ""},
+		{"on a check that always held", "", []Answer{Act(`click "Save"`, `expect text "Name"`), Pass()}, finding.Unverified, "none shows a result", ""},
+		{"on a criterion that always held", `text "Name"`, []Answer{Act(`click "Save"`), Pass()}, "", "already held before the run acted", ""},
 		{"its own slip is no bug", "", []Answer{Act(`click "Submit"`), save("Ada"), Pass()}, "", "Passed", ""},
 		{"giving up", "", []Answer{reports(`{"status":"failed","summary":"Lost.","bugs":["None"]}`)}, finding.Unverified, "did not reach the goal", ""},
 		{"a bug of its own", "", []Answer{reports(`{"status":"failed","summary":"Bad.","bugs":[{"detail":"The total is wrong"}]}`)}, finding.BugsFound, "total is wrong", "reported-bug"},
@@ -82,6 +87,56 @@ func TestTheVerdictIsComputed(t *testing.T) {
 			}
 		})
 	}
+}
+
+const counter = `<p>Count: <b id=n></b></p><button onclick="n.textContent = sessionStorage.n = +n.textContent + 1">More</button>
+	<button onclick="n.textContent--">Less</button>
+	<script>n.textContent = sessionStorage.n ?? 0</script>`
+
+func TestAPassIsDoubted(t *testing.T) {
+	more, one, two := `click "More"`, `expect text "Count: 1"`, `expect text "Count: 2"`
+	for _, c := range []struct {
+		name, goal string
+		answers    []Answer
+		reason     finding.Reason
+		summary    string
+	}{
+		{"not if the goal only looks", "Is there a count?", []Answer{Act(`expect text "Count: 0"`)}, "", "already held"},
+		{"with no reload", "Raise it, and see that it survives a reload", []Answer{Act("reload", more, one)}, finding.Unverified, "about a reload"},
+		{"not after a reload", "Raise it, and see that it survives a reload", []Answer{Act(more, "reload", one)}, "", "Passed"},
+		{"if the number is made to fit", "Raise it", []Answer{Act(more, two), Act(one)}, finding.Unverified, "changed to match the page"},
+		{"if the number has only changed", "Raise it", []Answer{Act(more, `expect no text "Count: 0"`)}, finding.Unverified, "only that a number changed"},
+		{"if its last check failed", "Raise it", []Answer{Act(more, one, `expect text "Done"`)}, finding.Unverified, "its last check"},
+		{"whatever the goal's language", "Erhöhe die Zahl", []Answer{Act(more, `expect text "Count"`)}, finding.Unverified, "none shows a result"},
+		{"if it takes a second try", "Raise it", []Answer{Act(more, two), Act(more, two)}, finding.Unverified, "action was repeated"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			startGoal(t, "", Args{"url": "counter", "goal": c.goal}, append(c.answers, Pass())...).Verdict(c.reason, c.summary)
+		})
+	}
+}
+
+func TestAModelThatCallsNoToolsIsShownExamples(t *testing.T) {
+	steps := Say("1. fill \"Name\" \"Ada\"\n2. Click on the \"Save\" button.\nexpect text \"saved Ada\"")
+	for name, c := range map[string]struct {
+		settings string
+		before   []Answer
+	}{
+		"by the config":       {`{"models": {"plain": true}}`, nil},
+		"when it only talks":  {"", []Answer{Say("I will save a name."), Say("Saving is easy.")}},
+		"when it refuses any": {"", []Answer{Raw(404, `{"error":{"message":"No endpoints found that support tool use"}}`)}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			g := startGoal(t, c.settings, Args{"criteria": `text "saved Ada"`}, append(c.before, steps, Say("report passed"))...)
+			g.Verdict("", "1 check held")
+			Match(t, g.model.Requests()[len(c.before)], `Extra seats.*You can:\\nfill \\"Name.*Goal: Save a name\\nEnd with: expect text`, `!"tools"`)
+		})
+	}
+	plain := `{"models": {"plain": true}}`
+	startGoal(t, plain, Args{}, steps, Say("report passed")).Verdict(finding.Unverified, "give criteria")
+	startGoal(t, plain, Args{"goal": `Save the name "Ada"`, "criteria": `text "saved"`}, Say(`click "Save"`), Say("report passed")).Verdict(finding.Unverified, "nothing was typed")
+	startGoal(t, plain, Args{"url": "counter", "criteria": `text "Count: 1"`}, Say("click \"More\"\nclick \"More\"\nclick \"Less\""), Say("report passed")).
+		Verdict(finding.Unverified, "both up and down")
 }
 
 func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {

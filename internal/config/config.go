@@ -53,6 +53,8 @@ type Models struct {
 	Vision   string `json:"vision"`
 	Summary  string `json:"summary"`
 	Fallback string `json:"fallback"`
+	// Plain has the driver write steps as text from its first turn, and not call tools.
+	Plain bool `json:"plain"`
 }
 
 // Target is one app to debug. A key's "for" tag lists the adapters that take it.

@@ -41,6 +41,7 @@ func (t *turn) decide(s *session.Session, asked run.Turn, made []model.Call) {
 			continue
 		}
 		if c.claim != nil {
+			c.claim.Plain = t.Plain
 			c.Conclude, _ = json.Marshal(c.claim)
 			// A report with something to say about the app stands, even on the last turn.
 			if c.claim.Passed || len(c.claim.Bugs) > 0 {

@@ -51,9 +51,11 @@ func FuzzReport(f *testing.F) {
 func TestCallsThatAreWrittenAsText(t *testing.T) {
 	for text, want := range map[string]string{
 		`<tool_call>[{"name": "act", "arguments": {"steps": "back"}}]</tool_call>`:                        `[{ act {"steps": "back"}}]`,
-		"<think>click \"No\"</think>I will:\n1. `click \"Add\"`\n- act: expect text \"1\"\nreport passed": `[{ act {"steps":["click \"Add\"","expect text \"1\""]}}]`,
-		"**Report: failed** - the total is 16":                                                            `[{ report {"status":"failed","summary":"the total is 16"}}]`,
-		"The test passed, so click on the button. {not json":                                              `[]`,
+		"<think>click \"No\"</think>I will:\n1. `click \"Add\"`\n- act: expect text \"1\"\nreport passed": `[{ act {"steps":"click \"Add\"\nexpect text \"1\""}}]`,
+		"1. Click on the \"Add\" button to add it.\nfill Name\nclick \"Save\"":                            `[{ act {"steps":"Click \"Add\"\nfill Name\nclick \"Save\""}}]`,
+		`expect listitem "Mug"`:                              `[{ act {"steps":"expect listitem \"Mug\" visible"}}]`,
+		"**Report: failed** - the total is 16":               `[{ report {"status":"failed","summary":"the total is 16"}}]`,
+		"The test passed, so click on the button. {not json": `[]`,
 	} {
 		if got := fmt.Sprint(written(text)); got != want {
 			t.Errorf("%q gives %s", text, got)

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/journal"
@@ -31,8 +32,11 @@ const (
 const inProse = "Write the next steps, one a line and nothing else; or end with `report passed` or `report failed` and why."
 
 // toolsFor returns the tools' schemas. The last turn has only report, which is the last of them.
-func toolsFor(last bool) json.RawMessage {
-	if !last {
+func toolsFor(t turn) json.RawMessage {
+	if t.Plain {
+		return nil
+	}
+	if t.Last == nil {
 		return tools
 	}
 	var all []json.RawMessage
@@ -50,6 +54,8 @@ func (t *turn) compose(s *session.Session, past []turn) {
 		notes = append(notes, "New message from the developer, which takes priority: "+t.Messages[i])
 	}
 	switch {
+	case t.Plain:
+		notes = append(notes, t.plainNotes(past)...)
 	case t.Last != nil:
 		notes = append(notes, "This is your last turn. Call report now, with what you have found.")
 	case len(past) > 0 && len(past[len(past)-1].Calls) == 0:
@@ -67,11 +73,18 @@ func (t *turn) compose(s *session.Session, past []turn) {
 			}
 		}
 	}
-	if results != nil {
-		t.Input = []model.Message{model.Text("user", strings.Join(results, "\n")+"\n"+inProse)}
+	if results != nil && !t.Plain {
+		results = append(results, inProse)
 	}
-	if len(past) == 0 || grown(append(past, *t)) > compactAt {
-		t.Fresh, t.Input = true, []model.Message{model.Text("user", briefing(s, past))}
+	if results != nil {
+		t.Input = []model.Message{model.Text("user", strings.TrimSpace(strings.Join(results, "\n")))}
+	}
+	if len(past) == 0 || t.Plain != past[len(past)-1].Plain || grown(append(past, *t)) > compactAt {
+		brief := briefing
+		if t.Plain {
+			brief = plainBriefing
+		}
+		t.Fresh, t.Input = true, []model.Message{model.Text("user", brief(s, past))}
 	}
 	if len(notes) == 0 {
 		return
@@ -102,6 +115,12 @@ func briefing(s *session.Session, past []turn) string {
 		}
 		fmt.Fprintf(&b, "%d. %s\n", i+1, criterion)
 	}
+	return b.String() + background(s, past) + "\n" + s.Do(run.Call{By: run.ByDriver, Observe: &run.Observe{}}).Text
+}
+
+// background is what is known of the app, and what has been done so far.
+func background(s *session.Session, past []turn) string {
+	var b strings.Builder
 	if notes := s.Secrets.Known(s.Settings.Notes); notes != "" {
 		fmt.Fprintf(&b, "\nKnown about this app, and so not bugs:\n%s\n", notes)
 	}
@@ -111,11 +130,10 @@ func briefing(s *session.Session, past []turn) string {
 	if names := s.Settings.Secrets.Names(); len(names) > 0 {
 		fmt.Fprintf(&b, "\nTo type a secret, write its name in fill: \"{{%s}}\"\n", strings.Join(names, `}}", "{{`))
 	}
-	if len(past) > 0 {
+	if slices.ContainsFunc(past, func(t turn) bool { return len(t.Calls)+len(t.Messages) > 0 }) {
 		digest(&b, s, past)
 	}
-	page := s.Do(run.Call{By: run.ByDriver, Observe: &run.Observe{}})
-	return b.String() + "\n" + page.Text
+	return b.String()
 }
 
 func digest(b *strings.Builder, s *session.Session, past []turn) {

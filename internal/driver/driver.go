@@ -42,17 +42,13 @@ func think(s *session.Session, asked run.Turn) (run.Decision, error) {
 	if err != nil {
 		return run.Decision{}, err
 	}
-	t := turn{Messages: asked.Messages, Last: limitReached(s, past, asked)}
-	t.compose(s, past)
-	request := model.Request{
-		Role: "driver", Model: s.Config.Models.Driver, Fallback: s.Config.Models.Fallback,
-		Messages: conversation(append(past, t)), Tools: toolsFor(t.Last != nil),
+	t := turn{Messages: asked.Messages, Last: limitReached(s, past, asked), Plain: s.Config.Models.Plain || needsPlain(past)}
+	answer, err := t.ask(s, client, past)
+	if len(past) == 0 && !t.Plain && model.RefusesTools(err) {
+		s.Log("%v; going on without tools", err)
+		t.Plain = true
+		answer, err = t.ask(s, client, past)
 	}
-	// Once the fallback has had to step in, the first model is not waited for again on every turn.
-	if n := len(past); n > 0 && past[n-1].Model == request.Fallback {
-		request.Model, request.Fallback = request.Fallback, request.Model
-	}
-	answer, err := client.Chat(s.Context(), request)
 	if err != nil {
 		return run.Decision{}, err
 	}
@@ -68,6 +64,19 @@ func think(s *session.Session, asked run.Turn) (run.Decision, error) {
 		err = s.Folder.Put(turnKey(asked.Number), data)
 	}
 	return t.Decision, err
+}
+
+func (t *turn) ask(s *session.Session, client *model.Client, past []turn) (*model.Answer, error) {
+	t.compose(s, past)
+	request := model.Request{
+		Role: "driver", Model: s.Config.Models.Driver, Fallback: s.Config.Models.Fallback,
+		Messages: conversation(append(past, *t)), Tools: toolsFor(*t),
+	}
+	// Once the fallback has had to step in, the first model is not waited for again on every turn.
+	if n := len(past); n > 0 && past[n-1].Model == request.Fallback {
+		request.Model, request.Fallback = request.Fallback, request.Model
+	}
+	return client.Chat(s.Context(), request)
 }
 
 // limitReached returns the ending of a run whose next turn must be its last, or nil.

@@ -13,9 +13,12 @@ import (
 // This file reads calls that a model has written as text, as small ones do, and as all do on a server that drops tools.
 
 var (
-	thought    = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
-	decoration = regexp.MustCompile("^[\\s>*`-]*(\\d+[.)]\\s*)?((?i:act)\\b:?\\s*)?`*|[\\s`]+$")
-	verdict    = regexp.MustCompile(`(?i)^\W*report\W+(?:status\W+)?(passed|failed)\b\W*(.*)`)
+	thought     = regexp.MustCompile(`(?s)<think>.*?(</think>|$)`)
+	decoration  = regexp.MustCompile("^[\\s>*`-]*(\\d+[.)]\\s*)?((?i:act)\\b:?\\s*)?`*|[\\s`]+$")
+	english     = regexp.MustCompile(`(?i)^(click|check|uncheck|hover)(?: on| over)?(?: the)? ("[^"]+")(?: button| link| checkbox| tab)?(?: to [^"]*|\.)?$`)
+	stateless   = regexp.MustCompile(`^expect (\w+ )?"[^"]+"$`)
+	meantAsStep = regexp.MustCompile(`^(click|fill|select|check|uncheck|press|expect) `)
+	verdict     = regexp.MustCompile(`(?i)^\W*report\W+(?:status\W+)?(passed|failed)\b\W*(.*)`)
 )
 
 // written returns the calls in an answer's text. They have no ids, and so get their results as a user's text.
@@ -45,14 +48,19 @@ func written(text string) (calls []model.Call) {
 			report, _ = json.Marshal(map[string]string{"status": m[1], "summary": m[2]})
 			break
 		}
-		if parsed, err := steps.Parse(line, 1); err == nil && len(parsed) == 1 {
+		if _, err := steps.Parse(line, 1); err != nil {
+			line = stateless.ReplaceAllString(english.ReplaceAllString(line, "$1 $2"), "$0 visible")
+		}
+		// A bad step stays in, so that the others do not go on without it and the model gets the parser's advice.
+		if _, err := steps.Parse(line, 1); err == nil || meantAsStep.MatchString(line) {
 			lines = append(lines, line)
 		}
 	}
-	// A report that follows steps in one answer was written before their outcome was known.
-	if arguments, _ := json.Marshal(map[string][]string{"steps": lines}); lines != nil {
+	if arguments, _ := json.Marshal(map[string]string{"steps": strings.Join(lines, "\n")}); lines != nil {
 		return []model.Call{{Name: "act", Arguments: string(arguments)}}
-	} else if report != nil {
+	}
+	// A report that follows steps in one answer was written before their outcome was known.
+	if report != nil {
 		return []model.Call{{Name: "report", Arguments: string(report)}}
 	}
 	return nil

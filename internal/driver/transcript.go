@@ -18,6 +18,8 @@ type turn struct {
 	// Input is what was added to the conversation for this turn. With Fresh, it replaces all that came before.
 	Input []model.Message `json:"input"`
 	Fresh bool            `json:"fresh,omitempty"`
+	// Plain is set if the model was given examples in place of tools.
+	Plain bool `json:"plain,omitempty"`
 	// Messages are those of the caller's that Input carries.
 	Messages []string `json:"messages,omitempty"`
 	// Last is set on the turn that is kept for the report, to how the run ends without one.
@@ -73,7 +75,9 @@ func readTranscript(folder evidence.Folder, upTo int) ([]turn, error) {
 func conversation(turns []turn) []model.Message {
 	var messages []model.Message
 	for _, t := range turns {
-		if t.Fresh {
+		if t.Fresh && t.Plain {
+			messages = plainOpening()
+		} else if t.Fresh {
 			messages = []model.Message{model.Text("system", prompt)}
 		}
 		if messages = append(messages, t.Input...); t.Answer != nil {

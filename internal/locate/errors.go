@@ -68,7 +68,9 @@ func Advise(ctx context.Context, view View, err error, known func(ref int) (adap
 		ambiguous.places = places(ctx, view, ambiguous.Matches.Shown)
 	case !errors.As(err, &missing):
 	case missing.Locator.Ref == 0:
-		if near := nearest(ctx, view, missing.Locator); near != "" && len(missing.Hidden) == 0 {
+		if step := asOption(ctx, view, missing.Locator); step != "" {
+			missing.advice = "; it is an option, so write: " + step
+		} else if near := nearest(ctx, view, missing.Locator); near != "" && len(missing.Hidden) == 0 {
 			missing.advice = "; nearest: " + near
 		}
 	default:
@@ -77,6 +79,20 @@ func Advise(ctx context.Context, view View, err error, known func(ref int) (adap
 			missing.advice = fmt.Sprintf("; it was %s; nearest now: %s", l, cmp.Or(nearest(ctx, view, l), "nothing"))
 		}
 	}
+}
+
+// asOption returns the step that picks the locator's name from a dropdown, if one offers it.
+func asOption(ctx context.Context, view View, l *steps.Locator) string {
+	page, err := view(ctx, adapters.Query{})
+	if err != nil || l.Name == "" {
+		return ""
+	}
+	for _, n := range page.Nodes {
+		if slices.ContainsFunc(n.Options, func(option string) bool { return normal(option) == normal(l.Name) }) {
+			return fmt.Sprintf("select %s %s", &steps.Locator{Role: n.Role, Name: n.Name}, plain.Quote(l.Name))
+		}
+	}
+	return ""
 }
 
 // nearest lists the elements whose names, or test ids, are closest to the locator's.

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -64,6 +65,12 @@ func (e *Error) badKey() bool {
 	return e.status == http.StatusUnauthorized || (e.status == http.StatusForbidden || e.status == http.StatusBadRequest) && aboutKey.MatchString(e.said)
 }
 
+// RefusesTools reports whether err says that the model cannot be given tools.
+func RefusesTools(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.status < 500 && aboutTools.MatchString(e.said)
+}
+
 // passing reports whether trying again may help.
 func (e *Error) passing() bool {
 	busy := e.status == http.StatusRequestTimeout || e.status == http.StatusTooManyRequests
@@ -78,7 +85,7 @@ func (e *Error) Error() string {
 		return fmt.Sprintf("cannot reach the model endpoint %s (%s); check OPENAI_BASE_URL", host, e.said)
 	case e.badKey():
 		return fmt.Sprintf("%s refused the key (%s); check %s", host, said, cmp.Or(e.client.KeyVariable, "OPENAI_API_KEY"))
-	case e.status < 500 && aboutTools.MatchString(e.said):
+	case RefusesTools(e):
 		return fmt.Sprintf("%s cannot give the model %q tools (%s); set models.%s in the config to one that takes them", host, e.model, said, e.role)
 	case e.status < 500 && aboutModel.MatchString(e.said):
 		return fmt.Sprintf("%s does not know the model %q (%s); set models.%s in the config", host, e.model, said, e.role)

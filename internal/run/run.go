@@ -211,6 +211,8 @@ type Observe struct {
 	Filter string `json:"filter,omitempty"`
 	Cursor string `json:"cursor,omitempty"`
 	Budget int    `json:"budget,omitempty"`
+	// Menu asks for the tree as the steps that it offers. Only the driver sets it.
+	Menu bool `json:"-"`
 }
 
 // Act asks for steps to be taken.

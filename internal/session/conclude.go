@@ -26,6 +26,8 @@ type Claim struct {
 	Visual  []string `json:"visual,omitempty"`
 	// Ties gives, by a criterion's number, the step that checked it. Step 0 leaves it to the vision model.
 	Ties map[int]int `json:"ties,omitempty"`
+	// Plain is set if the driver is in plain mode.
+	Plain bool `json:"plain,omitempty"`
 }
 
 // judgement is what code made of a claim.
@@ -51,6 +53,18 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 	moved := s.inherited != nil && s.inherited.LastStep() > 0
 	if moved && len(claim.Bugs) > 0 {
 		j.gaps = append(j.gaps, "it also reported a bug")
+	}
+	// The steps from before a move are not in the proof.
+	if !moved && claim.Passed && len(j.faults) == 0 {
+		page, err := s.target.Snapshot(ctx, adapters.Query{})
+		if err != nil {
+			return run.Reply{}, err
+		}
+		j.gaps = append(j.gaps, s.proof.doubts(pass{goal: s.Spec.Goal, criteria: s.Spec.Criteria, plain: claim.Plain, page: page})...)
+	}
+	// A small model's own checks are too often beside the point, and a second try would be no better.
+	if claim.Plain && s.Spec.Criteria == "" {
+		j.gaps, s.proof.rejected = []string{`a driver in plain mode is not trusted to judge the result; give criteria, such as text "Saved"`}, true
 	}
 	s.journal.Add(journal.Entry{Account: &journal.Account{
 		Passed: claim.Passed, Summary: plain.Clip(plain.Line(s.Secrets.Text(claim.Summary)), 1500),
@@ -87,7 +101,7 @@ func (s *Session) judge(ctx context.Context, claim Claim) judgement {
 		var c finding.Check
 		switch cond, err := steps.ParseCond(criterion); {
 		case err == nil:
-			c = s.byCode(ctx, &j, criterion, cond, claim.Passed)
+			c = s.byCode(ctx, &j, criterion, cond, claim)
 		case !tied:
 			j.gaps = append(j.gaps, fmt.Sprintf("criterion %d is tied to no check", i+1))
 		case step == 0:
@@ -98,8 +112,8 @@ func (s *Session) judge(ctx context.Context, claim Claim) judgement {
 		c.Criterion = s.Secrets.Known(criterion)
 		j.checks = append(j.checks, c)
 	}
-	for _, t := range s.proof.checks[s.proof.sinceAction:] {
-		if last, _ := s.proof.latest(t.cond); last.Held && t.Step == last.Step {
+	for _, t := range s.proof.checks {
+		if last, _ := s.proof.latest(t.cond); t.Held && t.Step == last.Step && t.actions == len(s.proof.actions) {
 			if j.proven = true; s.Spec.Criteria == "" {
 				t.Criterion = "the goal"
 				j.checks = append(j.checks, t.Check)
@@ -113,7 +127,7 @@ func (s *Session) judge(ctx context.Context, claim Claim) judgement {
 }
 
 // byCode checks a criterion that is a condition, on the page as the run leaves it.
-func (s *Session) byCode(ctx context.Context, j *judgement, criterion string, cond *steps.Cond, claimed bool) finding.Check {
+func (s *Session) byCode(ctx context.Context, j *judgement, criterion string, cond *steps.Cond, claim Claim) finding.Check {
 	c := finding.Check{Check: s.Secrets.Known("expect " + cond.String()), HeldBefore: s.proof.heldBefore[criterion]}
 	result, err := s.world(s.target.Snapshot, cond, 0).Check(ctx, cond)
 	if c.Held = err == nil && result.Held; c.Held {
@@ -134,8 +148,10 @@ func (s *Session) byCode(ctx context.Context, j *judgement, criterion string, co
 		j.gaps = append(j.gaps, fmt.Sprintf("%s held at step %d, and no longer does", c.Check, earlier.Step))
 	case err != nil && isSlip(err):
 		j.gaps = append(j.gaps, c.Check+" could not be checked: "+c.Note)
+	case s.proof.stumbled || len(s.proof.actions) == 0 && asksForChange.MatchString(s.Spec.Goal) || claim.Plain && s.proof.astray(s.Spec.Goal) != "":
+		j.gaps = append(j.gaps, c.Check+" does not hold yet")
 	// A driver that gave up may never have got there.
-	case cond.Kind != steps.CondNoErrors && (claimed || tried):
+	case cond.Kind != steps.CondNoErrors && (claim.Passed || tried):
 		j.faults = append(j.faults, s.failedCheck(c.Check, c.Note))
 	}
 	return c

@@ -130,8 +130,12 @@ func (m *move) afterAction(ctx context.Context, err error) error {
 	if len(m.outcome.Pending) > 0 {
 		m.watch.await(m.outcome.Unanswered, m.lastAction)
 	}
-	if m.step.IsAction() && (err == nil || m.outcome.Effect) {
-		m.proof.acted()
+	if m.step.IsAction() {
+		m.proof.stumbled = err != nil && isSlip(err) || errors.As(err, new(*locate.MissingError))
+	}
+	if m.step.IsAction() && m.number > 0 && (err == nil || m.outcome.Effect) {
+		m.proof.actions = append(m.proof.actions, action{m.step.Verb, m.caption()})
+		m.extendTrails(ctx)
 	}
 	h := m.watch.happened()
 	switch {

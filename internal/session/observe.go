@@ -104,6 +104,9 @@ func (s *Session) observeTree(ctx context.Context, o run.Observe) (string, error
 		return text, nil
 	}
 	s.sight.shown, s.sight.current = page, page
+	if o.Menu {
+		return tree.Menu(page, o.Budget), nil
+	}
 	return text + style.Render(page, o.Budget-len(text)), nil
 }
 

@@ -20,19 +20,26 @@ type proof struct {
 	// heldBefore lists the criteria that held on it.
 	heldBefore map[string]bool
 	checks     []tried
-	// sinceAction is where in checks those since the last action begin.
-	sinceAction int
-	rejected    bool
+	actions    []action
+	trails     []*trail
+	// stumbled is set while the driver's last try at an action is one that could not be taken.
+	stumbled bool
+	rejected bool
 }
+
+type action struct{ verb, caption string }
 
 // tried is one expect step of the driver's.
 type tried struct {
 	finding.Check
-	cond   string
-	moment ledger.Moment
+	cond, shape string
+	moment      ledger.Moment
+	// actions is how many had been taken by then.
+	actions  int
+	reloaded bool
+	// gone is the text of a `no text`.
+	gone string
 }
-
-func (p *proof) acted() { p.sinceAction = len(p.checks) }
 
 // latest returns the last try of a condition.
 func (p *proof) latest(cond string) (last tried, ok bool) {
@@ -50,6 +57,10 @@ func (m *move) noteProof(ctx context.Context, err error) {
 		return
 	}
 	t := tried{Check: finding.Check{Check: m.caption(), Step: m.number, Held: err == nil}, cond: c.String(), moment: m.ledger.Now()}
+	t.shape, t.actions, t.reloaded = shapeOf(c), len(m.proof.actions), m.proof.reloaded()
+	if c.Not {
+		t.gone = c.Text
+	}
 	if err != nil {
 		t.Note = m.Secrets.Text(err.Error())
 	} else if before, err := (expect.World{View: locate.Frozen(m.proof.first)}).Check(ctx, c); err == nil {
@@ -65,6 +76,7 @@ func (s *Session) noteHeldBefore(ctx context.Context) {
 		if c, err := steps.ParseCond(criterion); err == nil && c.Kind != steps.CondNoErrors {
 			result, err := s.world(s.target.Snapshot, c, 0).Check(ctx, c)
 			s.proof.heldBefore[criterion] = err == nil && result.Held
+			s.proof.follow(c)
 		}
 	}
 }

@@ -39,6 +39,7 @@ func TestReachingElements(t *testing.T) {
 			calls: "click css=#a\nclick testid=b", says: says("RESULT RESULT ab")},
 		{name: "position", html: `<canvas width=300 height=300 style="position:fixed;top:0;left:0" onclick="done(event.clientX+','+event.clientY)"></canvas>`, calls: "click at=120,80", says: says("RESULT 120,80")},
 		{name: "ambiguous", html: `<p>Lamp <button>Go</button><p>Vase <button>Go</button>`, fails: true, says: says(`ref=e\d+\] in "Lamp".*ref=e\d+\] in "Vase"`, "nth=N")},
+		{name: "an option is not clicked", html: `<select aria-label=Size><option>S<option>Large</select>`, calls: `click "Large"`, fails: true, says: says(`write: select combobox "Size" "Large"`)},
 		{name: "missing", html: `<button>Sign in</button>`, calls: `click button "Sing in"`, fails: true, says: says(`nearest: button "Sign in" \[ref=e\d+\]`)},
 		{name: "hidden", html: `<button hidden>Go</button>`, fails: true, says: says("on the page but hidden")},
 		{name: "disabled", html: `<button disabled>Go</button>`, fails: true, says: says("it is disabled")},
