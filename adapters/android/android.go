@@ -138,7 +138,7 @@ func (a *Android) launch(ctx context.Context, app string) error {
 		return err
 	}
 	if a.activity = cmp.Or(a.activity, app); a.activity == app {
-		a.options.Sink(adapters.Loaded{Type: "script", URL: a.options.Address, Digest: digest(strings.Join(md5Sum.FindAllString(sums, -1), ""))})
+		a.options.Sink(adapters.Loaded{Type: "script", URL: a.options.Address, Digest: plain.Digest(strings.Join(md5Sum.FindAllString(sums, -1), ""))})
 	}
 	a.used = a.activity != app
 	a.log.adopt(ctx, name)

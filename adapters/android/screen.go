@@ -3,7 +3,6 @@ package android
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"regexp"
@@ -42,8 +41,6 @@ type screens struct {
 	// hints holds the first text of each field, by its key.
 	hints map[string]string
 }
-
-func digest(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }
 
 // sumPicture is the command for a sum of the screen's pixels, without the status bar and its clock.
 func (a *Android) sumPicture() string {

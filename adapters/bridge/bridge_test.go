@@ -67,3 +67,11 @@ func TestASentenceIsFoundAcrossItsElements(t *testing.T) {
 		t.Errorf("the items are %+v", s.Items)
 	}
 }
+
+func TestAFrameThatIsShownMakesTheTreePartial(t *testing.T) {
+	for markup, want := range map[string]bool{`<p>a`: false, `<iframe></iframe>`: true, `<iframe style="display:none"></iframe>`: false, `<div hidden><iframe></iframe></div>`: false} {
+		if _, s := shown(markup, nil); (s.Partial != "") != want {
+			t.Errorf("%s: partial is %q", markup, s.Partial)
+		}
+	}
+}

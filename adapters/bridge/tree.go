@@ -108,6 +108,7 @@ func newScreen(document *goquery.Document, listed []element, load int) *screen {
 		s.addChildren(body, spot{path: "body"})
 	}
 	for _, e := range s.listed {
+		s.Partial = "the page has a shadow root, whose text the bridge cannot read"
 		node := &html.Node{Type: html.ElementNode, Data: e.Meta.TagName, Attr: []html.Attribute{{Key: "type", Val: e.Meta.Type}, {Key: "href"}}}
 		it := s.describe(node, &e)
 		if !it.Editable {
@@ -189,6 +190,9 @@ func (s *screen) add(n *html.Node, at spot) {
 	if n.Data == "template" {
 		return
 	}
+	if n.Data == "iframe" && !at.hidden && !isHidden(n) {
+		s.Partial = "the page has a frame, which the bridge cannot read"
+	}
 	at.hidden = at.hidden || isHidden(n) || slices.Contains(unread, n.Data) || e != nil && !e.Visible
 	at.disabled = at.disabled || n.Data == "fieldset" && has(n, "disabled")
 	if it := s.describe(n, e); it.Role != "" && (it.Control || !at.named) && (it.Role != "img" || it.Name != "") && n.Data != "option" {
@@ -198,7 +202,7 @@ func (s *screen) add(n *html.Node, at spot) {
 		if e != nil && s.uses[e.StableID] == 1 {
 			key, t.selector = e.StableID, byMark(e.StableID)
 		} else if e != nil {
-			key, t.selector = e.StableID+digest(textOf(n.Parent)), at.path+byMark(e.StableID)
+			key, t.selector = e.StableID+plain.Digest(textOf(n.Parent)), at.path+byMark(e.StableID)
 		}
 		s.keep(it, key+it.Role, t)
 		at.depth, at.named = at.depth+1, it.Control || it.Role == "heading"

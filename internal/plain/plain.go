@@ -2,6 +2,7 @@
 package plain
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -125,3 +126,6 @@ func JSON(value any) (string, error) {
 	err := encoder.Encode(value)
 	return strings.TrimSuffix(b.String(), "\n"), err
 }
+
+// Digest is a short mark that changes when a text does. It is stored with findings, and so must not change itself.
+func Digest(text string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(text))) }

@@ -118,7 +118,7 @@ func TestIgnoreSilencesAndCounts(t *testing.T) {
 }
 
 func TestAScreenThatCannotBeCheckedDoesNotPass(t *testing.T) {
-	d := open(t, "", map[string]string{"home": `Hello<script>getComputedStyle=Element.prototype.getBoundingClientRect=Document.prototype.querySelectorAll=()=>{throw Error('no')}</script>`})
+	d := open(t, "", map[string]string{"home": `Total: NaN<script>Document.prototype.createTreeWalker=()=>{throw Error('no')}</script>`})
 	fixture.Match(t, verdict.Decide(run.Manual, record(t, d), run.Ending{}).Summary, "No verdict: the page checks could not run on .*/home")
 }
 

@@ -1,8 +1,6 @@
 package source
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"io/fs"
 	"os"
 	"path"
@@ -14,6 +12,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/plain"
 )
 
 const (
@@ -117,8 +116,7 @@ func Digest(project, name string) string {
 	if !ok {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(text))
-	return hex.EncodeToString(sum[:4])
+	return plain.Digest(text)
 }
 
 // InProject returns the innermost frame of a native app's stack that is in one of the project's files, or nil.

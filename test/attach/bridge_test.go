@@ -65,7 +65,8 @@ const quirks = `<link rel=stylesheet href=/site.css><p class=later>Order placed<
 	<label>Password <input type=password id=p></label> <label>Size <select><option value=s>Small<option value=l>Large</select></label>
 	<button onclick="fetch('/status/500',{method:'POST',headers:{Authorization:'Bearer header-'+'secret'},body:JSON.stringify({password:p.value})})">Send</button>
 	<button onclick="fetch('/wait/600').then(()=>done('slow'))">Slow</button><div id=host></div>
-	<script>localStorage.theme='dark';host.attachShadow({mode:'open'}).innerHTML='<button>Shadowed</button>';host.shadowRoot.firstChild.onclick=()=>done('shadow')</script>`
+	<button onclick="host.attachShadow({mode:'open'}).innerHTML='<button>Shadowed</button>Sold out';host.shadowRoot.firstChild.onclick=()=>done('shadow')">Cast</button>
+	<script>localStorage.theme='dark'</script>`
 
 func TestARunOverTheBridge(t *testing.T) {
 	t.Parallel()
@@ -83,7 +84,8 @@ func TestARunOverTheBridge(t *testing.T) {
 	Match(t, a.Call("describe", nil), fmt.Sprintf(`"name":"bridge:%d/s1"`, port))
 
 	a.Act(`expect no text "Order placed"`, `expect no text "On a phone"`, `expect "Buried" hidden`, `expect css=ul>li count 2`, `expect css=#host visible`, `click "Add" in "Cake"`, `expect text "RESULT cake"`,
-		`select "Size" "Large"`, `expect "Size" value "Large"`, `click "Shadowed"`, `expect text "RESULT shadow"`, `fill "Password" "hunter2-secret"`)
+		`select "Size" "Large"`, `expect "Size" value "Large"`, `click "Cast"`, `click "Shadowed"`, `expect text "RESULT shadow"`, `fill "Password" "hunter2-secret"`)
+	a.Refuses("act", Args{"steps": `expect no text "Sold out"`}, "shadow root")
 	Match(t, a.Act(`click "Slow"`), "RESULT slow")
 	a.Refuses("act", Args{"steps": `click "Locked"`}, "disabled")
 	a.Refuses("act", Args{"steps": `eval "1"`}, "enableEval")
