@@ -13,7 +13,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
@@ -120,8 +119,10 @@ func TestADevelopersOwnTab(t *testing.T) {
 	})
 
 	d.press("/shop", "ON")
+	const noted = `globalThis[Symbol.for('uidebug.pointer')]`
+	Eventually(t, "the extension follows the pointer", func() bool { return d.Eval(d.page, "!!"+noted) == "true" })
 	d.Send(d.page, "Input.dispatchMouseEvent", Args{"type": "mouseMoved", "x": 20, "y": 220}, nil)
-	time.Sleep(400 * time.Millisecond)
+	Eventually(t, "the pointer has rested", func() bool { return d.Eval(d.page, noted+".element?.id") == `"card"` })
 	d.Send(d.page, "Input.dispatchMouseEvent", Args{"type": "mouseMoved", "x": -5, "y": -5}, nil)
 	a.Call("start_debug", Args{"target": "mine"})
 	d.Eval(d.page, `fetch('/status/500', {method: 'POST', body: 'body-value'}).then((r) => r.text())`)
