@@ -6,6 +6,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import { parseArgs } from 'node:util';
 import { apps, render } from './apps.mjs';
+import { inWords, scriptedDriver } from './eyes.mjs';
 
 const { values: options } = parseArgs({
   options: {
@@ -13,8 +14,16 @@ const { values: options } = parseArgs({
     out: { type: 'string', default: 'tmp/eval' },
     // With criteria each goal gets its condition too. A scripted run takes the suite's own steps, and so checks the suite.
     criteria: { type: 'boolean' }, scripted: { type: 'boolean' }, plain: { type: 'boolean' },
+    // This names a vision model, to be tried in place of a driver.
+    vision: { type: 'string' },
   },
 });
+
+/** @param {http.Server} server @returns {Promise<string>} */
+async function addressOf(server) {
+  if (!server.listening) await once(server, 'listening');
+  return `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
+}
 
 /** @param {string} name @param {boolean} broken @returns {Promise<{doc: any, reached: boolean, seconds: number}>} */
 async function attempt(name, broken) {
@@ -25,16 +34,20 @@ async function attempt(name, broken) {
     if (request.method === 'POST') reached = app.reached(Object.assign(state, JSON.parse(Buffer.concat(await request.toArray()).toString()))) || reached;
     response.setHeader('Content-Type', 'text/html').end(request.method === 'POST' ? '' : render(name, broken, state));
   }).listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
-  const task = options.scripted ? ['--steps', '-'] : ['--goal', app.goal, ...(options.criteria ? ['--criteria', app.criterion] : [])];
+  const address = await addressOf(server);
+  const driver = options.vision ? scriptedDriver(app.steps) : undefined;
+  const env = driver ? { ...process.env, OPENAI_BASE_URL: await addressOf(driver) } : process.env;
+  const task = options.scripted ? ['--steps', '-'] : ['--goal', app.goal];
+  if (driver) task.push('--criteria', inWords(app.criterion), '--viewport', '512x384');
+  else if (options.criteria) task.push('--criteria', app.criterion);
   const began = performance.now();
   const doc = await new Promise((resolve, reject) => {
-    const run = execFile('uidebug', ['run', `http://127.0.0.1:${port}`, '--dir', options.out, '--json', '--timeout', options.timeout, ...task],
+    const run = execFile('uidebug', ['run', address, '--dir', options.out, '--json', '--timeout', options.timeout, ...task], { env },
       (_, stdout, stderr) => (stdout ? resolve(JSON.parse(stdout)) : reject(new Error(stderr))));
     run.stdin?.end([...app.steps, `expect ${app.criterion}`].join('\n'));
   });
   server.close();
+  driver?.close();
   return { doc, reached, seconds: (performance.now() - began) / 1000 };
 }
 
@@ -47,7 +60,7 @@ function score(doc, broken, reached) {
 }
 
 mkdirSync(options.out, { recursive: true });
-writeFileSync(`${options.out}/.ui-debugger-mcp.json`, JSON.stringify({ models: { driver: options.model, plain: options.plain }, maxSteps: Number(options.turns), keepRuns: 1000, workspace: 'runs' }));
+writeFileSync(`${options.out}/.ui-debugger-mcp.json`, JSON.stringify({ models: { driver: options.model, vision: options.vision, plain: options.plain }, maxSteps: Number(options.turns), keepRuns: 1000, workspace: 'runs' }));
 /** @type {Record<string, any>[]} */
 const rows = [];
 for (const name of options.only?.split(',') ?? Object.keys(apps)) {

@@ -78,8 +78,9 @@ func TestTheVerdictIsComputed(t *testing.T) {
 		{"a criterion that is tied", "It confirms", []Answer{save("Ada"), tie(3)}, "", "1 check held", ""},
 		{"a criterion that is not", "It confirms", []Answer{save("Ada"), Pass()}, finding.Unverified, "criterion 1 is tied to no check", ""},
 		{"a criterion tied to a click", "It confirms", []Answer{save("Ada"), tie(2)}, finding.Unverified, "not an expect step", ""},
-		{"a criterion that is seen", "It is grey", []Answer{save("Ada"), tie(0), Say("Yes, it is.")}, "", "1 check held", ""},
-		{"a criterion that is not seen", "It is red", []Answer{save("Ada"), tie(0), Say("No."), tie(0), Say("No.")}, finding.CheckFailed, "did not hold", "failed-check"},
+		{"a criterion that is seen", "It is grey", append([]Answer{save("Ada"), tie(0)}, Sighted(Say("Yes, it is."))...), "", "1 check held", ""},
+		{"a criterion that a weak model sees", "It is red", []Answer{save("Ada"), tie(0), Say("Yes."), tie(0)}, finding.Unverified, "test picture wrong", ""},
+		{"a criterion that is not seen", "It is red", append([]Answer{save("Ada"), tie(0)}, Sighted(Say("No."), tie(0), Say("No."))...), finding.CheckFailed, "did not hold", "failed-check"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			if doc := startGoal(t, "", Args{"criteria": c.criteria}, c.answers...).Verdict(c.reason, c.summary); Rules(doc) != c.rules {

@@ -188,11 +188,11 @@ func TestItWorksBehindALoginThatExpires(t *testing.T) {
 }
 
 func TestLooksAskOnceForEachScreen(t *testing.T) {
-	model := fixture.NewModel(t, fixture.Say("- The logo covers the menu"), fixture.Say("NONE"))
+	model := fixture.NewModel(t, fixture.Sighted(fixture.Say("- The logo covers the menu"), fixture.Say("NONE"))...)
 	t.Setenv("OPENAI_BASE_URL", model.URL)
 	site := fixture.NewSite(t, map[string]string{"home": `<a href=/about>About</a> <button onclick="done(1)">Go</button>`, "about": `<a href=/home>Home</a>`})
 	a := audit(t, site, `"audit": {"look": true}`, run.Spec{})
-	if len(a.Findings) != 1 || a.Findings[0].By != "model" || len(model.Requests()) != 2 {
+	if len(a.Findings) != 1 || a.Findings[0].By != "model" || len(model.Requests()) != len(fixture.Sighted())+2 {
 		t.Errorf("after %d looks, found:\n%s", len(model.Requests()), a.found)
 	}
 }

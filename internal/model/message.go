@@ -24,8 +24,9 @@ func Result(id, text string) Message {
 func Picture(text string, picture []byte) Message {
 	address := "data:" + http.DetectContentType(picture) + ";base64," + base64.StdEncoding.EncodeToString(picture)
 	return Message{"role": "user", "content": []any{
-		map[string]any{"type": "text", "text": text},
+		// A small model says no to every question that comes before its picture.
 		map[string]any{"type": "image_url", "image_url": map[string]any{"url": address}},
+		map[string]any{"type": "text", "text": text},
 	}}
 }
 

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -172,29 +171,26 @@ func (s *Session) byStep(j *judgement, criterion, step int) finding.Check {
 	return t.Check
 }
 
-var firstWord = regexp.MustCompile(`^\W*(\w+)`)
-
 func (s *Session) byEye(ctx context.Context, j *judgement, criterion string, claimed bool) finding.Check {
-	c := finding.Check{Check: "look"}
+	c, word := finding.Check{Check: "look"}, ""
 	picture, err := s.target.Screenshot(ctx, adapters.Shot{Quality: 80, MaxSide: maxImageSide})
 	if err == nil {
-		c.Note, err = s.ask(ctx, lookPrompt+"Is this true of the screenshot? Begin with YES, NO or UNSURE.\n"+criterion, picture)
+		err = s.testEyes(ctx)
+	}
+	if err == nil {
+		word, c.Note, err = s.isTrue(ctx, criterion, picture)
 	}
 	if err != nil {
 		c.Note = s.Secrets.Text(err.Error())
 	}
 	c.Note = plain.Clip(plain.Line(c.Note), 400)
-	word := ""
-	if m := firstWord.FindStringSubmatch(c.Note); m != nil && err == nil {
-		word = strings.ToLower(m[1])
-	}
 	switch c.Held = word == "yes"; {
 	case word == "no" && claimed:
 		f := s.failedCheck("look "+plain.Quote(s.Secrets.Known(criterion)), c.Note)
 		f.By = "model"
 		j.faults = append(j.faults, f)
 	case !c.Held:
-		j.gaps = append(j.gaps, "the vision model did not confirm "+plain.Quote(s.Secrets.Known(criterion))+": "+cmp.Or(c.Note, "no answer"))
+		j.gaps = append(j.gaps, plain.Quote(s.Secrets.Known(criterion))+" was not confirmed by a look: "+cmp.Or(c.Note, "no answer"))
 	}
 	return c
 }

@@ -102,6 +102,9 @@ const glancePrompt = lookPrompt + "List only plain visual faults that a user wou
 // Glance asks the vision model about the screen, and makes findings of what it says.
 func (s *Session) Glance() error {
 	return s.exclusively(func(ctx context.Context) error {
+		if err := s.testEyes(ctx); err != nil {
+			return err
+		}
 		reply, err := s.look(ctx, run.Look{})
 		if err != nil {
 			return err

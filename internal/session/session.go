@@ -74,6 +74,7 @@ type Session struct {
 	// responsive holds the controls that have been seen to work on this page.
 	responsive      map[int]bool
 	proof           proof
+	eyes            eyes
 	screens         screens
 	paused, resized bool
 	// inherited is set on a run that has moved here.
