@@ -141,7 +141,9 @@ func (s *session) onException(e *exceptionThrown) {
 	}
 	d := e.ExceptionDetails
 	stack := stackOf(d.StackTrace)
-	if len(stack) == 0 && d.URL != "" && d.URL != agentURL {
+	// A promise that the browser itself rejects is placed at the start of the page, where no code is.
+	unplaced := strings.Contains(d.Text, "in promise") && d.LineNumber+d.ColumnNumber == 0
+	if len(stack) == 0 && d.URL != "" && d.URL != agentURL && !unplaced {
 		stack = []adapters.Location{{URL: d.URL, Line: d.LineNumber + 1, Column: d.ColumnNumber + 1}}
 	}
 	s.page.browser.emit(adapters.Console{

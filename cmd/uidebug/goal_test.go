@@ -70,6 +70,8 @@ func TestTheVerdictIsComputed(t *testing.T) {
 		{"after a slip, which is no fault of the app's", `text "saved Ada"`, []Answer{Act(`fill "Name" "Ada"`, `click "Submit"`), Pass()}, finding.Unverified, "does not hold yet", ""},
 		{"on a check that always held", "", []Answer{Act(`click "Save"`, `expect text "Name"`), Pass()}, finding.Unverified, "none shows a result", ""},
 		{"on a criterion that always held", `text "Name"`, []Answer{Act(`click "Save"`), Pass()}, "", "already held before the run acted", ""},
+		{"on what it typed", "", []Answer{Act(`fill "Name" "Ada"`, `expect text "Ada"`), Pass()}, finding.Unverified, "no expect step", ""},
+		{"on a criterion that it typed", `text "Ada"`, []Answer{Act(`fill "Name" "Ada"`), Pass()}, finding.Unverified, "only on what was typed", ""},
 		{"its own slip is no bug", "", []Answer{Act(`click "Submit"`), save("Ada"), Pass()}, "", "Passed", ""},
 		{"giving up", "", []Answer{reports(`{"status":"failed","summary":"Lost.","bugs":["None"]}`)}, finding.Unverified, "did not reach the goal", ""},
 		{"a bug of its own", "", []Answer{reports(`{"status":"failed","summary":"Bad.","bugs":[{"detail":"The total is wrong"}]}`)}, finding.BugsFound, "total is wrong", "reported-bug"},

@@ -43,7 +43,12 @@ func targetFlags(command *cobra.Command, request *client.Request) {
 	flags.StringVar(&request.Viewport, "viewport", "", "the window's size, such as 390x844")
 	flags.StringVar(&request.Lane, "lane", "", "a lock to share with other runs (default: one of its own)")
 	flags.Var(seconds{&request.Timeout}, "timeout", "the time cap, such as 300 or 5m")
-	command.Args = cobra.MaximumNArgs(1)
+	command.Args = func(_ *cobra.Command, args []string) error {
+		if len(args) > 1 {
+			return fmt.Errorf("%s is one argument too many: only the app's address goes without a flag; see --help", plain.Quote(args[1]))
+		}
+		return nil
+	}
 	command.PreRun = func(_ *cobra.Command, args []string) { request.URL = append(args, "")[0] }
 }
 
@@ -54,7 +59,7 @@ func (c *cli) runCommand() *cobra.Command {
 	var asJSON, audit bool
 	var job pipeline
 	command := &cobra.Command{
-		Use: "run [URL]", Short: "Debug an app once: audit it, pursue a goal, or follow steps",
+		Use: "run [URL]", SuggestFor: []string{"audit", "check", "test"}, Short: "Debug an app once: audit it, pursue a goal, or follow steps",
 		Long: "Debug an app once. With no goal and no steps, it is audited.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
 		Example: `  uidebug run localhost:3000
   uidebug run localhost:3000 --goal "add a lamp to the cart" --criteria 'testid=cart-count text "1"'

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
@@ -36,6 +37,22 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 		f.Severity = finding.Low
 	}
 	return f, true
+}
+
+var markupAsJSON = regexp.MustCompile(`Unexpected token '<'.*not valid JSON`)
+
+// WantedJSON reports whether an error is that of reading markup as JSON.
+func WantedJSON(c adapters.Console) bool { return markupAsJSON.MatchString(c.Text) }
+
+// BlamePage ties such an error, which has no stack, to the last request that got a page, as from a dev server that
+// answers every unknown path with its index.
+func (a App) BlamePage(f *finding.Finding, sent []adapters.Exchange) {
+	for _, x := range slices.Backward(sent) {
+		if x.Type == "fetch" && strings.Contains(header(x.ResponseHeaders, "content-type"), "html") {
+			f.Evidence, f.Clues.Stack = fmt.Sprintf("%s %s was answered with a page", x.Method, logbook.Short(x.URL, a.Origin)), x.Initiator
+			return
+		}
+	}
 }
 
 // isBrokenScript spots the browser refusing a script or stylesheet that came with a 200, as when a dev server answers a

@@ -60,7 +60,7 @@ func (a App) Unanswered(x adapters.Exchange) (finding.Finding, bool) {
 
 // IsLongPoll reports whether a request is meant to stay open.
 func IsLongPoll(x adapters.Exchange) bool {
-	return longPoll.MatchString(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL))) || header(x, "accept") == "text/event-stream"
+	return longPoll.MatchString(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL))) || header(x.RequestHeaders, "accept") == "text/event-stream"
 }
 
 func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Finding {
@@ -74,7 +74,7 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 	f := finding.New(finding.FailedRequest, x.Method+" "+Stable(pathOf(x.URL))+" "+fate, what, evidence)
 	f.Clues.Stack = x.Initiator
 	// A backend that the app signs in to is the app's, whoever hosts it.
-	own := a.Owns(x.URL) || header(x, "authorization") != "" || header(x, "apikey") != ""
+	own := a.Owns(x.URL) || header(x.RequestHeaders, "authorization") != "" || header(x.RequestHeaders, "apikey") != ""
 	switch {
 	case !own || slices.Contains([]string{"ping", "prefetch", "manifest", "cspviolationreport"}, x.Type):
 		f.Severity = finding.Low
@@ -84,8 +84,8 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 	return f
 }
 
-func header(x adapters.Exchange, name string) string {
-	for key, value := range x.RequestHeaders {
+func header(headers map[string]string, name string) string {
+	for key, value := range headers {
 		if strings.EqualFold(key, name) {
 			return value
 		}

@@ -60,6 +60,9 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 	if r.WaitFor > mostWaitFor {
 		return start, fmt.Errorf("the wait for the app is at most %.0f seconds", mostWaitFor.Seconds())
 	}
+	if _, named := settings.Targets.Get(r.URL); named && r.Target == "" {
+		r.Target, r.URL = r.URL, ""
+	}
 	if r.URL != "" {
 		if spec.URL, err = config.CleanURL(r.URL); err != nil {
 			return start, err

@@ -111,3 +111,14 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAnAddressAsPeopleWriteIt(t *testing.T) {
+	for written, want := range map[string]string{
+		"5173": "http://localhost:5173", ":5173/a": "http://localhost:5173/a", "localhost": "http://localhost", "127.0.0.1:80": "http://127.0.0.1:80",
+		"web:3000": "http://web:3000", "http://web": "http://web", "app.test/a": "http://app.test/a", "web": "", "http//localhost:5173": "",
+	} {
+		if got, err := config.CleanURL(written); got != want || (err == nil) != (want != "") {
+			t.Errorf("%s gives %q, %v", written, got, err)
+		}
+	}
+}

@@ -9,16 +9,23 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-var hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:([^0-9]|$)`)
+var (
+	hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]*:([^0-9]|$)`)
+	// A browser would take a bare number for an IP address.
+	onlyPort = regexp.MustCompile(`^:?(\d+([/?#]|$))`)
+	// A bare word is more often a slip than a host. One that is a host is written with its scheme or port.
+	onlyWord = regexp.MustCompile(`^[\w-]+(/|$)`)
+)
 
 // CleanURL returns the address of an app as a person may write it, with the scheme filled in.
 func CleanURL(text string) (string, error) {
-	full := strings.TrimSpace(text)
+	full := onlyPort.ReplaceAllString(strings.TrimSpace(text), "localhost:$1")
+	word := strings.TrimSuffix(onlyWord.FindString(full), "/")
 	if !hasScheme.MatchString(full) {
 		full = "http://" + full
 	}
 	u, err := url.Parse(full)
-	if err != nil || u.Scheme != "file" && (u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https") {
+	if err != nil || word != "" && !strings.EqualFold(word, "localhost") || u.Scheme != "file" && (u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return "", fmt.Errorf("%s is not a URL such as http://localhost:3000", plain.Quote(plain.Clip(text, 80)))
 	}
 	return u.String(), nil

@@ -39,6 +39,8 @@ type Result struct {
 	Saw string
 	// Node is the element that decided it, if one did.
 	Node *adapters.Node
+	// InField is set if a text was found nowhere but in Node's value.
+	InField bool
 	// Requests are those that satisfied a request condition.
 	Requests []adapters.Exchange
 }
@@ -165,7 +167,8 @@ func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
 		return Result{}, &adapters.DialogError{Dialog: *page.Dialog}
 	}
 	if i := slices.IndexFunc(page.Nodes, shows); i >= 0 {
-		return Result{Held: !c.Not, Saw: "it is in " + tree.Label(page.Nodes[i]), Node: &page.Nodes[i]}, nil
+		inField := !slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return shows(n) && !(n.Editable && locate.Contains(n.Value, c.Text)) })
+		return Result{Held: !c.Not, Saw: "it is in " + tree.Label(page.Nodes[i]), Node: &page.Nodes[i], InField: inField}, nil
 	}
 	if slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return locate.Shows(n, c.Text) }) {
 		return Result{Held: c.Not, Saw: "the text is on the page but hidden"}, nil

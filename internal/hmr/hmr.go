@@ -118,6 +118,7 @@ var (
 	colours     = regexp.MustCompile(`\x1b\[[\d;]*m`)
 	loaderBlurb = regexp.MustCompile(`^Module build failed.*\n|^\s*Compiled with problems:\s*×?\s*`)
 	filePlace   = regexp.MustCompile(`((?:\.|[A-Z]:)?[/\\][^\s:?]+\.\w+)(?:\?\S*?)?[: ](\d+):(\d+)`)
+	nextLine    = regexp.MustCompile(`\n\s*`)
 	linePlace   = regexp.MustCompile(`\((\d+):(\d+)\)`)
 	leadingPath = regexp.MustCompile(`(?m)(^|: )(/|[A-Z]:)[^\n:]*\.\w+(:\d+:\d+)?:?\s+`)
 )
@@ -137,7 +138,7 @@ func (e BuildError) tidy() BuildError {
 		e.Column, _ = strconv.Atoi(place[2])
 		e.Column++
 	}
-	lines := strings.Split(strings.TrimSpace(leadingPath.ReplaceAllString(text, "$1")), "\n")
+	lines := nextLine.Split(strings.TrimSpace(leadingPath.ReplaceAllString(text, "$1")), 3)
 	if e.Message = lines[0]; len(lines) > 1 && (strings.HasSuffix(e.Message, ":") || strings.HasPrefix(e.Message, "ERROR")) {
 		e.Message += " " + lines[1]
 	}

@@ -28,6 +28,7 @@ func TestWhatTheDevServerSaid(t *testing.T) {
 	fixture.Match(t, heard(vite, connected, viteError, `{"type":"update","updates":[{"path":"/src/a.jsx"}]}`, ""), "disconnected", "/src/a.jsx", "no build errors")
 	fixture.Match(t, heard("ws://localhost:8080/ws", `{"type":"hot"}`, `{"type":"errors","data":[{"moduleName":"./src/b.js","loc":"7:0-9","message":"Module not found"}]}`),
 		"webpack: connected", "at ./src/b.js:7: Module not found")
+	fixture.Match(t, FromOverlay("Transform failed with 1 error:\n\n[PARSE_ERROR] Expected a closing tag\n  44 | x").Message, "error: .PARSE_ERROR. Expected a closing tag$")
 	fixture.Match(t, heard("ws://localhost:3000/chat", connected, viteError), "^no dev server")
 }
 

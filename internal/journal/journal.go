@@ -129,3 +129,6 @@ func (w *Writer) Close() {
 		w.file = nil
 	}
 }
+
+// OnlyInField begins the note of a text check that held on a field's value, and on nothing that the app shows.
+const OnlyInField = "only as the value of "

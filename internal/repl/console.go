@@ -2,6 +2,7 @@ package repl
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfile"
 )
 
 // console is a terminal with line editing and history, or a pair of pipes.
@@ -21,13 +23,13 @@ type console struct {
 
 func newConsole(in, out *os.File) (*console, error) {
 	if !term.IsTerminal(int(in.Fd())) || !term.IsTerminal(int(out.Fd())) {
-		lines := bufio.NewReader(in)
+		lines := bufio.NewScanner(in)
+		lines.Buffer(nil, textfile.MaxBytes)
 		return &console{out: out, restore: func() {}, piped: true, read: func() (string, error) {
-			line, err := lines.ReadString('\n')
-			if line != "" {
-				err = nil
+			if lines.Scan() {
+				return lines.Text(), nil
 			}
-			return line, err
+			return "", cmp.Or(lines.Err(), io.EOF)
 		}}, nil
 	}
 	state, err := term.MakeRaw(int(in.Fd()))

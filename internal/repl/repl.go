@@ -2,6 +2,7 @@
 package repl
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -99,6 +100,10 @@ func (r *repl) serve(ctx context.Context) {
 		for range next {
 			line, err := r.console.read()
 			if err != nil {
+				if errors.Is(err, bufio.ErrTooLong) {
+					r.console.print("A line is over the limit of 1 MB. The rest was not read.\n")
+					r.failures++
+				}
 				return
 			}
 			lines <- line

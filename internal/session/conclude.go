@@ -130,6 +130,9 @@ func (s *Session) byCode(ctx context.Context, j *judgement, criterion string, co
 	c := finding.Check{Check: s.Secrets.Known("expect " + cond.String()), HeldBefore: s.proof.heldBefore[criterion]}
 	result, err := s.world(s.target.Snapshot, cond, 0).Check(ctx, cond)
 	if c.Held = err == nil && result.Held; c.Held {
+		if s.proof.echoes(cond, result) {
+			j.gaps = append(j.gaps, c.Check+" holds only on what was typed into a field (to check a field, write its name and `value`)")
+		}
 		s.watch.excuse(result.Requests)
 		j.proven = j.proven || cond.Kind != steps.CondNoErrors
 		return c

@@ -128,3 +128,12 @@ func TestNoConditionNamesASecret(t *testing.T) {
 		fixture.Match(t, d.act(`expect no text "`+text+`"`).Text, "FAILED.*cannot be checked", "!hunter")
 	}
 }
+
+func TestAPageReadAsJSONLeadsToItsRequest(t *testing.T) {
+	d := open(t, "", map[string]string{
+		"home":   `<button onclick="load()">Go</button><script src=/app.js></script>`,
+		"app.js": "async function load() {\n  const answer = await fetch('/home');\n  done(await answer.json());\n}",
+	})
+	fixture.Match(t, d.must(t, `click "Go"`), `not valid JSON @ app.js:2`)
+	fixture.Match(t, record(t, d).Findings[0].Evidence, "GET /home was answered with a page")
+}

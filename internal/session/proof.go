@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -51,9 +52,16 @@ func (p *proof) latest(cond string) (last tried, ok bool) {
 	return last, ok
 }
 
-func (m *move) noteProof(ctx context.Context, err error) {
+// echoes reports whether a text check held only on what the driver has itself typed into a field.
+func (p *proof) echoes(c *steps.Cond, result expect.Result) bool {
+	return result.InField && !p.reloaded() && slices.ContainsFunc(p.actions, func(a action) bool {
+		return (a.verb == "fill" || a.verb == "type") && locate.Contains(a.caption, c.Text)
+	})
+}
+
+func (m *move) noteProof(ctx context.Context, result expect.Result, err error) {
 	c := m.step.Cond
-	if c.Kind == steps.CondNoErrors {
+	if c.Kind == steps.CondNoErrors || err == nil && m.proof.echoes(c, result) {
 		return
 	}
 	t := tried{Check: finding.Check{Check: m.caption(), Step: m.number, Held: err == nil}, cond: c.String(), moment: m.ledger.Now()}

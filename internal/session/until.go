@@ -12,10 +12,12 @@ import (
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/expect"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/locate"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/tree"
 )
 
 // errorRules are what "no errors" denies.
@@ -76,6 +78,9 @@ func (m *move) until(ctx context.Context, limit time.Duration) error {
 			m.written.Cond = &written
 		}
 	}
+	if err == nil && result.InField {
+		m.note = journal.OnlyInField + tree.Label(*result.Node)
+	}
 	if err == nil && m.mayExcuse(c) {
 		m.watch.excuse(result.Requests)
 	}
@@ -84,7 +89,7 @@ func (m *move) until(ctx context.Context, limit time.Duration) error {
 		err = unmetError{fmt.Errorf("%w; it did appear after the last action, and went away again", err)}
 	}
 	if m.by == run.ByDriver && (err == nil || !isSlip(err)) {
-		m.noteProof(ctx, err)
+		m.noteProof(ctx, result, err)
 	}
 	return err
 }

@@ -49,7 +49,8 @@ func (s *Session) Afresh(address string, known map[string]bool) error {
 type Repeated struct {
 	Number int
 	Err    error
-	Effect bool
+	// Dead is set if a control owed a response, and gave none.
+	Effect, Dead bool
 	// Faulty is set if Err has a finding of its own, and Slip if it says nothing about the app.
 	Faulty, Slip bool
 }
@@ -64,7 +65,7 @@ func (s *Session) Repeat(p Probe) (result Repeated) {
 		err := m.take(ctx)
 		s.watch.takeNews()
 		s.resized = s.resized || p.Verb == "viewport"
-		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
+		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Dead: m.note == deadNote, Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
 		if err != nil {
 			return errors.New(m.note)
 		}

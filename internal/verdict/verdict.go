@@ -125,12 +125,14 @@ func coverage(c *finding.Coverage) string {
 }
 
 func bySteps(r *journal.Record) (finding.Reason, string) {
-	taken := 0
+	taken, caveat := 0, ""
 	for _, s := range r.Steps {
 		switch {
 		case !s.Decisive:
 		case s.OK:
-			taken++
+			if taken++; strings.HasPrefix(s.Note, journal.OnlyInField) {
+				caveat = fmt.Sprintf(", but step %d found its text %s", s.Number, s.Note)
+			}
 		case s.Slip || s.Skipped:
 			return finding.Unverified, fmt.Sprintf("step %d (%s) could not be taken as written: %s", s.Number, s.Step.Step, s.Note)
 		default:
@@ -140,7 +142,7 @@ func bySteps(r *journal.Record) (finding.Reason, string) {
 	if taken == 0 {
 		return finding.Unverified, "no step was taken"
 	}
-	return "", plain.Count(taken, "step") + " succeeded"
+	return "", plain.Count(taken, "step") + " succeeded" + caveat
 }
 
 func byGoal(a *journal.Account) (finding.Reason, string) {

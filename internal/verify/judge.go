@@ -58,6 +58,9 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 	broken := slices.IndexFunc(r.after.Findings, func(g finding.Finding) bool { return g.Rule == finding.BuildError })
 	switch again := slices.IndexFunc(r.after.Findings, r.isSame); {
 	case again >= 0:
+		if g := r.after.Findings[again]; g.Rule == f.Rule {
+			r.again = g.ID
+		}
 		return failed("it still shows: %s", r.after.Findings[again].What())
 	case ctx.Err() != nil:
 		return inconclusive("the replay ran out of time")
@@ -82,6 +85,9 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 		return r.judgeElement()
 	case f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl:
 		return r.judgeControl()
+	// Such a finding need not be new, since look-alikes share one.
+	case f.Recheck.Acted && r.last.Dead:
+		return failed("another fault has taken its place: the %s now does nothing", nameOf(f))
 	case f.Rule == finding.BrokenLink && r.element != nil && (!r.element.Node.Control || r.element.Node.Role == "link" && r.element.Node.Href == ""):
 		return inconclusive("the %s now leads nowhere; emptying it is no fix", nameOf(f))
 	case f.Rule == finding.LostInput && r.element != nil && r.element.Node.Editable && r.losesOnLeaving():

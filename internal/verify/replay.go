@@ -33,6 +33,8 @@ type replay struct {
 	element *adapters.Reacquired
 	last    session.Repeated
 	after   session.Aftermath
+	// again is the id that the finding has now, if it still shows. A half fix may have changed it.
+	again string
 	// down is set if the app did not answer.
 	down bool
 }

@@ -27,6 +27,7 @@ const (
 func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification {
 	all := *finding.NoVerification()
 	patience := time.Now().Add(request.Wait)
+	told := map[string]bool{}
 	for _, c := range request.Cases {
 		b, err := p.take(ctx, specFor(request.Spec, c.Run), patience)
 		for _, f := range c.Run.Findings() {
@@ -36,11 +37,10 @@ func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification
 			}
 			result := inconclusive("the app could not be opened: %v", err)
 			if err == nil {
-				var fresh []finding.Finding
-				result, fresh = verify(ctx, b.Session, c, f, patience)
-				all.New = append(all.New, slices.DeleteFunc(fresh, func(f finding.Finding) bool {
-					return slices.ContainsFunc(all.New, func(told finding.Finding) bool { return told.ID == f.ID })
-				})...)
+				var r *replay
+				if result, r = verify(ctx, b.Session, c, f, patience); r != nil {
+					all.New, told[r.again] = append(all.New, r.news()...), true
+				}
 			}
 			result.ID, result.What = f.ID, f.What()
 			all.Results = append(all.Results, result)
@@ -49,6 +49,10 @@ func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification
 			p.give(b)
 		}
 	}
+	all.New = slices.DeleteFunc(all.New, func(f finding.Finding) (repeated bool) {
+		repeated, told[f.ID] = told[f.ID], true
+		return repeated
+	})
 	finding.WorstFirst(all.New)
 	return all
 }
@@ -64,7 +68,7 @@ func specFor(spec run.Spec, original finding.Document) run.Spec {
 }
 
 // verify replays a finding, and again while its source has been edited and the app does not yet serve the edit.
-func verify(ctx context.Context, s *session.Session, c run.Case, f finding.Finding, patience time.Time) (finding.Result, []finding.Finding) {
+func verify(ctx context.Context, s *session.Session, c run.Case, f finding.Finding, patience time.Time) (finding.Result, *replay) {
 	if why := unverifiable(f); why != "" {
 		return inconclusive("%s", why), nil
 	}
@@ -91,7 +95,7 @@ func verify(ctx context.Context, s *session.Session, c run.Case, f finding.Findi
 		if changed == "" && edited {
 			result.Reasons = append(result.Reasons, f.Source.File+" has been edited, and the app does not serve the edit; is it being rebuilt?")
 		}
-		return result, r.news()
+		return result, r
 	}
 }
 

@@ -108,6 +108,10 @@ var fixes = []struct {
 		{"<h1>Cart</h1><script>setTimeout(()=>null.x,1300)</script>", "<div></div>", "^INCONCLUSIVE.*no content"},
 		{"setTimeout(()=>null.x,1300)", "location='/login'", "^INCONCLUSIVE.*another page"},
 	}},
+	{rule: finding.UncaughtError, html: `<ul><li>Tea <button>Note</button><li>Bus <button onclick="null.x">Note</button></ul>`, steps: "click \"Note\" nth=1\nclick \"Note\" nth=2", edits: []edit{
+		{"null.x", "null?.x", "^FAIL another fault.*does nothing"},
+	}},
+	{rule: finding.LowContrast, html: `<p style="color:#bbb">Terms apply</p>`, edits: []edit{{"#bbb", "#999", "^FAIL it still shows[^N]*$"}}},
 	{rule: finding.FailedRequest, html: `<button onclick="fetch('/status/500').then(()=>done(1))">Save</button>`, steps: `click "Save"`, edits: []edit{
 		{"500", "404", "^FAIL"},
 		{"500", "200", "^PASS"},
