@@ -60,6 +60,8 @@ func afterRuns(t testing.TB, runs int) remains {
 	for _, root := range []string{dir, os.Getenv("UIDEBUG_HOME")} {
 		_ = filepath.Walk(root, func(string, os.FileInfo, error) error { r.files++; return nil })
 	}
+	// These are kept on purpose, up to a limit of their own.
+	r.files -= count(dir + "/tmp/*/*/verifiable/*")
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	r.mebibytes, _ = strconv.Atoi(string(regexp.MustCompile(`RssAnon:\s*(\d+)`).FindSubmatch(status)[1]))
 	r.mebibytes >>= 10

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"os"
 	"strings"
@@ -69,5 +70,6 @@ func (c *Client) Host() string {
 
 func (c *Client) api() openai.Client {
 	options := []option.RequestOption{option.WithBaseURL(c.BaseURL + "/"), option.WithAPIKey(cmp.Or(c.key, "none")), option.WithMaxRetries(0)}
-	return openai.NewClient(options...)
+	// Left to itself each client would open a connection of its own, and keep it.
+	return openai.NewClient(append(options, option.WithHTTPClient(http.DefaultClient))...)
 }

@@ -2,6 +2,7 @@ package model_test
 
 import (
 	"context"
+	"net/http"
 	"testing"
 
 	"github.com/uidebug/uidebug/internal/fixture"
@@ -82,4 +83,21 @@ func TestAMessageGoesBackWholeAndMended(t *testing.T) {
 		}
 	}
 	fixture.Match(t, endpoint.Requests()[1], `"reasoning_content":"hm"`, `"reasoning_details":\[{"a":1}\]`, `"extra_content":{"google":"sig"},"function":.*?"id":"\w{9}"`)
+}
+
+func TestCallsShareAConnection(t *testing.T) {
+	from := make(chan string, 2)
+	endpoint := fixture.NewModel(t, func(w http.ResponseWriter, r *http.Request) {
+		from <- r.RemoteAddr
+		fixture.Say("fine")(w, r)
+	})
+	for range cap(from) {
+		client, _ := clientOf(t, endpoint.URL, "", "")
+		if _, err := client.Chat(t.Context(), model.Request{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if first, second := <-from, <-from; first != second {
+		t.Errorf("the calls came from %s and %s", first, second)
+	}
 }
