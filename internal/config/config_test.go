@@ -58,7 +58,7 @@ func TestABadFileNamesTheLineAndTheKey(t *testing.T) {
 		web(`"ignore": [{"rule": "x"}]`):    `targets.web.ignore\[0\].rule: unknown rule`,
 		web(`"allowedOrigins": ["a/b"]`):    "is not an origin",
 		web(`"auth": {"a": {"path": "/"}}`): `targets.web.auth.a: the key "fields" is missing`,
-		web(`"url": "a", "url": "b"`):       "given twice",
+		web(`"url": "a.b", "url": "c.d"`):   "given twice",
 		web(`"url": “a”`):                   "typographic quotes",
 		web(`"secrets": {"a": hunter2}`):    "not valid JSON",
 		"{\n\"keepRuns\": 0}":               "keepRuns: must be a whole number from 1",

@@ -190,7 +190,7 @@ func (s Step) Privileged() bool { return verbs[s.Verb].privileged }
 
 // word quotes s only if it would not come back as one bare word.
 func word(s string) string {
-	if s == "" || s[0] == '#' && len(s) == 1 || s != plain.Line(s) || strings.ContainsAny(s, " \\[]()"+openingQuotes) {
+	if s == "" || s[0] == '#' && len(s) == 1 || s != plain.Line(s) || strings.ContainsAny(s, " \\[]()\ufffd"+openingQuotes) {
 		return plain.Quote(s)
 	}
 	return s
