@@ -19,6 +19,8 @@ const (
 	silenceLimit = 5 * time.Second
 	offerLimit   = 3 * time.Second
 	queueLimit   = 30 * time.Minute
+	// queuedAfter is long enough for a device or a slot that is just being let go of.
+	queuedAfter = 3 * time.Second
 	// absenceLimit is how long no worker may answer. All may be being replaced, and a burst of runs slows Temporal.
 	absenceLimit = time.Minute
 	// maxTenures keeps a page that kills its worker from killing them all.
@@ -39,7 +41,7 @@ func (r *runner) reserve(ctx workflow.Context) *run.Ending {
 		RetryPolicy: &temporal.RetryPolicy{InitialInterval: 100 * time.Millisecond, MaximumInterval: time.Second},
 	}), run.ActivityReserve, r.Spec)
 	defer func() { r.Status.Queued = false }()
-	for wait := time.Second; !slot.IsReady() && ctx.Err() == nil; wait = time.Minute {
+	for wait := queuedAfter; !slot.IsReady() && ctx.Err() == nil; wait = time.Minute {
 		if ready, _ := workflow.AwaitWithTimeout(asking, wait, slot.IsReady); ready {
 			break
 		}

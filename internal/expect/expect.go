@@ -167,7 +167,7 @@ func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
 		return Result{}, &adapters.DialogError{Dialog: *page.Dialog}
 	}
 	if i := slices.IndexFunc(page.Nodes, shows); i >= 0 {
-		inField := !slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return shows(n) && !(n.Editable && locate.Contains(n.Value, c.Text)) })
+		inField := !slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return shows(n) && (!n.Editable || !locate.Contains(n.Value, c.Text)) })
 		return Result{Held: !c.Not, Saw: "it is in " + tree.Label(page.Nodes[i]), Node: &page.Nodes[i], InField: inField}, nil
 	}
 	if slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return locate.Shows(n, c.Text) }) {

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/uidebug/uidebug/adapters/adaptertest"
@@ -48,7 +49,11 @@ func TestNativeRunsReachTheirHostsAndEndWithThem(t *testing.T) {
 	for target := range hosts {
 		a.Start(Args{"target": target, "steps": "click \"Add\"\nexpect text \"Count: 1\""}).Verdict("")
 		runs[target] = a.Start(Args{"target": target, "mode": "manual"})
-		text, _ := runs[target].Try("act", Args{"steps": `click "Fail"`})
+		var text string
+		Eventually(t, "the last run has let go of the host", func() bool {
+			text, _ = runs[target].Try("act", Args{"steps": `click "Fail"`})
+			return !strings.Contains(text, "waiting for a free slot")
+		})
 		Match(t, text, "it broke")
 	}
 	for _, host := range hosts {
