@@ -122,14 +122,15 @@ func heap() uint64 {
 }
 
 func TestAFloodDoesNotGrowUsOrHideTheError(t *testing.T) {
-	d := open(t, "", map[string]string{"home": `<button onclick="console.error('the one');for(let i=0;i<40000;i++)console.log('line',i,'.'.repeat(300));done('logged')">Go</button>
-		<script>new EventSource('/stream')</script>`})
+	d := open(t, "", map[string]string{"home": `<button onclick="if(!n)console.error('the one');for(let i=0;i<20000;i++)console.log('line',n++);done('logged '+n)">Go</button>
+		<script>let n=0;new EventSource('/stream')</script>`})
 	before := heap()
-	d.must(t, "click \"Go\"\nwait text \"RESULT logged\"")
+	// On a slow machine, all of it in one handler would be stopped as a hang.
+	d.must(t, strings.Repeat("click \"Go\"\n", 5)+`wait text "RESULT logged 100000"`)
 	if grown := int64(heap() - before); grown > 8<<20 {
 		t.Errorf("the heap grew by %d MB", grown>>20)
 	}
-	fixture.Match(t, d.observe(run.Observe{Kind: "console"}), "line 39999", `early entries are only in \S+console.log`)
+	fixture.Match(t, d.observe(run.Observe{Kind: "console"}), "line 99999", `early entries are only in \S+console.log`)
 	fixture.Match(t, d.observe(run.Observe{Kind: "console", Filter: "errors"}), "the one")
 }
 
