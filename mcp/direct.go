@@ -37,7 +37,7 @@ open URL | back | forward | reload | window N | viewport WxH | scroll [L] up/dow
 click/dblclick/rightclick/longpress/hover/check/uncheck L | drag L to L
 fill L "text" | type "text" | press Control+A | select L "option" | upload L PATH | dialog accept ["text"]/dismiss
 cookie NAME "v" | storage local/session KEY "v" | clear console/network | eval "JS" | cdp Domain.method {json} | pause | resume
-expect COND (5 s) | wait COND (30 s) | wait 500ms
+expect COND (5 s) | wait COND [within 2m] (30 s) | wait 500ms
 L: e12 | "name" | ROLE "name" | css=… | testid=… | at=X,Y, then nth=N or in L
 COND: [no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked | L text/value "…" | L count N | url "…" | title "…" | request METHOD "path" STATUS | no errors
 "{{name}}" in fill and type is a secret from the config.`,

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/plain"
@@ -38,6 +39,13 @@ func Playwright(name, flow, address string) (string, error) {
 		base += " ?? " + literal(address)
 	}
 	fmt.Fprintf(&b, "test(%s, async ({ page, baseURL }) => {\n  const ui = await drive(page, expect, %s);\n", literal(strings.TrimSuffix(name, ".steps")), base)
+	var waits time.Duration
+	for _, step := range parsed {
+		waits += step.Lasts()
+	}
+	if waits > 0 {
+		fmt.Fprintf(&b, "  if (test.info().timeout) test.setTimeout(test.info().timeout + %d);\n", waits.Milliseconds())
+	}
 	if parsed[0].Verb != "open" {
 		b.WriteString("  await ui.open('');\n")
 	}
@@ -190,6 +198,9 @@ func condition(s steps.Step) (string, error) {
 	if c.Kind == steps.CondRequest || c.Kind == steps.CondCount {
 		parts = append(parts, fmt.Sprint("number: ", c.Number))
 	}
-	patience := map[string]string{"wait": ", 30_000"}[s.Verb]
+	patience := ""
+	if s.Verb == "wait" {
+		patience = fmt.Sprint(", ", s.Lasts().Milliseconds())
+	}
 	return "ui.expect({ " + strings.Join(parts, ", ") + " }" + patience + ")", nil
 }

@@ -150,6 +150,7 @@ func TestConditions(t *testing.T) {
 			expect no errors`},
 		{name: "part of a number", html: page, calls: `expect testid=n text "1"`, fails: true, says: says(`it is .*"10"`)},
 		{name: "a match behind many near misses", html: strings.Repeat("<p>x10</p>", 40) + "<p>x1</p>", calls: `expect "x1" hidden`, fails: true, says: says("the page shows 1")},
+		{name: "a wait's own limit", html: `<script>setTimeout(()=>done('late'),25000)</script>`, calls: `wait text "RESULT late" within 100ms`, fails: true, says: says("does not show that text")},
 		{name: "a longer path", html: page, calls: "click \"Go\"\nexpect request POST \"/stat\" 201", fails: true, says: says("no such request")},
 		{name: "a request of an earlier action", html: page, calls: "click \"Go\"\nclick \"Gift\"\nexpect request POST \"/status/201\" 201", fails: true, says: says("no such request")},
 		{name: "a named status is no finding", html: `<button onclick="fetch('/status/422',{method:'POST'})">Go</button>`, calls: "click \"Go\"\nexpect request POST \"/status/422\" 422\nexpect no errors"},

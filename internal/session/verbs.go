@@ -10,7 +10,6 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/steps"
 )
 
 // verbs says what each verb of the step language does.
@@ -152,7 +151,7 @@ func (m *move) clear(context.Context) error {
 
 func (m *move) wait(ctx context.Context) error {
 	if m.step.Cond != nil {
-		return m.until(ctx, steps.MaxWait)
+		return m.until(ctx, m.step.Lasts())
 	}
 	if err := adapters.Sleep(ctx, m.step.Pause); err != nil {
 		return err

@@ -2,6 +2,7 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -33,6 +34,8 @@ type Step struct {
 	Width, Height int
 	Cond          *Cond
 	Pause         time.Duration
+	// Within is the limit that a wait for a condition names, if it does.
+	Within time.Duration
 }
 
 // Value is text in which some parts may stand for secrets.
@@ -184,6 +187,14 @@ func (s Step) String() string {
 
 // IsAction reports whether the step does something to the app, as opposed to checking it or moving the view.
 func (s Step) IsAction() bool { return !verbs[s.Verb].passive }
+
+// Lasts is the longest that a wait step takes, and 0 for any other.
+func (s Step) Lasts() time.Duration {
+	if s.Verb == "wait" && s.Cond != nil {
+		return cmp.Or(s.Within, MaxWait)
+	}
+	return s.Pause
+}
 
 // Privileged reports whether the step reaches past the UI. Those are never open to a model.
 func (s Step) Privileged() bool { return verbs[s.Verb].privileged }

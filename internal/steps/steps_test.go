@@ -21,6 +21,7 @@ var lines = [][2]string{
 	{`fill "A" "x{{pin}}\{{y}} \"q\" \\ \n"`}, {`select "Size" "L"`}, {`type "hi"`}, {`press Control+A`}, {`upload "Photo" a/b.png`, `upload "Photo" "a/b.png"`},
 	{`dialog accept "Ada"`}, {`dialog dismiss`}, {`cookie a "b"`}, {`storage local a "b"`}, {`clear network`}, {`eval "1 + 1"`}, {`cdp Page.reload`, `cdp Page.reload {}`},
 	{`cdp A.b {"c": "# d"} # e`, `cdp A.b {"c": "# d"}`}, {`wait 0.5s`, `wait 500ms`}, {`wait no text "Loading"`}, {`expect testid=n text "1"`}, {`expect row count 0`},
+	{`wait text "A" within 2m`}, {`wait for "A" hidden WITHIN 90 s`, `wait "A" hidden within 1m30s`},
 	{`expect "A" value ""`}, {`expect request post /api 200`, `expect request POST "/api" 200`}, {`expect no errors`}, {`expect url "/a"`}, {`expect button "A" disabled`},
 }
 
@@ -40,6 +41,7 @@ func TestABadLineGivesItsNumberAndTheNearestForm(t *testing.T) {
 	for line, want := range map[string]string{
 		`clik "A"`: `"clik" is not a verb.*write: click button`, `click Save`: "put a name in quotes", `click #pay`: "css=#pay", `click "A`: "quote is not closed",
 		`fill "A"`: "both an element and the text", `fill "A" b`: "must come last", `click "A" nth=0`: "nth counts from 1", `wait 5`: "not a time", `wait 2m`: "30s at most",
+		`wait text "A" within`: "the time", `wait text "A" within 1h`: "10m at most", `wait text "A" within -1s`: "not a time",
 		`expect "A"`: "one of text, value", `expect request GET "/a" 99`: "100 to 599", `viewport big`: "WIDTHxHEIGHT", `cdp A.b {`: "not JSON", `type "a" "hunter2"`: "one string too many",
 	} {
 		_, err := steps.Parse("back\n"+line, 5)

@@ -12,8 +12,12 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-// MaxWait is the longest that one wait step lasts.
-const MaxWait = 30 * time.Second
+const (
+	// MaxWait is the longest that a wait step lasts, unless it is for a condition and names a limit.
+	MaxWait = 30 * time.Second
+	// maxWithin is the longest limit that it may name.
+	maxWithin = 10 * time.Minute
+)
 
 // verb is one verb's grammar. What it does is in the session package.
 type verb struct {
@@ -99,7 +103,7 @@ var verbs = map[string]verb{
 	"resume": privileged(bare("resume")),
 
 	"expect": {form: "expect " + condForms, parse: func(p *parser, s *Step) { s.Cond = p.cond() }, format: formatWait, passive: true},
-	"wait":   {form: "wait 500ms | wait " + condForms, parse: parseWait, format: formatWait, passive: true},
+	"wait":   {form: "wait 500ms | wait text \"…\" within 2m | wait " + condForms, parse: parseWait, format: formatWait, passive: true},
 }
 
 func bare(form string) verb {
@@ -229,26 +233,42 @@ func parseCDP(p *parser, s *Step) {
 func formatCDP(s Step) []string { return []string{s.Key, s.Value.Text()} }
 
 func parseWait(p *parser, s *Step) {
-	t, ok := p.next()
-	if !ok || t.quoted || t.word[0] < '0' || t.word[0] > '9' {
-		p.keyword("for")
-		s.Cond = p.cond()
+	if t, ok := p.next(); ok && !t.quoted && t.word[0] >= '0' && t.word[0] <= '9' {
+		s.Pause = p.duration(MaxWait)
 		return
 	}
-	p.pos = t.end
-	var err error
-	if s.Pause, err = time.ParseDuration(strings.ToLower(t.word) + p.keyword("ms", "s")); err != nil {
-		p.fail("%s is not a time such as 500ms or 2s", show(t))
-	} else if s.Pause > MaxWait {
-		p.fail("a wait lasts %s at most", MaxWait)
+	p.keyword("for")
+	if s.Cond = p.cond(); p.keyword("within") != "" {
+		s.Within = p.duration(maxWithin)
 	}
 }
 
-func formatWait(s Step) []string {
-	if s.Cond != nil {
-		return []string{s.Cond.String()}
+func (p *parser) duration(most time.Duration) time.Duration {
+	text := strings.ToLower(p.text("the time"))
+	d, err := time.ParseDuration(text + p.keyword("ms", "s", "m"))
+	if err != nil || d < 0 {
+		p.fail("%s is not a time such as 500ms or 2s", plain.Quote(plain.Clip(text, 40)))
+	} else if d > most {
+		p.fail("this wait lasts %s at most", writeTime(most))
 	}
-	return []string{s.Pause.String()}
+	return d
+}
+
+func writeTime(d time.Duration) string {
+	if d > 0 && d%time.Minute == 0 {
+		return strings.TrimSuffix(d.String(), "0s")
+	}
+	return d.String()
+}
+
+func formatWait(s Step) []string {
+	switch {
+	case s.Cond == nil:
+		return []string{writeTime(s.Pause)}
+	case s.Within > 0:
+		return []string{s.Cond.String(), "within", writeTime(s.Within)}
+	}
+	return []string{s.Cond.String()}
 }
 
 var viewportPattern = regexp.MustCompile(`^(\d{1,5})\s*[xX×]\s*(\d{1,5})$`)

@@ -27,7 +27,6 @@ func tool(t *testing.T, env []string, name string, arguments ...string) string {
 }
 
 func TestTheDeploymentFilesAreValid(t *testing.T) {
-	t.Parallel()
 	example := []string{"--values", "examples/team/values.yaml"}
 	tool(t, nil, "helm", "lint", "--strict", chart)
 	tool(t, nil, "helm", append([]string{"lint", "--strict", chart}, example...)...)

@@ -19,7 +19,6 @@ func recorded(a Agent, steps int) {
 }
 
 func TestAKilledWorkersRunsGoOnElsewhere(t *testing.T) {
-	t.Parallel()
 	s := newService(t)
 	gate, open := s.gate("one")
 	model := NewModel(t, Act(`click "First"`, gate, `click "Second"`), Act(`click "Last"`, `expect text "RESULT z"`), Pass())
@@ -60,7 +59,6 @@ func TestAKilledWorkersRunsGoOnElsewhere(t *testing.T) {
 }
 
 func TestAFrozenWorkerIsFencedOff(t *testing.T) {
-	t.Parallel()
 	s := newService(t)
 	a, frozen := s.server().agent(t, "shop"), s.worker()
 	gate, open := s.gate("one")
@@ -98,7 +96,6 @@ func TestAFrozenWorkerIsFencedOff(t *testing.T) {
 }
 
 func TestRunsOutliveAServerTemporalAndTheStore(t *testing.T) {
-	t.Parallel()
 	s := newService(t)
 	first, second := s.server(), s.server()
 	workers := []node{s.worker(), s.worker()}
@@ -140,7 +137,6 @@ func TestRunsOutliveAServerTemporalAndTheStore(t *testing.T) {
 }
 
 func TestADrainingWorkerFinishesOrHandsOver(t *testing.T) {
-	t.Parallel()
 	s := newService(t)
 	s.project("shop", `"web": {"adapter": "browser", "url": "SITE/shop"}, "kept": {"adapter": "browser", "url": "OTHER/shop", "profile": "`+filepath.Join(Scratch(t), "profile")+`"}`)
 	a, leaving := s.server().agent(t, "shop"), s.worker("--drain", "2s")

@@ -138,7 +138,7 @@ func (s *service) wantSent(tag, want string) {
 func (s *service) gate(name string) (step string, open func()) {
 	s.site.Put("shop", strings.Replace(shop, "<script>", `<p id=gates></p><script>setInterval(async()=>gates.textContent=await(await fetch('/gates')).text(),200);`, 1))
 	s.site.Put("gates", "<!doctype html>")
-	return `wait text "` + name + ` is open"`, func() { s.site.Put("gates", "<!doctype html>"+name+" is open") }
+	return `wait text "` + name + ` is open" within 4m`, func() { s.site.Put("gates", "<!doctype html>"+name+" is open") }
 }
 
 func (n node) metric(t testing.TB, pattern string) bool {

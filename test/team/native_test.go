@@ -26,7 +26,6 @@ func only(t *testing.T, programs ...string) string {
 }
 
 func TestNativeRunsReachTheirHostsAndEndWithThem(t *testing.T) {
-	t.Parallel()
 	s, app := newService(t), filepath.Join(Scratch(t), "app.py")
 	if os.WriteFile(app, []byte(adaptertest.GTK), 0o644) != nil || os.Chmod(filepath.Dir(app), 0o755) != nil {
 		t.Fatal("cannot write the app")
