@@ -203,6 +203,22 @@ func (b *Browser) documents(ctx context.Context) ([]*document, error) {
 	return docs[:min(len(docs), maxFrames)], err
 }
 
+// awaitsFrame reports whether one of the documents shows a frame whose server has yet to answer.
+func (b *Browser) awaitsFrame(ctx context.Context, docs []*document) bool {
+	var awaited []*document
+	b.mu.Lock()
+	for _, f := range b.current.frames {
+		if i := slices.IndexFunc(docs, func(d *document) bool { return d.frame.id == f.parent }); i >= 0 && f.awaiting != "" {
+			awaited = append(awaited, &document{frame: f, parent: docs[i]})
+		}
+	}
+	b.mu.Unlock()
+	return slices.ContainsFunc(awaited, func(d *document) bool {
+		place, err := d.place(ctx, nil)
+		return err == nil && place.Shown
+	})
+}
+
 func (d *document) setParent(parent *document) {
 	if d.parent != parent {
 		d.parent, d.owner = parent, 0

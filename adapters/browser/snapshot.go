@@ -1,12 +1,15 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 
 	"github.com/uidebug/uidebug/adapters"
 )
+
+const frameLoading = "a frame of the page is still loading"
 
 // fatal reports whether an error from one frame should end the whole call. A frame that comes or goes is left out.
 func fatal(err error) bool {
@@ -52,6 +55,8 @@ func (b *Browser) snapshot(ctx context.Context, q adapters.Query) (*adapters.Sna
 	}
 	if len(docs) == maxFrames {
 		snapshot.Partial = "the page has more frames than are read"
+	} else if q.Find != nil && b.awaitsFrame(ctx, docs) {
+		snapshot.Partial = frameLoading
 	}
 	// The protocol's address cannot be forged by the page, and is the one that failed when Chrome shows an error page.
 	b.catchUp()
@@ -62,7 +67,7 @@ func (b *Browser) snapshot(ctx context.Context, q adapters.Query) (*adapters.Sna
 func (d *document) read(ctx context.Context, q adapters.Query) (*adapters.Snapshot, error) {
 	var result struct {
 		adapters.Snapshot
-		SuspectsRoots bool
+		SuspectsRoots, Parsing bool
 	}
 	if err := d.ask(ctx, "snapshot", q, &result); err != nil {
 		return nil, err
@@ -70,6 +75,9 @@ func (d *document) read(ctx context.Context, q adapters.Query) (*adapters.Snapsh
 	missed := q.Find != nil && q.Find.Ref == 0 && len(result.Nodes) == 0
 	if (result.SuspectsRoots || missed) && d.adoptClosedRoots(ctx) {
 		return d.read(ctx, q)
+	}
+	if result.Parsing {
+		result.Partial = "the page is still loading"
 	}
 	return &result.Snapshot, nil
 }
@@ -159,6 +167,7 @@ func (d *document) find(ctx context.Context, docs []*document, q adapters.Query)
 		}
 		if inner != nil {
 			snapshot.Nodes, snapshot.Next = append(snapshot.Nodes, inner.Nodes...), max(snapshot.Next, inner.Next)
+			snapshot.Partial = cmp.Or(snapshot.Partial, inner.Partial)
 		}
 	}
 	return snapshot, nil
@@ -180,6 +189,11 @@ func (d *document) findAsFrame(ctx context.Context, docs []*document, q adapters
 	inner, err := d.find(ctx, docs, q)
 	if err != nil {
 		return nil, err
+	}
+	if !place.Shown {
+		inner.Partial = ""
+	} else if inner.Partial != "" {
+		inner.Partial = frameLoading
 	}
 	for i := range inner.Nodes {
 		n := &inner.Nodes[i]

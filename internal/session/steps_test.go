@@ -158,6 +158,19 @@ func TestConditions(t *testing.T) {
 	})
 }
 
+func TestWhatIsStillLoadingProvesNoAbsence(t *testing.T) {
+	const absent = `wait no text "Declined" within 100ms`
+	framed := func(attributes string) string {
+		return `<script>setTimeout(()=>{document.body.innerHTML='<iframe title=Pay ` + attributes + `></iframe>Framed'},100)</script>`
+	}
+	tryCases(t, nil, []pageCase{
+		{name: "a frame with no answer", html: framed("src=/never"), calls: "wait text \"Framed\"\n" + absent, fails: true, says: says("a frame of the page is still loading")},
+		{name: "half a frame", html: framed("src=/unfinished"), calls: "wait text \"Begun\"\n" + absent, fails: true, says: says("a frame of the page is still loading")},
+		{name: "a hidden frame", html: framed("src=/never hidden"), calls: "wait text \"Framed\"\n" + absent},
+		{name: "half a page", calls: "open /unfinished\nwait text \"Begun\"\n" + absent, fails: true, says: says("the page is still loading")},
+	})
+}
+
 func TestStaleRefSaysWhatItWas(t *testing.T) {
 	d := open(t, "", map[string]string{"home": `<div id=box><button onclick="box.innerHTML=box.innerHTML">Save</button></div>`})
 	ref := regexp.MustCompile(`e\d+`).FindString(strings.SplitN(d.observe(run.Observe{}), "Save", 2)[1])

@@ -7,6 +7,7 @@ function snapshot(query) {
     url: location.href,
     title: document.title.slice(0, MAX_TEXT),
     viewport: { x: scrollX, y: scrollY, w: innerWidth, h: innerHeight },
+    parsing: document.readyState === 'loading',
     ...(query.header ? {} : found ?? tree(query)),
   };
 }
