@@ -105,6 +105,11 @@ type NotReadyError struct{ Why string }
 
 func (e *NotReadyError) Error() string { return e.Why }
 
+// DownError means that the app's server did not answer, as when it is starting.
+type DownError string
+
+func (e DownError) Error() string { return string(e) }
+
 // BlockedError means that nothing was sent, because a pointer cannot reach the element. It may be tried again.
 type BlockedError struct {
 	// Cover names what the pointer would hit. It is empty if the element itself ignores the pointer.

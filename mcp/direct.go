@@ -18,7 +18,7 @@ var observeTool = tool{
 	name:        "observe",
 	description: "Read the page as a tree with refs, or its logs and state. A query finds elements anywhere, shown in the tree or not.",
 	input: fields{
-		text("kind", "Default tree; layout adds boxes and contrast, and source where each was written").oneOf("tree", "layout", "source", "text", "html", "console", "network", "navigation", "windows", "storage", "hmr", "logs"),
+		text("kind", "Default tree; layout adds boxes and contrast, and source where each was written").oneOf(run.ObserveKinds...),
 		text("query", "A locator, or text to look for"), text("filter", "errors, all, or a console level"),
 		text("cursor", "From an earlier reply"), budget, sessionID,
 	},

@@ -189,7 +189,9 @@ func loadError(address, text string) error {
 	case text == "" || text == "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
 		return nil
 	case text == "net::ERR_CONNECTION_REFUSED":
-		return fmt.Errorf("nothing is listening at %s; start the app, or correct its url", address)
+		return adapters.DownError(fmt.Sprintf("nothing is listening at %s; start the app, or correct its url", address))
+	case text == "net::ERR_EMPTY_RESPONSE" || text == "net::ERR_CONNECTION_RESET":
+		return adapters.DownError(fmt.Sprintf("cannot open %s: %s", address, text))
 	case strings.HasPrefix(text, "net::ERR_CERT_"):
 		return fmt.Errorf("the certificate of %s is not trusted (%s); for a self-signed one, set ignoreHTTPSErrors on the target", address, text)
 	}

@@ -17,6 +17,16 @@ func WriteSynced(path string, data []byte, perm os.FileMode) error {
 	return write(path, data, perm, true)
 }
 
+// Probe writes in a folder and leaves nothing there. A folder that exists may be read-only, or on a full disk.
+func Probe(dir string) error {
+	f, err := os.CreateTemp(dir, ".tmp-*")
+	if err != nil {
+		return err
+	}
+	_, err = f.Write(make([]byte, 8<<10))
+	return errors.Join(err, f.Close(), os.Remove(f.Name()))
+}
+
 func write(path string, data []byte, perm os.FileMode, sync bool) error {
 	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o755); err != nil {

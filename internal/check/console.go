@@ -41,13 +41,13 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 
 var markupAsJSON = regexp.MustCompile(`Unexpected token '<'.*not valid JSON`)
 
-// WantedJSON reports whether an error is that of reading markup as JSON.
-func WantedJSON(c adapters.Console) bool { return markupAsJSON.MatchString(c.Text) }
-
-// BlamePage ties such an error, which has no stack, to the last request that got a page, as from a dev server that
-// answers every unknown path with its index.
-func (a App) BlamePage(f *finding.Finding, sent []adapters.Exchange) {
-	for _, x := range slices.Backward(sent) {
+// BlamePage ties the error of reading markup as JSON, which has no stack, to the last request that got a page, as from
+// a dev server that answers every unknown path with its index.
+func (a App) BlamePage(f *finding.Finding, c adapters.Console, sent func() []adapters.Exchange) {
+	if len(f.Clues.Stack) > 0 || !markupAsJSON.MatchString(c.Text) {
+		return
+	}
+	for _, x := range slices.Backward(sent()) {
 		if x.Type == "fetch" && strings.Contains(header(x.ResponseHeaders, "content-type"), "html") {
 			f.Evidence, f.Clues.Stack = fmt.Sprintf("%s %s was answered with a page", x.Method, logbook.Short(x.URL, a.Origin)), x.Initiator
 			return

@@ -11,6 +11,7 @@ import (
 
 	temporal "go.temporal.io/sdk/client"
 
+	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/run"
@@ -51,7 +52,7 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 // begin takes the lane and starts the workflow.
 func (c *Client) begin(ctx context.Context, backend Backend, request Request, start run.Start, settings *config.Config) (*ownRun, error) {
 	shelf := shelfOf(settings, c.Dir)
-	if err := writable(string(shelf)); err != nil {
+	if err := cmp.Or(os.MkdirAll(string(shelf), 0o755), atomicfile.Probe(string(shelf))); err != nil {
 		return nil, fmt.Errorf("cannot write in the workspace: %w; make room, or set `workspace` in the config to a writable folder", err)
 	}
 	for {
@@ -96,19 +97,6 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			return nil, err
 		}
 	}
-}
-
-// writable makes a folder, and writes in it, since one that exists may be read-only or on a full disk.
-func writable(dir string) error {
-	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return err
-	}
-	probe, err := os.CreateTemp(dir, ".tmp-")
-	if err != nil {
-		return err
-	}
-	_, err = probe.Write(make([]byte, 8<<10))
-	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 }
 
 // follow keeps the run in the register until its workflow closes.

@@ -60,6 +60,8 @@ type Step struct {
 	Slip bool `json:"slip,omitempty"`
 	// Adrift marks a step whose result may be owed to what the page forgot when the run moved.
 	Adrift bool `json:"adrift,omitempty"`
+	// InField marks a text check that held on a field's value, and on nothing that the app shows.
+	InField bool `json:"inField,omitempty"`
 	// Screen tells the state that a driver's step left the app in. Stroll marks a step that only moved about in it.
 	Screen string `json:"screen,omitempty"`
 	Stroll bool   `json:"stroll,omitempty"`
@@ -129,6 +131,3 @@ func (w *Writer) Close() {
 		w.file = nil
 	}
 }
-
-// OnlyInField begins the note of a text check that held on a field's value, and on nothing that the app shows.
-const OnlyInField = "only as the value of "

@@ -131,6 +131,8 @@ type Ending struct {
 	Why    string         `json:"why,omitempty"`
 	// Crashed marks a target that was lost by its own fault, so that the finding for that is the verdict.
 	Crashed bool `json:"crashed,omitempty"`
+	// Down marks an app whose server did not answer, and may be starting.
+	Down bool `json:"-"`
 }
 
 // Survey asks workers what they can do for a project.
@@ -214,6 +216,9 @@ type Observe struct {
 	// Menu asks for the tree as the steps that it offers. Only the driver sets it.
 	Menu bool `json:"-"`
 }
+
+// ObserveKinds are what Observe.Kind may be.
+var ObserveKinds = []string{"tree", "layout", "source", "text", "html", "console", "network", "navigation", "windows", "storage", "hmr", "logs"}
 
 // Act asks for steps to be taken.
 type Act struct {

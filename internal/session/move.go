@@ -51,6 +51,8 @@ type move struct {
 	outcome  adapters.Outcome
 	note     string
 	ok       bool
+	// dead is set if a control owed a response and gave none, and inField if a text was found only in a field's value.
+	dead, inField bool
 }
 
 func (s *Session) newMove(step steps.Step, by run.Author, number int) *move {

@@ -17,8 +17,6 @@ import (
 	"github.com/uidebug/uidebug/internal/tree"
 )
 
-const kinds = "tree, layout, source, text, html, console, network, navigation, windows, storage, hmr, logs"
-
 var errNoNetwork = errors.New("this target cannot show its requests")
 
 // bytesPerNode is less than any line takes, so that a budget's worth of nodes is always read.
@@ -55,7 +53,7 @@ func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (st
 		}
 		return s.book.ReadOutput(read)
 	}
-	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", plain.Quote(plain.Clip(o.Kind, 40)), kinds)
+	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", plain.Quote(plain.Clip(o.Kind, 40)), strings.Join(run.ObserveKinds, ", "))
 }
 
 // queryLocator reads a query as a locator, or else as text to look for.

@@ -48,7 +48,7 @@ func (s *Session) Open() *run.Ending {
 		}
 	}
 	if s.interrupted = err != nil; err != nil {
-		return &run.Ending{Reason: reason, Why: s.Secrets.Text(err.Error())}
+		return &run.Ending{Reason: reason, Why: s.Secrets.Text(err.Error()), Down: errors.As(err, new(adapters.DownError))}
 	}
 	return nil
 }

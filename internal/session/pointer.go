@@ -64,8 +64,6 @@ func (m *move) click(ctx context.Context) error {
 	return m.on(ctx, locate.Control, func(n adapters.Node) error { return m.clickOn(ctx, n) })
 }
 
-const deadNote = "nothing happened"
-
 // clickOn clicks a control, and judges its response.
 func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 	action := adapters.Action{Verb: adapters.Click, Ref: n.Ref}
@@ -104,7 +102,7 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 	// CSS alone can reveal something, as a menu that opens on focus does.
 	if after, err := m.read(ctx); err == nil && len(after.Nodes) == len(before.Nodes) {
 		m.ledger.Add(check.DeadControl(n))
-		m.note = deadNote
+		m.note, m.dead = "nothing happened", true
 	}
 	return nil
 }

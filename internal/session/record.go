@@ -59,7 +59,7 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 	m.note = plain.Clip(plain.Line(m.Secrets.Text(m.note)), maxBody)
 	entry := journal.Step{
 		Number: m.number, Step: finding.Step{Step: caption, OK: m.ok, Note: plain.Clip(m.note, 600)},
-		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err), Adrift: m.adrift(),
+		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err), Adrift: m.adrift(), InField: m.inField,
 	}
 	faulty := errors.As(err, new(faultError))
 	replayable := m.ok || faulty || entry.Decisive

@@ -12,7 +12,6 @@ import (
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/expect"
 	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/locate"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/run"
@@ -79,7 +78,7 @@ func (m *move) until(ctx context.Context, limit time.Duration) error {
 		}
 	}
 	if err == nil && result.InField {
-		m.note = journal.OnlyInField + tree.Label(*result.Node)
+		m.note, m.inField = "only as the value of "+tree.Label(*result.Node), true
 	}
 	if err == nil && m.mayExcuse(c) {
 		m.watch.excuse(result.Requests)

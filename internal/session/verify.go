@@ -53,6 +53,8 @@ type Repeated struct {
 	Effect, Dead bool
 	// Faulty is set if Err has a finding of its own, and Slip if it says nothing about the app.
 	Faulty, Slip bool
+	// Down is set if the app's server did not answer.
+	Down bool
 }
 
 // Repeat takes one step of a repro. An audit's step is as safe as it was in the audit.
@@ -65,8 +67,8 @@ func (s *Session) Repeat(p Probe) (result Repeated) {
 		err := m.take(ctx)
 		s.watch.takeNews()
 		s.resized = s.resized || p.Verb == "viewport"
-		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Dead: m.note == deadNote, Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
-		if err != nil {
+		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Dead: m.dead, Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
+		if result.Down = errors.As(err, new(adapters.DownError)); err != nil {
 			return errors.New(m.note)
 		}
 		return nil

@@ -230,10 +230,10 @@ func (w *watch) console(c adapters.Console) {
 	if !faulty || w.muted.Load() || w.requests.explains(c) || len(w.hmr.Errors) > 0 && hmr.Echoes(c.Text) {
 		return
 	}
-	if len(f.Clues.Stack) == 0 && check.WantedJSON(c) {
+	w.app.BlamePage(&f, c, func() []adapters.Exchange {
 		sent, _ := w.s.book.Since(0)
-		w.app.BlamePage(&f, sent)
-	}
+		return sent
+	})
 	// Frameworks log an error and then throw it, or the other way round.
 	same := func(l loggedError) bool {
 		thrown, logged := l.Text, c.Text

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/model"
@@ -80,11 +81,10 @@ func writable(dir string) (string, error) {
 	for _, err := os.Stat(existing); errors.Is(err, os.ErrNotExist); _, err = os.Stat(existing) {
 		existing = filepath.Dir(existing)
 	}
-	probe, err := os.MkdirTemp(existing, ".uidebug")
-	if err != nil {
-		return "", fmt.Errorf("cannot write in %s; set `workspace` in the config to a writable folder", existing)
+	if err := atomicfile.Probe(existing); err != nil {
+		return "", fmt.Errorf("cannot write in %s: %w; make room, or set `workspace` in the config to a writable folder", existing, cmp.Or(errors.Unwrap(err), err))
 	}
-	return dir, os.Remove(probe)
+	return dir, nil
 }
 
 func startBrowser(ctx context.Context, settings *config.Config) (string, error) {

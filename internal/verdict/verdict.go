@@ -130,7 +130,7 @@ func bySteps(r *journal.Record) (finding.Reason, string) {
 		switch {
 		case !s.Decisive:
 		case s.OK:
-			if taken++; strings.HasPrefix(s.Note, journal.OnlyInField) {
+			if taken++; s.InField {
 				caveat = fmt.Sprintf(", but step %d found its text %s", s.Number, s.Note)
 			}
 		case s.Slip || s.Skipped:

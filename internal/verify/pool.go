@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"strings"
 	"sync"
 	"time"
 
@@ -61,15 +60,10 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 		if stop(); ending == nil {
 			return b, nil
 		}
-		if p.discard(b); !isDown(ending.Why) || time.Now().After(patience) || adapters.Sleep(ctx, 2*retryEvery) != nil {
+		if p.discard(b); !ending.Down || time.Now().After(patience) || adapters.Sleep(ctx, 2*retryEvery) != nil {
 			return nil, errors.New(ending.Why)
 		}
 	}
-}
-
-// isDown reports whether a failure to open a page is that of a server that may be starting.
-func isDown(why string) bool {
-	return strings.Contains(why, "nothing is listening") || strings.Contains(why, "net::ERR_EMPTY_RESPONSE") || strings.Contains(why, "net::ERR_CONNECTION_RESET")
 }
 
 // give takes a session back. One on someone's own browser or profile is not kept, since they need it.

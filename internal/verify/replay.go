@@ -108,7 +108,7 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 		case isLast && f.Rule == finding.FailedCheck && !r.last.Slip:
 			return new(failed("%s still fails: %v", p.Step, err))
 		default:
-			r.down = p.Verb == "open" && isDown(err.Error())
+			r.down = r.last.Down
 			return new(inconclusive("step %d of the repro (%s) could not be taken: %v", len(f.Repro)-len(probes)+i+1, p.Step, err))
 		}
 	}
