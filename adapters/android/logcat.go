@@ -64,7 +64,7 @@ func followLog(ctx context.Context, d device, sink func(adapters.Event)) (*logca
 		// Only a command that replaces its shell ends when the connection does.
 		_, err := d.stream(following, "exec logcat -v threadtime -b main -b system -b crash -T 50", feed, io.Discard)
 		if _ = feed.Close(); following.Err() == nil {
-			why := "logcat has ended, so a crash would go unseen"
+			why := "logcat has ended on the device " + string(d) + ", as when it shuts down, so a crash would go unseen"
 			if err != nil {
 				why = strings.TrimPrefix(err.Error(), adapters.ErrLost.Error()+": ")
 			}
