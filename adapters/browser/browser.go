@@ -49,6 +49,8 @@ type Options struct {
 	FirstRef int
 	// Transport attaches by a connection that the caller has made.
 	Transport Transport
+	// Ended, if set, says why the caller has ended that connection, or returns nil.
+	Ended func() error
 	// App marks an app that only embeds a browser. All its windows are the run's, and none is opened, closed or resized.
 	// Title picks the first.
 	App   bool
@@ -249,6 +251,9 @@ func (b *Browser) announce() {
 // lose ends the run's hold on the browser. The lock is held.
 func (b *Browser) lose(why string) {
 	if b.lost == nil {
+		if ended := b.options.Ended; ended != nil && ended() != nil {
+			why = ended().Error()
+		}
 		b.lost = fmt.Errorf("%w: %s", adapters.ErrLost, why)
 		b.emit(adapters.Lost{Why: why})
 		b.wire.close()

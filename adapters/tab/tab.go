@@ -107,13 +107,7 @@ func (p *Port) Open(ctx context.Context, o browser.Options) (*browser.Browser, e
 	if err != nil {
 		return nil, err
 	}
-	sink := o.Sink
-	o.Sink = func(event adapters.Event) {
-		if _, lost := event.(adapters.Lost); lost && shared.ended.Err() != nil {
-			event = adapters.Lost{Why: context.Cause(shared.ended).Error()}
-		}
-		sink(event)
-	}
+	o.Ended = func() error { return context.Cause(shared.ended) }
 	o.Transport, o.URL, o.Width, o.Height = shared.join(), "", 0, 0
 	return browser.Open(ctx, o)
 }

@@ -167,6 +167,12 @@ func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
 		return Result{}, &adapters.DialogError{Dialog: *page.Dialog}
 	}
 	if i := slices.IndexFunc(page.Nodes, shows); i >= 0 {
+		// A container shows what it holds, so the text is where it is innermost.
+		for j, n := range page.Nodes {
+			if slices.Contains(n.Path, page.Nodes[i].Ref) && shows(n) {
+				i = j
+			}
+		}
 		inField := !slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return shows(n) && (!n.Editable || !locate.Contains(n.Value, c.Text)) })
 		return Result{Held: !c.Not, Saw: "it is in " + tree.Label(page.Nodes[i]), Node: &page.Nodes[i], InField: inField}, nil
 	}

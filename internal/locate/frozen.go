@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -46,6 +47,7 @@ func Frozen(snapshot *adapters.Snapshot) View {
 
 // Durable returns a locator for n that still works after a reload. among is the tree that n is in.
 func Durable(n adapters.Node, among []adapters.Node) *steps.Locator {
+	n.Name = cmp.Or(n.Name, n.Placeholder)
 	var sameName, sameTestID int
 	for _, other := range among {
 		if other.Ref != n.Ref && other.Role == n.Role && likeness(other, n.Name) == same {

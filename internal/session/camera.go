@@ -101,7 +101,14 @@ func (c *camera) flush() {
 	if c.lastKey == "" || slices.ContainsFunc(shots, func(sh shot) bool { return sh.changed }) {
 		ctx, cancel := context.WithTimeout(c.s.holding, frameLimit)
 		defer cancel()
-		frame = c.film.Frame(ctx)
+		// With no new picture, the last one stands in, and it does not show what these steps acted on.
+		if frame = c.film.Frame(ctx); len(frame.Data) == 0 && slices.ContainsFunc(shots, func(sh shot) bool { return sh.displaced }) {
+			for i := range shots {
+				if !shots[i].before {
+					shots[i].box = nil
+				}
+			}
+		}
 	}
 	if bytes.Equal(frame.Data, c.last.Data) {
 		frame.Data = nil

@@ -172,6 +172,7 @@ func (s *Session) begin(ctx context.Context) error {
 	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.Attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start))
 	if s.Spec.As == "" && showsIt {
 		s.ledger.Move(func(now *ledger.Moment) { now.URL = s.Secrets.Text(page.URL) })
+		opening.written = s.withoutSecrets(steps.Step{Verb: "open", Value: steps.Literal(cmp.Or(page.URL, s.start))})
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
 	}
 	// A page that hangs or fails as it loads is a finding. Only one that never came keeps the run from starting.

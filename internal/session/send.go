@@ -30,6 +30,7 @@ func (m *move) send(ctx context.Context, action adapters.Action) error {
 	if m.outcome.Box != nil {
 		o.Box, o.Scrolled = m.outcome.Box, m.outcome.Scrolled
 	}
+	o.Scrolled = o.Scrolled || m.outcome.Scrolled
 	m.outcome = *o
 	return nil
 }

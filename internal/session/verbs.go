@@ -115,6 +115,7 @@ func (m *move) seek(ctx context.Context) error {
 				m.outcome.Effect = moved
 				break
 			}
+			m.outcome.Scrolled = true
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ const (
 
 // Label is a node's role and name, such as `button "Pay"`.
 func Label(n adapters.Node) string {
-	if name := cmp.Or(n.Name, n.Text); name != "" {
+	if name := cmp.Or(n.Name, n.Text, n.Placeholder); name != "" {
 		return n.Role + " " + plain.Quote(plain.Clip(name, 60))
 	}
 	return n.Role

@@ -96,7 +96,8 @@ func TestARunOverTheBridge(t *testing.T) {
 	Match(t, seen, "disk full", `local "theme" = "dark"`, `state "cart"`, "!hunter2-secret", "!header-secret")
 	a.Act(`open /next`, `expect text "Next page"`, `reload`, `expect url "/next"`, `expect text "Next page"`)
 	a.Call("end_session", nil)
-	a.Start(Args{"steps": "open /shop\nclick \"Send\""}).Verdict(finding.BugsFound, "500")
+	doc := a.Start(Args{"steps": "open /shop\nclick \"Send\""}).Verdict(finding.BugsFound, "500")
+	Match(t, doc.Bugs[0].Repro[0], "^open /next")
 	Serve(t, dir).Refuses("start_debug", Args{"lane": "second"}, "is held by process")
 }
 

@@ -173,7 +173,7 @@ func TestADevelopersOwnTab(t *testing.T) {
 	a = a.Start(Args{"target": "driven", "replace": true})
 	_, _ = a.Try("act", Args{"steps": "open " + site.Other + "/mail"})
 	d.awaitBadge("")
-	Match(t, string(a.Verdict(finding.TargetError, "another origin").JSON()), "!Private mail")
+	Match(t, string(a.Verdict(finding.TargetError, "another origin").JSON()), "!Private mail", "!crashed")
 }
 
 func TestATabHasTheSharedBehaviour(t *testing.T) {

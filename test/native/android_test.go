@@ -1,12 +1,17 @@
 package native
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/fixture/phone"
+	"github.com/uidebug/uidebug/internal/journal"
 )
 
 func onPhone(t *testing.T, settings phone.Settings) (a Agent, p *phone.Phone, dir string) {
@@ -22,10 +27,20 @@ func onPhone(t *testing.T, settings phone.Settings) (a Agent, p *phone.Phone, di
 func TestAnAndroidFlow(t *testing.T) {
 	t.Parallel()
 	a, p, _ := onPhone(t, phone.Settings{})
-	script(a, `longpress "Add"`, `expect text "Held"`, `fill "Name" "O'Brien & Co; 5%s"`, `press Enter`, `expect text "Entered"`, `click "Greet"`,
+	doc := script(a, `longpress "Add"`, `expect text "Held"`, `fill "Name" "O'Brien & Co; 5%s"`, `press Enter`, `expect text "Entered"`, `click "Greet"`,
 		`expect text "Hello, O'Brien & Co; 5%s"`, `check "Agree"`, `scroll to "Far"`, `click "Far"`, `expect text "Reached"`, `drag at=100,320 to at=100,440`,
 		`expect no text "Far"`, `open sample://orders?a=1&b=2`, `expect text "Link orders?a=1&b=2"`, `back`, `expect title "launcher"`, `open /`,
 		`expect testid=count text "Count: 0"`).Verdict("")
+	marks := map[int]*journal.Frame{}
+	recorded, _ := os.ReadFile(filepath.Join(filepath.Dir(doc.Report), "journal.jsonl"))
+	for line := range bytes.Lines(recorded) {
+		if e := (journal.Entry{}); json.Unmarshal(line, &e) == nil && e.Frame != nil {
+			marks[e.Frame.Step] = e.Frame
+		}
+	}
+	if text, sought := marks[2], marks[9]; text.Mark.H > 0.2 || sought.Before != "" {
+		t.Errorf("the replay marks %+v for a text, and what was scrolled to on the picture %q from before", text.Mark, sought.Before)
+	}
 	if p.Ran("pm clear") > 0 {
 		t.Error("an attached device's app lost its data")
 	}
@@ -58,6 +73,7 @@ func TestAnAndroidAuditFindsEachFault(t *testing.T) {
 	if got := faults(doc); got != want {
 		t.Errorf("it found %s\nwant %s", got, want)
 	}
+	Match(t, string(doc.JSON()), `textbox ."Coupon." does not keep`, `fill textbox ."Coupon."`)
 	Match(t, string(doc.JSON()), "IllegalStateException: it broke", `"file": "app/src/main/java/com/example/sample/Main.kt",\s+"line": 3`)
 	Match(t, a.Call("observe", Args{"kind": "logs"}), "started", "!DELETED")
 }
