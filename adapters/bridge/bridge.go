@@ -165,7 +165,10 @@ func (b *Bridge) ask(ctx context.Context, kind string, fields map[string]any) (*
 	b.post(app, kind, id, fields, answer)
 	defer locked(b, func() bool { delete(b.answers, id); return true })
 	select {
-	case m := <-answer:
+	case m, open := <-answer:
+		if !open {
+			return nil, errMoved
+		}
 		if m.Error != nil {
 			return nil, fmt.Errorf("the app answers %v: %s", m.Error.Code, m.Error.Message)
 		}
@@ -184,7 +187,9 @@ func (b *Bridge) post(app *peer, kind, id string, fields map[string]any, answer 
 	maps.Copy(command, fields)
 	b.server.mu.Lock()
 	defer b.server.mu.Unlock()
-	if answer != nil {
+	if answer != nil && app != b.app {
+		close(answer)
+	} else if answer != nil {
 		b.answers[id] = answer
 	}
 	app.send(encode(app.session, command))

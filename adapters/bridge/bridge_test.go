@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -36,6 +37,25 @@ func TestStylesDecideWhatIsShown(t *testing.T) {
 		if got, _ := shown(`<style>`+styles+`</style><p id=a class=a>a<p>b<p hidden>c`, nil); got != want {
 			t.Errorf("%s shows %q, want %q", styles, got, want)
 		}
+	}
+}
+
+func TestAQuestionToAFrozenPageEndsWhenTheNextArrives(t *testing.T) {
+	s := &Server{}
+	b := &Bridge{server: s, options: Options{Sink: func(adapters.Event) {}}, answers: map[string]chan *message{}}
+	s.runs = []*Bridge{b}
+	arrive := func() *peer {
+		app := &peer{isApp: true, gone: t.Context(), queue: make(chan []byte, 1)}
+		s.take(app, &message{Type: "hello"}, nil)
+		return app
+	}
+	frozen := arrive()
+	go func() {
+		<-frozen.queue
+		arrive()
+	}()
+	if _, err := b.ask(t.Context(), "request_ui_tree", nil); !errors.Is(err, errMoved) {
+		t.Errorf("it ended with %v", err)
 	}
 }
 

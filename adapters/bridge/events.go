@@ -86,6 +86,11 @@ func (b *Bridge) arrive(from *peer, hello *message) {
 		r.Done, r.Aborted = true, true
 		b.options.Sink(*r)
 	}
+	// A browser may freeze the page that it leaves, for `back`, with its socket still open.
+	for id, answer := range b.answers {
+		close(answer)
+		delete(b.answers, id)
+	}
 	b.page = page{
 		app: from, loads: b.loads + 1, url: hello.URL, capabilities: b.capabilities, signs: b.signs,
 		requests: map[string]*adapters.Exchange{}, state: map[string]json.RawMessage{},
