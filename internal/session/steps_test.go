@@ -167,6 +167,7 @@ func TestWhatIsStillLoadingProvesNoAbsence(t *testing.T) {
 		{name: "a frame with no answer", html: framed("src=/never"), calls: "wait text \"Framed\"\n" + absent, fails: true, says: says("a frame of the page is still loading")},
 		{name: "half a frame", html: framed("src=/unfinished"), calls: "wait text \"Begun\"\n" + absent, fails: true, says: says("a frame of the page is still loading")},
 		{name: "a hidden frame", html: framed("src=/never hidden"), calls: "wait text \"Framed\"\n" + absent},
+		{name: "a frame that a script wrote and left open", html: `<iframe title=Editor></iframe><script>onload=()=>frames[0].document.write('Written')</script>`, calls: "wait text \"Written\"\n" + absent},
 		{name: "half a page", calls: "open /unfinished\nwait text \"Begun\"\n" + absent, fails: true, says: says("the page is still loading")},
 	})
 }

@@ -7,9 +7,14 @@ function snapshot(query) {
     url: location.href,
     title: document.title.slice(0, MAX_TEXT),
     viewport: { x: scrollX, y: scrollY, w: innerWidth, h: innerHeight },
-    parsing: document.readyState === 'loading',
+    parsing: document.readyState === 'loading' && wasFetched(),
     ...(query.header ? {} : found ?? tree(query)),
   };
+}
+
+/** A blank frame that a script writes into may be left open, and so loading, for ever. @returns {boolean} */
+function wasFetched() {
+  return !(performance.getEntriesByType('navigation')[0]?.name || 'about:').startsWith('about:');
 }
 
 /** @type {Record<string, (argument: any) => unknown>} */
