@@ -32,6 +32,7 @@ dialog accept
 expect request POST "/api/order" 200
 expect text "Ordered by 5"
 click "Help me"
+expect text "Helped"
 wait text "Helped" within 2m
 expect button "Add to cart" count 2
 expect no text "Sold out"

@@ -1,13 +1,11 @@
 package native
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/fixture/phone"
@@ -31,14 +29,11 @@ func TestAnAndroidFlow(t *testing.T) {
 		`expect text "Hello, O'Brien & Co; 5%s"`, `check "Agree"`, `scroll to "Far"`, `click "Far"`, `expect text "Reached"`, `drag at=100,320 to at=100,440`,
 		`expect no text "Far"`, `open sample://orders?a=1&b=2`, `expect text "Link orders?a=1&b=2"`, `back`, `expect title "launcher"`, `open /`,
 		`expect testid=count text "Count: 0"`).Verdict("")
-	marks := map[int]*journal.Frame{}
-	recorded, _ := os.ReadFile(filepath.Join(filepath.Dir(doc.Report), "journal.jsonl"))
-	for line := range bytes.Lines(recorded) {
-		if e := (journal.Entry{}); json.Unmarshal(line, &e) == nil && e.Frame != nil {
-			marks[e.Frame.Step] = e.Frame
-		}
+	recorded, err := journal.Read(evidence.Folder(filepath.Dir(doc.Report)))
+	if err != nil {
+		t.Fatal(err)
 	}
-	if text, sought := marks[2], marks[9]; text.Mark.H > 0.2 || sought.Before != "" {
+	if text, sought := recorded.Frames[2], recorded.Frames[9]; text.Mark.H > 0.2 || sought.Before != "" {
 		t.Errorf("the replay marks %+v for a text, and what was scrolled to on the picture %q from before", text.Mark, sought.Before)
 	}
 	if p.Ran("pm clear") > 0 {
