@@ -13,6 +13,7 @@ inputs:
   as: {description: A persona to sign in as}
   viewport: {description: "The window's size, such as 390x844"}
   widths: {description: "Also check the layout across these widths, such as 320-1400"}
+  writes: {description: "true lets the audit change the app's data. Only for data that can be lost"}
   timeout: {description: "The time cap, such as 5m"}
   wait-for: {description: How long to wait for the app to come up, default: 120s}
   baseline: {description: "An earlier findings.json. If the file is there, only findings that it lacks fail the job"}
@@ -76,6 +77,7 @@ runs:
         INPUT_STEPS: ${{ inputs.steps }}
         INPUT_AS: ${{ inputs.as }}
         INPUT_VIEWPORT: ${{ inputs.viewport }}
+        INPUT_WRITES: ${{ inputs.writes }}
         INPUT_WIDTHS: ${{ inputs.widths }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_WAIT_FOR: ${{ inputs.wait-for }}

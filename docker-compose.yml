@@ -7,6 +7,7 @@ x-service: &service
   UIDEBUG_S3_PUBLIC_ENDPOINT: http://localhost:9000
   UIDEBUG_S3_ACCESS_KEY: uidebug
   UIDEBUG_S3_SECRET_KEY: ${MINIO_PASSWORD:?set it to at least 8 characters}
+  UIDEBUG_SEAL_KEY: ${SEAL_KEY:-${MINIO_PASSWORD}}
 
 services:
   postgres:

@@ -37,6 +37,14 @@ func (a *Activities) Keep(ctx context.Context, key string) (run.Progress, error)
 	return t.Keep(ctx, activity.GetInfo(ctx).TaskToken)
 }
 
+// Cancel has a call take no more steps.
+func (a *Activities) Cancel(_ context.Context, call run.Call) error {
+	if t := a.tenure(call.Session); t != nil {
+		return t.Spec.Cancel(call.Op)
+	}
+	return nil
+}
+
 // Salvage writes the report of a run that has no host, from what the store has.
 func (a *Activities) Salvage(ctx context.Context, closing run.Closing) error {
 	t, err := a.Host.Visit(closing.Spec)

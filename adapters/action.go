@@ -37,6 +37,9 @@ const (
 	Protocol     Verb = "cdp"        // Key, Text
 	Pause        Verb = "pause"
 	Resume       Verb = "resume"
+	// Keep notes what the page's origin has stored. Revert leaves the page and puts that back; its Text is the app's origin.
+	Keep   Verb = "keep"
+	Revert Verb = "revert"
 	// Settle does nothing, and waits for what is left of the last action's work.
 	Settle Verb = "settle"
 )
@@ -52,8 +55,6 @@ type Action struct {
 	Width, Height int
 	// Mask hides the field's content in pictures from now on.
 	Mask bool
-	// Hold keeps messages from being sent on "all" sockets, or on "remote" ones, until the next action.
-	Hold string
 	// Linger is how long to keep watching when the action seems to have had no effect.
 	Linger time.Duration
 }
@@ -68,8 +69,6 @@ type Outcome struct {
 	Effect bool
 	// InPage is set if the page itself did something, as opposed to the browser following a link.
 	InPage bool
-	// Held lists the sockets on which a message was held back.
-	Held []string
 	// Pending names the work that was still going on when the wait ended.
 	Pending []string
 	// Unanswered holds the URLs of the requests among that work.

@@ -19,6 +19,8 @@ type Target interface {
 	Screenshot(ctx context.Context, s Shot) ([]byte, error)
 	// Frame returns what is on the screen, cheaply. It may be called during any other call, though not during itself.
 	Frame(ctx context.Context) Frame
+	// Conceal has all later pictures leave out the secrets that find finds.
+	Conceal(find Concealer)
 	// Close ends a managed target, and only disconnects from an attached one.
 	Close() error
 }
@@ -40,7 +42,7 @@ const (
 	CanFilm    Capability = "film"
 	CanNetwork Capability = "network"
 	CanLog     Capability = "logs"
-	// CanHold is a target whose writes an audit can hold back.
+	// CanHold is a target all of whose writes go by an Interceptor, and whose storage can be kept and reverted.
 	CanHold Capability = "holding-writes"
 	// CanSeek is a target whose tree has only what is in view, so that `scroll to` must look for its element.
 	CanSeek Capability = "seeking"
@@ -83,6 +85,12 @@ type Profile interface {
 	// Record starts a "trace" or a "profile". The function that it returns stops it and gives the file's content.
 	Record(ctx context.Context, kind string) (stop func(context.Context) ([]byte, error), err error)
 }
+
+// Concealer says where each of some texts, which are shown in that order, has a secret.
+type Concealer func(texts []string) [][]Span
+
+// Span is a part of a text, in bytes.
+type Span struct{ Start, End int }
 
 // Frame is a JPEG picture of the screen. Data is empty if none came before the context ended.
 type Frame struct {

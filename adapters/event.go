@@ -1,6 +1,9 @@
 package adapters
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Event is something that happened in the app. An adapter passes each to the sink that it was opened with, from any
 // goroutine. The sink must not block or call the adapter.
@@ -46,9 +49,27 @@ type Exchange struct {
 	Failure string
 	Aborted bool
 	Done    bool
+	// Tag is that of the interceptor's ruling, if it did anything but pass the request on.
+	Tag string
 	// Initiator is the code, or the markup, that asked for it.
 	Initiator []Location
 }
+
+// Header returns one of a request's or a response's headers, however its name is spelt.
+func Header(headers map[string]string, name string) string {
+	for key, value := range headers {
+		if strings.EqualFold(key, name) {
+			return value
+		}
+	}
+	return ""
+}
+
+// Carried is a header or a storage entry that may have a credential in it, and that no other event tells of.
+type Carried struct{ Name, Value string }
+
+// Noticed is the app reading an answer that an interceptor made.
+type Noticed struct{}
 
 // Loaded is a script, page, style sheet or picture that the app has loaded. Digest changes when its content does.
 type Loaded struct{ Type, URL, Digest string }
@@ -112,6 +133,9 @@ type Crash struct {
 	Stack        []Location
 }
 
+// Panic is a bug of the adapter's own, by which it has missed something.
+type Panic struct{ Fault string }
+
 // Lost is the end of the target, from a crash or a broken connection.
 type Lost struct{ Why string }
 
@@ -129,3 +153,6 @@ func (Loaded) event()        {}
 func (Lost) event()          {}
 func (Output) event()        {}
 func (Crash) event()         {}
+func (Noticed) event()       {}
+func (Carried) event()       {}
+func (Panic) event()         {}

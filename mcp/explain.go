@@ -47,12 +47,12 @@ var verifyTool = tool{
 	description: "After an edit, replay each finding and say whether it is fixed: VERIFIED_PASS, VERIFIED_FAIL or VERIFY_INCONCLUSIVE. Needs no open run.",
 	input: fields{
 		texts("ids", "Of findings or inspections; default all of the last run's"), text("url", "The app's address, if it has moved"),
-		number("wait", "Milliseconds to wait for a rebuild; default 45000"),
+		number("wait", "Milliseconds to wait for a rebuild; default 45000"), boolean("writes", "Let an audit's repros change the app's data"),
 	},
 	teamInput: fields{text("session_id", "The run whose findings to verify; inspections need none")},
 	output:    fields{objects("results", text("id", ""), text("verdict", ""), texts("reasons", "")).needed(), objects("new", names("id rule severity")...)},
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
-		asked := client.Verifying{Session: c.text("session_id"), URL: c.text("url"), Wait: usualWait, Linger: linger}
+		asked := client.Verifying{Session: c.text("session_id"), URL: c.text("url"), Wait: usualWait, Linger: linger, Writes: c.flag("writes")}
 		if asked.IDs, _ = c.arguments["ids"].([]string); c.arguments["wait"] != nil {
 			asked.Wait = min(time.Duration(c.number("wait"))*time.Millisecond, mostWait)
 		}

@@ -60,7 +60,12 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	truncated := map[string]any{}
 	if len(wanted) == 0 {
 		doc.Bugs, doc.Visual = capped(doc.Bugs, "bugs", truncated), capped(doc.Visual, "visual", truncated)
-		doc.Steps, doc.Served = tellingSteps(doc.Steps, truncated), nil
+		doc.Steps, doc.Served, doc.Sealed = tellingSteps(doc.Steps, truncated), nil, nil
+		if doc.Coverage != nil && doc.Coverage.Writes != nil {
+			w := doc.Coverage.Writes
+			w.Sent, w.Held = capped(w.Sent, "coverage.writes.sent", truncated), capped(w.Held, "coverage.writes.held", truncated)
+			w.OnLoad = capped(w.OnLoad, "coverage.writes.on_load", truncated)
+		}
 	}
 	var result map[string]json.RawMessage
 	if err := json.Unmarshal(doc.JSON(), &result); err != nil {

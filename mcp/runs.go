@@ -37,7 +37,7 @@ var describeTool = tool{
 
 var startTool = tool{
 	name: "start_debug",
-	description: "Open the app and start a run. With goal, a model drives it; with steps, a script; with neither, an audit explores it; " +
+	description: "Open the app and start a run. With goal, a model drives it; with steps, a script; with neither, a read-only audit explores it; " +
 		"in mode manual, you do, with observe and act. Then call get_findings.",
 	input: fields{
 		text("target", "A target of the config"), text("url", "The app's address; needs no config"),
@@ -47,6 +47,7 @@ var startTool = tool{
 		text("as", "A persona to sign in as"), boolean("replace", "End the run that is going"),
 		number("timeout", "Seconds; default 300, or 1800 idle in manual"), text("viewport", "Such as 390x844"),
 		text("widths", "Check layout across widths, such as 320-1400"), text("lane", "Run beside other lanes"),
+		boolean("writes", "Let an audit change the app's data; only for data that can be lost"),
 	},
 	teamInput: fields{
 		number("wait_for", "Seconds to wait for an app that is not up yet"), boolean("look", "An audit also asks the vision model"),
@@ -60,7 +61,7 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	request := client.Request{
 		Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
-		Replace: c.flag("replace"), Look: c.flag("look"), Heal: c.flag("heal"), Unattended: c.flag("unattended"),
+		Replace: c.flag("replace"), Look: c.flag("look"), Heal: c.flag("heal"), Writes: c.flag("writes"), Unattended: c.flag("unattended"),
 		Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
 	}
 	if !request.Unattended {

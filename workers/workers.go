@@ -16,6 +16,7 @@ import (
 	"github.com/uidebug/uidebug/internal/held"
 	"github.com/uidebug/uidebug/internal/home"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/seal"
 	"github.com/uidebug/uidebug/internal/store"
 	"github.com/uidebug/uidebug/internal/verify"
 	"github.com/uidebug/uidebug/workflows"
@@ -45,7 +46,11 @@ func StartLocal(ctx context.Context, logger *slog.Logger) (*Local, error) {
 			return nil, err
 		}
 	}
-	connection, err := engine.Connect(ctx, logger, nil)
+	key, err := seal.Users()
+	if err != nil {
+		return nil, err
+	}
+	connection, err := engine.Connect(ctx, logger, nil, key)
 	if err != nil {
 		return nil, err
 	}

@@ -62,7 +62,14 @@ func (r *runner) serve(ctx workflow.Context, call run.Call) (run.Reply, error) {
 
 func (r *runner) listen(ctx workflow.Context) {
 	messages, stops := workflow.GetSignalChannel(ctx, run.SignalMessage), workflow.GetSignalChannel(ctx, run.SignalStop)
-	for workflow.Await(ctx, func() bool { return messages.Len()+stops.Len() > 0 }) == nil {
+	cancels := workflow.GetSignalChannel(ctx, run.SignalCancel)
+	for workflow.Await(ctx, func() bool { return messages.Len()+stops.Len()+cancels.Len() > 0 }) == nil {
+		var cancel run.Signal
+		for cancels.ReceiveAsync(&cancel) {
+			if call := (run.Call{Session: r.Spec.Key(), Op: cancel.Text}); cancel.Session == r.Spec.ID && !r.Gone {
+				workflow.Go(ctx, func(ctx workflow.Context) { _ = r.onHost(ctx, run.ActivityCancel, call, nil) })
+			}
+		}
 		r.takeSignals(ctx)
 	}
 }
@@ -81,7 +88,7 @@ func (r *runner) takeSignals(ctx workflow.Context) {
 		}
 		// Being ended is how a manual run comes to its verdict.
 		if r.Dismissed = true; r.Spec.Mode == run.Manual && r.Status.Phase != run.Opening {
-			r.end(run.Ending{})
+			r.end(run.Ending{Why: signal.Text})
 		}
 		r.end(run.Ending{Reason: finding.Stopped, Why: signal.Text})
 	}

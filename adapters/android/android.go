@@ -172,7 +172,7 @@ func (a *Android) app() string {
 	return name
 }
 
-// open starts the app afresh, or another app, or follows a link. Only on our own emulator does the app lose its data.
+// open starts the app afresh, or another app, or follows a link. Only on our own copy of an AVD does the app lose its data.
 func (a *Android) open(ctx context.Context, what string) error {
 	switch {
 	case what != a.options.Address && strings.Contains(what, ":"):

@@ -73,7 +73,7 @@ func TestAnEmulatorIsBootedAndStopped(t *testing.T) {
 	}
 	refused(t, o, "another run is using the device Pixel")
 	said, _ := os.ReadFile(record)
-	fixture.Match(t, string(said), `-avd Pixel -port 5\d\d\d .*-no-window -gpu swiftshader_indirect -no-audio`)
+	fixture.Match(t, string(said), `-avd Pixel -port 5\d\d\d -read-only .*-no-window -gpu swiftshader_indirect -no-audio`)
 	if _ = a.Close(); syscall.Kill(adapters.Number(strings.Fields(string(said))[0]), 0) == nil {
 		t.Error("the emulator still runs")
 	}

@@ -118,7 +118,8 @@ func (a *Android) boot(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	arguments := []string{"-avd", a.options.AVD, "-port", strconv.Itoa(port), "-no-snapshot-save", "-no-boot-anim"}
+	// With -read-only the emulator works on a copy, so nothing that a run installs, sets or clears reaches the user's AVD.
+	arguments := []string{"-avd", a.options.AVD, "-port", strconv.Itoa(port), "-read-only", "-no-snapshot-save", "-no-boot-anim"}
 	if a.options.Headless {
 		// -no-window alone still asks the host for a GL context.
 		arguments = append(arguments, "-no-window", "-gpu", "swiftshader_indirect", "-no-audio")

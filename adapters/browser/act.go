@@ -35,6 +35,8 @@ type act struct {
 type verb struct {
 	do      func(*act, context.Context) error
 	offPage bool
+	// quiet marks one that causes no work in the app.
+	quiet bool
 }
 
 var verbs = map[adapters.Verb]verb{
@@ -59,8 +61,10 @@ var verbs = map[adapters.Verb]verb{
 	adapters.Upload: {do: (*act).upload},
 
 	adapters.Store:    {do: (*act).store},
-	adapters.Forget:   {do: (*act).forget, offPage: true},
-	adapters.Tidy:     {do: (*act).tidy, offPage: true},
+	adapters.Forget:   {do: (*act).forget, offPage: true, quiet: true},
+	adapters.Keep:     {do: (*act).keep, quiet: true},
+	adapters.Revert:   {do: (*act).revert, offPage: true, quiet: true},
+	adapters.Tidy:     {do: (*act).tidy, offPage: true, quiet: true},
 	adapters.Eval:     {do: (*act).eval},
 	adapters.Protocol: {do: (*act).protocol, offPage: true},
 
@@ -100,7 +104,7 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	case err != nil:
 		return nil, err
 	}
-	if !a.paused() && a.Verb != adapters.Tidy && a.Verb != adapters.Forget {
+	if !a.paused() && !v.quiet {
 		if err := a.settle(ctx); err != nil {
 			return nil, err
 		}
@@ -137,7 +141,7 @@ func (b *Browser) setActing(acting bool) {
 
 // begin marks the moment from which work counts as the action's.
 func (a *act) begin(ctx context.Context) {
-	options := map[string]any{"ref": a.Ref, "judged": a.Linger > 0, "hold": a.Hold}
+	options := map[string]any{"ref": a.Ref, "judged": a.Linger > 0, "masks": a.Mask}
 	// A frame that misses this is one that is going away.
 	eachDocument(a.docs, func(_ int, d *document) error { return d.ask(ctx, "begin", options, nil) })
 	b := a.browser
@@ -145,7 +149,7 @@ func (a *act) begin(ctx context.Context) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.work, b.chooser = work{started: time.Now(), acting: true, uploading: a.Verb == adapters.Upload}, nil
-	a.begun = true
+	a.begun, b.intercepted.blocking = true, false
 }
 
 func (a *act) open(ctx context.Context) error {

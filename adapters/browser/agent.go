@@ -24,7 +24,7 @@ const agentURL = "uidebug:agent"
 
 // builtIns are bound when the agent is installed, before the app can declare its own Map or Text.
 const builtIns = "Map,Set,WeakMap,WeakSet,WeakRef,Promise,Proxy,Reflect,Symbol,JSON,Node,Element,Range,Event,URL,CSS," +
-	"Request,Response,ShadowRoot,NodeList,KeyframeEffect,AbortController,getComputedStyle,matchMedia"
+	"Highlight,Request,Response,ShadowRoot,NodeList,KeyframeEffect,AbortController,getComputedStyle,matchMedia"
 
 // agentSource joins the page scripts into one scope. They only declare things, except the checks, which enrol
 // themselves, and start.js, which goes last.
@@ -68,6 +68,14 @@ type agentReply struct {
 // ask calls one of the agent's methods in a document, and decodes its result into out unless that is nil.
 func (d *document) ask(ctx context.Context, method string, argument, out any) error {
 	return d.askWith(ctx, method, map[string]any{"value": argument}, out)
+}
+
+// tell is ask that waits for nothing, and so may be called with the lock held.
+func (d *document) tell(method string, argument any) {
+	d.session.post("Runtime.callFunctionOn", map[string]any{
+		"functionDeclaration": callAgent, "uniqueContextId": d.uniqueID,
+		"arguments": []map[string]any{{"value": method}, {"value": argument}, {"value": 0}, {"value": d.session.page.browser.options.LookOnly}},
+	})
 }
 
 func (d *document) askWith(ctx context.Context, method string, argument map[string]any, out any) error {

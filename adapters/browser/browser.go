@@ -39,10 +39,9 @@ type Options struct {
 	IgnoreHTTPSErrors bool
 	// Sink receives the app's events.
 	Sink func(adapters.Event)
-	// Guard, if set, is asked before a request is sent, and stops it by returning false. It must not block.
-	Guard func(Request) bool
-	// GuardAll also shows Guard the requests that scripts send.
-	GuardAll bool
+	// Intercept, if set, rules on each navigation. With InterceptAll it rules on all that scripts send too.
+	Intercept    adapters.Interceptor
+	InterceptAll bool
 	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.
 	NoLinkLocal bool
 	// FirstRef is where refs begin.
@@ -59,13 +58,6 @@ type Options struct {
 	LookOnly bool
 }
 
-// Request is what a guard is asked about.
-type Request struct {
-	Method, URL, Body string
-	// Top marks the navigation of a window.
-	Top bool
-}
-
 // Browser is a connection to a browser, and the windows in it that belong to the run.
 type Browser struct {
 	options Options
@@ -74,26 +66,31 @@ type Browser struct {
 	// caughtUp is taken by the event loop between events.
 	caughtUp chan struct{}
 	closing  sync.Once
+	// veiling is held while the page hides its secrets for a picture.
+	veiling sync.Mutex
 
-	mu        sync.Mutex
-	changed   chan struct{}
-	lost      error
-	closed    bool
-	settled   bool                 // set once the windows that were there have been attached to
-	wanted    proto.TargetTargetID // the tab to take in an attached browser
-	notAfter  time.Time            // console lines from before this are not the run's
-	sessions  map[string]*session
-	pages     []*page
-	current   *page
-	windows   int
-	nextRef   int
-	nextFrame int
-	work      work
-	network   network
-	dialog    openDialog
-	chooser   *fileChooser
-	pageTexts []pageText
-	restoring proto.PageScriptIdentifier
+	mu          sync.Mutex
+	changed     chan struct{}
+	lost        error
+	closed      bool
+	settled     bool                 // set once the windows that were there have been attached to
+	wanted      proto.TargetTargetID // the tab to take in an attached browser
+	notAfter    time.Time            // console lines from before this are not the run's
+	sessions    map[string]*session
+	pages       []*page
+	current     *page
+	windows     int
+	nextRef     int
+	nextFrame   int
+	work        work
+	network     network
+	intercepted interception
+	storage     storage
+	concealer   adapters.Concealer
+	dialog      openDialog
+	chooser     *fileChooser
+	pageTexts   []pageText
+	restoring   proto.PageScriptIdentifier
 }
 
 // Open starts or attaches to a browser, and returns once it has a window to drive.
@@ -103,6 +100,8 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	b := &Browser{
 		options: o, caughtUp: make(chan struct{}), changed: make(chan struct{}),
 		sessions: map[string]*session{}, nextRef: max(1, o.FirstRef), network: newNetwork(), dialog: noDialog(),
+		intercepted: interception{tags: map[string]string{}, parked: map[string]*parked{}},
+		storage:     storage{origins: map[string]bool{}, kept: map[string]*kept{}},
 	}
 	t, err := o.Transport, error(nil)
 	if o.CDPURL != "" {
@@ -139,7 +138,11 @@ func (b *Browser) takeWindow(ctx context.Context) error {
 			Behavior: "allowAndName", DownloadPath: b.downloads(), EventsEnabled: true,
 		})
 	}
-	if err := b.wire.call(ctx, "", "Target.setAutoAttach", autoAttach("page"), nil); err != nil {
+	types := []string{"page"}
+	if b.intercept(""); b.process != nil && b.options.InterceptAll {
+		types = append(types, "service_worker", "shared_worker")
+	}
+	if err := b.wire.call(ctx, "", "Target.setAutoAttach", autoAttach(types...), nil); err != nil {
 		return err
 	}
 	b.catchUp()
@@ -221,7 +224,16 @@ func (b *Browser) Close() error {
 	b.closing.Do(func() {
 		b.mu.Lock()
 		b.closed = true
+		tapped := b.process == nil && b.options.InterceptAll && b.current != nil
+		if tapped {
+			b.untap()
+		}
 		b.mu.Unlock()
+		if tapped {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+			defer cancel()
+			_ = b.page().main.call(ctx, "Runtime.evaluate", map[string]any{"expression": "0"}, nil) // By its answer, the rest has arrived.
+		}
 		if b.process != nil && b.options.Profile != "" {
 			b.wire.post("", "Browser.close", nil)
 		}

@@ -44,7 +44,7 @@ var levels = map[string]string{"error": "error", "assert": "error", "warning": "
 
 func (s *session) onConsole(e *consoleCall) {
 	s.debugger.linesLogged++
-	if s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
+	if s.background || s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
 		return
 	}
 	line := adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: plain.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)}
@@ -136,7 +136,7 @@ type exceptionThrown struct {
 }
 
 func (s *session) onException(e *exceptionThrown) {
-	if s.isOld(e.Timestamp) {
+	if s.background || s.isOld(e.Timestamp) {
 		return
 	}
 	d := e.ExceptionDetails

@@ -1,6 +1,12 @@
 package browser
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/uidebug/uidebug/adapters"
+)
 
 // handler deals with one protocol event, with the browser's lock held. s is nil for the browser's own events.
 type handler func(b *Browser, s *session, params json.RawMessage)
@@ -24,9 +30,10 @@ func onBrowser[E any](f func(*Browser, *session, *E)) handler {
 }
 
 var handlers = map[string]handler{
-	"Target.attachedToTarget":   onBrowser((*Browser).onAttached),
-	"Target.detachedFromTarget": onBrowser((*Browser).onDetached),
-	"Inspector.targetCrashed":   on((*session).onCrashed),
+	"Target.attachedToTarget":            onBrowser((*Browser).onAttached),
+	"Target.detachedFromTarget":          onBrowser((*Browser).onDetached),
+	"Inspector.targetCrashed":            on((*session).onCrashed),
+	"Inspector.targetReloadedAfterCrash": on((*session).onRestarted),
 
 	"Page.frameAttached":                on((*session).onFrameAttached),
 	"Page.frameDetached":                on((*session).onFrameDetached),
@@ -57,16 +64,21 @@ var handlers = map[string]handler{
 	"CSS.styleSheetAdded":      on((*session).onSheetAdded),
 	"Tracing.tracingComplete":  on((*session).onTraceComplete),
 
-	"Fetch.requestPaused":            on((*session).onRequestPaused),
-	"Network.requestWillBeSent":      on((*session).onRequest),
-	"Network.responseReceived":       on((*session).onResponse),
-	"Network.loadingFinished":        on((*session).onLoaded),
-	"Network.loadingFailed":          on((*session).onFailed),
-	"Network.webSocketCreated":       on(socketEvent("open")),
-	"Network.webSocketFrameSent":     on(socketEvent("sent")),
-	"Network.webSocketFrameReceived": on(socketEvent("received")),
-	"Network.webSocketFrameError":    on(socketEvent("error")),
-	"Network.webSocketClosed":        on(socketEvent("closed")),
+	"Fetch.requestPaused":                onBrowser((*Browser).onRequestPaused),
+	"DOMStorage.domStorageItemAdded":     on((*session).onStored),
+	"DOMStorage.domStorageItemUpdated":   on((*session).onStored),
+	"Runtime.bindingCalled":              on((*session).onTap),
+	"Network.requestWillBeSentExtraInfo": on((*session).onCookies),
+	"Network.responseReceivedExtraInfo":  on((*session).onCookies),
+	"Network.requestWillBeSent":          on((*session).onRequest),
+	"Network.responseReceived":           on((*session).onResponse),
+	"Network.loadingFinished":            on((*session).onLoaded),
+	"Network.loadingFailed":              on((*session).onFailed),
+	"Network.webSocketCreated":           on(socketEvent("open")),
+	"Network.webSocketFrameSent":         on(socketEvent("sent")),
+	"Network.webSocketFrameReceived":     on(socketEvent("received")),
+	"Network.webSocketFrameError":        on(socketEvent("error")),
+	"Network.webSocketClosed":            on(socketEvent("closed")),
 }
 
 func (b *Browser) readEvents() {
@@ -81,10 +93,20 @@ func (b *Browser) readEvents() {
 				return
 			}
 			if handle := handlers[e.Method]; handle != nil {
-				handle(b, b.sessions[e.SessionID], e.Params)
+				b.contained(func() { handle(b, b.sessions[e.SessionID], e.Params) })
 				b.announce()
 			}
 			b.mu.Unlock()
 		}
 	}
+}
+
+// contained runs work that is on no caller's stack, and whose panic would end the process.
+func (b *Browser) contained(work func()) {
+	defer func() {
+		if fault := recover(); fault != nil && b.options.Sink != nil {
+			b.options.Sink(adapters.Panic{Fault: fmt.Sprint(fault, " ", string(debug.Stack()))})
+		}
+	}()
+	work()
 }

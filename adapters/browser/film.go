@@ -12,8 +12,8 @@ import (
 // film is a page's screencast. It is guarded by the browser's lock.
 //
 // It rolls only until it has given the frame that was asked for. Left rolling, it encodes a picture for every
-// keystroke, which on two cores makes typing half as fast. Unlike a screenshot it needs nothing of the page's own
-// thread, so it works during a step, behind a dialog and on a page that hangs.
+// keystroke, which on two cores makes typing half as fast. Unlike a screenshot it does not hold up a step
+// that is under way.
 type film struct {
 	encoded string
 	width   float64
@@ -32,11 +32,16 @@ func (s *session) onScreencastFrame(e *screencastFrame) {
 
 // Frame returns a picture of the current window as it was last painted.
 func (b *Browser) Frame(ctx context.Context) adapters.Frame {
-	p := locked(b, func() *page { b.current.film = film{}; return b.current })
-	p.main.post("Page.startScreencast", map[string]any{"format": "jpeg", "quality": 70, "maxWidth": 1920, "maxHeight": 1920})
-	defer p.main.post("Page.stopScreencast", nil)
 	var got film
-	_ = b.waitFor(ctx, func() bool { got = p.film; return got.encoded != "" })
+	err := b.veiled(ctx, false, func() error {
+		p := locked(b, func() *page { b.current.film = film{}; return b.current })
+		p.main.post("Page.startScreencast", map[string]any{"format": "jpeg", "quality": 70, "maxWidth": 1920, "maxHeight": 1920})
+		defer p.main.post("Page.stopScreencast", nil)
+		return b.waitFor(ctx, func() bool { got = p.film; return got.encoded != "" })
+	})
+	if err != nil {
+		return adapters.Frame{}
+	}
 	data, _ := base64.StdEncoding.DecodeString(got.encoded)
 	data, _ = b.hideFields(ctx, data, adapters.Rect{W: got.width})
 	return adapters.Frame{Data: data, Width: got.width}
@@ -72,7 +77,8 @@ func (b *Browser) Screenshot(ctx context.Context, shot adapters.Shot) ([]byte, e
 		request.Clip = &clip
 	}
 	var result proto.PageCaptureScreenshotResult
-	if err := s.call(ctx, "Page.captureScreenshot", request, &result); err != nil {
+	take := func() error { return s.call(ctx, "Page.captureScreenshot", request, &result) }
+	if err := b.veiled(ctx, request.CaptureBeyondViewport, take); err != nil {
 		return nil, err
 	}
 	return b.hideFields(ctx, result.Data, adapters.Rect{X: clip.X - view.PageX, Y: clip.Y - view.PageY, W: clip.Width})

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -132,7 +133,7 @@ func (s *session) onNavigatedWithin(e *proto.PageNavigatedWithinDocument) {
 
 func (p *page) moved(f *frame, n adapters.Navigation) {
 	f.formGet = false
-	if f == p.top() && p == p.browser.current {
+	if f == p.top() && p == p.browser.current && !strings.HasSuffix(n.URL, lobbyPath) {
 		p.browser.work.effect = true
 		p.browser.emit(n)
 	}
@@ -150,7 +151,13 @@ type contextCreated struct {
 }
 
 func (s *session) onContextCreated(e *contextCreated) {
+	if e.Context.AuxData.IsDefault || e.Context.AuxData.FrameID == "" {
+		s.contexts = append(s.contexts[max(0, len(s.contexts)-4*maxFrames):], e.Context.ID)
+	}
 	if c := e.Context; c.AuxData.IsDefault && c.AuxData.FrameID != "" {
+		if origins := s.page.browser.storage.origins; isWeb(c.Origin) && len(origins) < maxFrames {
+			origins[c.Origin] = true
+		}
 		f := s.page.frame(c.AuxData.FrameID)
 		f.document = &document{session: s, frame: f, contextID: c.ID, uniqueID: c.UniqueID, origin: c.Origin}
 	}
@@ -170,7 +177,7 @@ func (s *session) onContextsCleared(*struct{}) {
 			f.document = nil
 		}
 	}
-	s.debugger.scripts = nil
+	s.debugger.scripts, s.contexts = nil, nil
 }
 
 // documents returns the current window's documents, its own first, and each frame's after that of its parent.

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/uidebug/uidebug/adapters/process"
+	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
@@ -62,6 +64,10 @@ func flags(o Options, profile string) []string {
 		"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying," +
 			"HttpsUpgrades,RenderDocument,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection," + OwnPages,
 	}
+	// No switch turns these services off, so they are given an address that Chrome refuses.
+	for _, service := range []string{"component-updater=url-source", "gaia-url", "lso-url", "gcm-checkin-url", "gcm-registration-url", "gcm-mcs-endpoint"} {
+		args = append(args, "--"+service+"="+nowhere)
+	}
 	if o.Headless {
 		args = append(args, "--headless", "--disable-gpu", "--hide-scrollbars", "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
 	}
@@ -93,12 +99,31 @@ func launch(o Options) (*chrome, Transport, error) {
 	} else if p.inUse, err = claimProfile(p.profile); err != nil {
 		return nil, nil, err
 	}
+	quieten(p.profile)
 	t, err := p.start(path, flags(o, p.profile))
 	if err != nil {
 		p.releaseProfile()
 		return nil, nil, fmt.Errorf("cannot start %s: %w", path, err)
 	}
 	return p, t, nil
+}
+
+// quieten turns off the services that only a profile's preferences control, and that would call the browser's maker.
+func quieten(profile string) {
+	path, preferences := filepath.Join(profile, "Default", "Preferences"), map[string]any{}
+	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &preferences) != nil || preferences == nil) {
+		return // It is Chrome's to mend.
+	}
+	for _, name := range [][2]string{{"browser", "enable_spellchecking"}, {"safebrowsing", "enabled"}, {"search", "suggest_enabled"}, {"signin", "allowed_on_next_startup"}} {
+		group, _ := preferences[name[0]].(map[string]any)
+		if group == nil {
+			group = map[string]any{}
+		}
+		group[name[1]], preferences[name[0]] = false, group
+	}
+	preferences["spellcheck"] = map[string]any{"dictionaries": []string{}, "dictionary": ""}
+	data, _ := json.Marshal(preferences)
+	_ = atomicfile.Write(path, data, 0o600) // A profile that cannot be written fails the launch, which says so.
 }
 
 // claimProfile keeps a second run off a persistent profile, and clears the locks that a killed browser left in it.

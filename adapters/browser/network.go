@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -30,6 +30,8 @@ type network struct {
 	sockets   map[string]string
 	downloads map[string]*download
 	count     int
+	// served holds the names of the cookies that a server has set.
+	served map[string]bool
 }
 
 type request struct {
@@ -43,8 +45,13 @@ type request struct {
 	loaded bool
 }
 
+// startsWorker reports whether it is for a worker's own script. The page is never told of the end of a shared worker's.
+func (r *request) startsWorker() bool {
+	return r.Type == "script" && r.loader == "" && r.session == r.session.page.main
+}
+
 func newNetwork() network {
-	return network{requests: map[string]*request{}, sockets: map[string]string{}, downloads: map[string]*download{}}
+	return network{requests: map[string]*request{}, sockets: map[string]string{}, downloads: map[string]*download{}, served: map[string]bool{}}
 }
 
 // forget drops the requests of a target that has gone, of which no more will be heard.
@@ -54,7 +61,9 @@ func (n *network) forget(s *session) {
 
 // abandon drops the requests of a frame's earlier documents.
 func (n *network) abandon(b *Browser, frame proto.PageFrameID, current proto.NetworkLoaderID) {
-	n.giveUp(b, func(r *request) bool { return r.frame == frame && r.loader != current && r.loader != "" })
+	n.giveUp(b, func(r *request) bool {
+		return r.frame == frame && r.loader != current && r.loader != "" || r.startsWorker() && proto.PageFrameID(r.session.page.target) == frame
+	})
 }
 
 func (n *network) giveUp(b *Browser, gone func(*request) bool) {
@@ -70,14 +79,15 @@ func (n *network) finish(b *Browser, id string, r *request) {
 	if n.requests[id] == r {
 		delete(n.requests, id)
 	}
-	r.Done, r.Duration = true, time.Since(r.Started)
+	r.Done, r.Duration, r.Tag = true, time.Since(r.Started), cmp.Or(r.Tag, b.intercepted.tags[id])
+	delete(b.intercepted.tags, id)
 	b.emit(r.Exchange)
 }
 
 type response struct {
-	Status   int
-	Headers  map[string]string
-	MimeType string
+	Status               int
+	Headers              map[string]string
+	MimeType, StatusText string
 }
 
 type requestEvent struct {
@@ -112,7 +122,7 @@ func (s *session) onRequest(e *requestEvent) {
 		earlier.Status, earlier.ResponseHeaders = e.RedirectResponse.Status, e.RedirectResponse.Headers
 		n.finish(b, e.RequestID, earlier)
 	}
-	if !strings.HasPrefix(e.Request.URL, "http") && !strings.HasPrefix(e.Request.URL, "file:") || len(n.requests) >= maxOpen {
+	if !strings.HasPrefix(e.Request.URL, "http") && !strings.HasPrefix(e.Request.URL, "file:") || len(n.requests) >= maxOpen || strings.HasSuffix(e.Request.URL, lobbyPath) {
 		return
 	}
 	n.count++
@@ -149,7 +159,13 @@ func (s *session) onResponse(e *requestEvent) {
 	b := s.page.browser
 	if r := b.network.requests[e.RequestID]; r != nil && e.Response != nil {
 		r.Status, r.ResponseHeaders, r.mime = e.Response.Status, e.Response.Headers, e.Response.MimeType
-		r.answered, r.Duration = time.Now(), time.Since(r.Started)
+		r.answered, r.Duration, r.Tag = time.Now(), time.Since(r.Started), b.intercepted.tags[e.RequestID]
+		// Chrome says that a body has ended only once the page has read it, and ours is whole from the start.
+		if e.Response.StatusText == ownAnswer {
+			r.Tag = adapters.Header(r.ResponseHeaders, tagHeader)
+			b.network.finish(b, e.RequestID, r)
+			return
+		}
 		b.emit(r.Exchange)
 	}
 }
@@ -234,28 +250,17 @@ func socketEvent(kind string) func(*session, *socketMessage) {
 	}
 }
 
-type requestPaused struct {
-	RequestID, ResourceType string
-	FrameID                 proto.PageFrameID
-	Request                 struct{ URL, Method, PostData string }
-}
-
-func (s *session) onRequestPaused(e *requestPaused) {
+// onCookies hears of the cookies that a request carries or a response sets, which their other events leave out.
+func (s *session) onCookies(e *struct{ Headers map[string]string }) {
 	b := s.page.browser
-	top := e.ResourceType == "Document" && e.FrameID == s.page.top().id
-	if b.options.Guard == nil || b.options.Guard(Request{Method: e.Request.Method, URL: e.Request.URL, Body: e.Request.PostData, Top: top}) {
-		s.post("Fetch.continueRequest", map[string]any{"requestId": e.RequestID})
-		return
+	for _, name := range []string{"cookie", "set-cookie", "authorization"} {
+		if value := adapters.Header(e.Headers, name); value != "" {
+			b.emit(adapters.Carried{Name: name, Value: value})
+		}
 	}
-	// An aborted navigation leaves the page as it was.
-	s.post("Fetch.failRequest", map[string]any{"requestId": e.RequestID, "errorReason": "Aborted"})
-	b.work.effect = true
-	if !top || e.Request.Method != "GET" && adapters.OriginOf(e.Request.URL) == adapters.OriginOf(s.page.top().url) {
-		return
-	}
-	b.work.refused = e.Request.URL
-	b.emit(adapters.Navigation{URL: e.Request.URL, Refused: true})
-	if s.page != b.current && slices.Contains([]string{"", "about:blank"}, s.page.top().url) {
-		b.wire.post("", "Target.closeTarget", proto.TargetCloseTarget{TargetID: s.page.target})
+	for line := range strings.Lines(adapters.Header(e.Headers, "set-cookie")) {
+		if c, err := http.ParseSetCookie(strings.TrimSpace(line)); err == nil && len(b.network.served) < maxOpen {
+			b.network.served[c.Name] = true
+		}
 	}
 }

@@ -29,7 +29,7 @@ type work struct {
 	// setAside is when a page that had answered was not shown, which is how a download begins.
 	setAside   time.Time
 	downloaded bool
-	// refused is an address that the guard kept a window from.
+	// refused is an address that the interceptor kept a window from.
 	refused string
 }
 
@@ -38,7 +38,7 @@ func (b *Browser) pending() []string {
 	w := &b.work
 	var names []string
 	for _, r := range b.network.requests {
-		if r.Started.Before(w.started) {
+		if r.Started.Before(w.started) || r.startsWorker() && time.Since(r.Started) > bodyGrace {
 			continue
 		}
 		switch r.Type {
@@ -48,6 +48,12 @@ func (b *Browser) pending() []string {
 			if r.loaded || time.Since(r.answered) < bodyGrace && r.mime != "text/event-stream" {
 				names = append(names, "the body of "+r.URL)
 			}
+		}
+	}
+	b.unpark()
+	for _, p := range b.intercepted.parked {
+		if p.due {
+			names = append(names, "the answer to "+p.URL)
 		}
 	}
 	for _, d := range b.network.downloads {
@@ -82,10 +88,10 @@ func (b *Browser) pending() []string {
 
 // settled is a document's account of the action.
 type settled struct {
-	Pending        []struct{ Label, URL string }
-	Seen, Unseen   bool
-	Fleeting, Held []string
-	Broken         []adapters.BrokenImage
+	Pending      []struct{ Label, URL string }
+	Seen, Unseen bool
+	Fleeting     []string
+	Broken       []adapters.BrokenImage
 }
 
 // settle waits until neither the browser nor any frame has work left that the action caused.
@@ -145,7 +151,7 @@ func (a *act) askFrames(ctx context.Context, wait time.Duration) error {
 	defer b.mu.Unlock()
 	for _, s := range answers {
 		o.InPage = o.InPage || s.Seen || s.Unseen
-		o.Effect, o.Held = o.Effect || o.InPage, append(o.Held, s.Held...)
+		o.Effect = o.Effect || o.InPage
 		o.Fleeting = append(o.Fleeting, s.Fleeting...)
 		for _, work := range s.Pending {
 			o.Pending = append(o.Pending, work.Label)
@@ -167,7 +173,8 @@ func eachDocument(docs []*document, f func(int, *document) error) []error {
 	errs := make([]error, len(docs))
 	var all sync.WaitGroup
 	for i, d := range docs {
-		all.Go(func() { errs[i] = f(i, d) })
+		errs[i] = errors.New("uidebug has a bug")
+		all.Go(func() { d.session.page.browser.contained(func() { errs[i] = f(i, d) }) })
 	}
 	all.Wait()
 	return errs

@@ -2,12 +2,12 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/plain"
 )
 
 // Storage lists the cookies and web storage of the current page.
@@ -54,13 +54,6 @@ func (a *act) store(ctx context.Context) error {
 	return nil
 }
 
-func (a *act) forget(ctx context.Context) error {
-	if a.browser.process == nil && !a.browser.options.App {
-		return errors.New("an attached browser's cookies and storage are its user's, and are never cleared")
-	}
-	a.session.post("Network.clearBrowserCookies", nil)
-	a.session.post("Runtime.evaluate", map[string]any{"expression": "sessionStorage.clear()", "silent": true})
-	return a.session.call(ctx, "Storage.clearDataForOrigin", proto.StorageClearDataForOrigin{
-		Origin: a.Text, StorageTypes: "local_storage,indexeddb,cache_storage,service_workers",
-	}, nil)
+func (s *session) onStored(e *struct{ Key, NewValue string }) {
+	s.page.browser.emit(adapters.Carried{Name: e.Key, Value: plain.Head(e.NewValue, maxBody)})
 }

@@ -35,6 +35,10 @@ type session struct {
 	debugger debugger
 	traced   chan proto.IOStreamHandle
 	sheets   map[string]sheetHeader
+	// contexts are the newest in which the app's scripts run.
+	contexts []proto.RuntimeExecutionContextID
+	// background marks a service worker or a shared worker.
+	background bool
 }
 
 func (p *page) top() *frame { return p.frame(proto.PageFrameID(p.target)) }
@@ -58,9 +62,12 @@ func (s *session) call(ctx context.Context, method string, params, out any) erro
 
 func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
 	s := &session{id: string(e.SessionID), attached: time.Now(), traced: make(chan proto.IOStreamHandle, 1)}
+	background := e.TargetInfo.Type == "service_worker" || e.TargetInfo.Type == "shared_worker"
 	switch {
 	case parent != nil:
 		s.page = parent.page
+	case background:
+		s.page = &page{browser: b}
 	case b.owns(e.TargetInfo):
 		s.page = b.addPage(s, e.TargetInfo)
 	default:
@@ -69,14 +76,19 @@ func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
 		return
 	}
 	s.alive, s.end = context.WithCancel(b.wire.closed)
-	b.sessions[s.id] = s
-	if e.TargetInfo.Type != "worker" {
-		s.setUpFrames(e.WaitingForDebugger)
-	}
-	if e.TargetInfo.Type != "worker" && !b.options.LookOnly {
-		go s.watch()
+	if b.sessions[s.id] = s; background {
+		b.attachWorker(s, e.TargetInfo)
+		return
 	}
 	s.post("Runtime.enable", nil)
+	if s.tap(e.TargetInfo.Type == "worker"); e.TargetInfo.Type != "worker" {
+		s.setUpFrames(e.WaitingForDebugger)
+	} else if b.options.InterceptAll {
+		s.post("Target.setAutoAttach", autoAttach("worker"))
+	}
+	if e.TargetInfo.Type != "worker" && !b.options.LookOnly {
+		go b.contained(s.watch)
+	}
 	s.post("Network.enable", map[string]any{"maxTotalBufferSize": 16 << 20, "maxResourceBufferSize": 2 << 20, "maxPostDataSize": maxBody})
 	s.post("Runtime.runIfWaitingForDebugger", nil)
 }
@@ -109,7 +121,11 @@ func (s *session) setUpFrames(fresh bool) {
 	s.post("Page.enable", nil)
 	s.post("Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": agentSource(), "runImmediately": true})
 	s.post("Log.enable", nil)
-	s.post("Target.setAutoAttach", autoAttach("iframe", "worker"))
+	children := []string{"iframe", "worker"}
+	if b.process == nil && b.options.InterceptAll {
+		children = append(children, "service_worker")
+	}
+	s.post("Target.setAutoAttach", autoAttach(children...))
 	// A page in an endless loop can be paused only if the debugger was on beforehand. With breakpoints off, the app's
 	// own `debugger` statements do nothing.
 	s.post("Debugger.enable", map[string]any{"maxScriptsCacheSize": 1})
@@ -119,20 +135,13 @@ func (s *session) setUpFrames(fresh bool) {
 	if b.process != nil {
 		s.post("Page.setInterceptFileChooserDialog", map[string]any{"enabled": true})
 	}
+	if !b.options.LookOnly {
+		s.post("DOMStorage.enable", nil)
+	}
 	if !fresh {
 		go s.readFrameTree()
 	}
-	if b.options.Guard != nil {
-		patterns := []map[string]string{{"resourceType": "Document"}}
-		if b.options.GuardAll {
-			for _, kind := range []string{"XHR", "Fetch", "Ping", "Other"} {
-				patterns = append(patterns, map[string]string{"resourceType": kind})
-			}
-			// What a service worker sends would not be seen.
-			s.post("Network.setBypassServiceWorker", map[string]any{"bypass": true})
-		}
-		s.post("Fetch.enable", map[string]any{"patterns": patterns})
-	}
+	b.intercept(s.id)
 	if s != s.page.main {
 		return
 	}
@@ -180,6 +189,9 @@ func (b *Browser) onDetached(_ *session, e *proto.TargetDetachedFromTarget) {
 }
 
 func (s *session) onCrashed(*struct{}) {
+	if s.background {
+		return // It has only gone to sleep.
+	}
 	s.end()
 	s.onContextsCleared(nil)
 	if b := s.page.browser; s == s.page.main {
@@ -224,16 +236,4 @@ func (b *Browser) switchWindow(ctx context.Context, number int) error {
 	b.current = b.pages[i]
 	b.mu.Unlock()
 	return b.page().main.call(ctx, "Page.bringToFront", nil, nil)
-}
-
-func (a *act) tidy(context.Context) error {
-	b := a.browser
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, p := range b.pages {
-		if p != b.current {
-			b.wire.post("", "Target.closeTarget", proto.TargetCloseTarget{TargetID: p.target})
-		}
-	}
-	return nil
 }

@@ -78,10 +78,12 @@ func (e *Electron) see(event adapters.Event) {
 
 // Capabilities lists the extras of an Electron app. Only one that we start has logs.
 func Capabilities(started bool) []adapters.Capability {
+	// A window writes through the main process, where nothing can be held back.
+	all := slices.DeleteFunc(browser.Capabilities(), func(c adapters.Capability) bool { return c == adapters.CanHold })
 	if started {
-		return append(browser.Capabilities(), adapters.CanLog)
+		return append(all, adapters.CanLog)
 	}
-	return browser.Capabilities()
+	return all
 }
 
 // Capabilities lists the extras of this app.

@@ -2,6 +2,7 @@ package flat
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"image"
@@ -31,7 +32,8 @@ type Target struct {
 	mu   sync.Mutex
 	last *Tree
 	// masked holds the fields that have had a secret typed into them.
-	masked map[int]bool
+	masked    map[int]bool
+	concealer adapters.Concealer
 }
 
 // Tree reads the UI.
@@ -69,21 +71,49 @@ func (t *Target) Mask(tree *Tree, ref int) {
 	}
 }
 
+// Conceal has pictures leave out what find finds.
+func (t *Target) Conceal(find adapters.Concealer) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.concealer = find
+}
+
+// secretItems lists what showed a secret when the UI was last read. The lock is held.
+func (t *Target) secretItems() (secret []Item) {
+	if t.last == nil {
+		return nil
+	}
+	texts := make([]string, len(t.last.Items))
+	for i, it := range t.last.Items {
+		if texts[i] = cmp.Or(it.Text, it.Name); it.Value != "" && !it.Secret {
+			texts[i] = it.Value
+		}
+	}
+	found := make([][]adapters.Span, len(texts))
+	if t.concealer != nil {
+		found = t.concealer(texts)
+	}
+	for i, it := range t.last.Items {
+		if len(found[i]) > 0 && !it.Hidden || t.masked[it.Ref] && !it.Secret && it.Value != "" {
+			secret = append(secret, it)
+		}
+	}
+	return secret
+}
+
 func (t *Target) picture(ctx context.Context) (image.Image, error) {
 	screen, err := t.Source.Capture(ctx)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if err != nil || len(t.masked) == 0 {
+	secret := t.secretItems()
+	if err != nil || len(secret) == 0 {
 		return screen, err
 	}
 	covered := image.NewRGBA(screen.Bounds())
 	draw.Draw(covered, covered.Rect, screen, covered.Rect.Min, draw.Src)
-	for _, it := range t.last.Items {
-		if !t.masked[it.Ref] || it.Secret || it.Value == "" {
-			continue
-		}
+	for _, it := range secret {
 		if t.last.Size.W == 0 {
-			return nil, errors.New("a field shows a secret, and this target cannot say where it is, so no picture is taken")
+			return nil, errors.New("the screen shows a secret, and this target cannot say where it is, so no picture is taken")
 		}
 		draw.Draw(covered, Pixels(it.Box.Intersect(it.View)), image.NewUniform(color.Gray{Y: 120}), image.Point{}, draw.Src)
 	}

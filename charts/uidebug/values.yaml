@@ -20,7 +20,7 @@ store:
 
 # The chart makes no Secret, so that none is ever in a values file. Create these first.
 secrets:
-  # Variables of servers and workers: UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY and perhaps UIDEBUG_TEMPORAL_API_KEY.
+  # Variables of servers and workers: UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY, UIDEBUG_SEAL_KEY and perhaps UIDEBUG_TEMPORAL_API_KEY.
   service: uidebug-service
   # Variables of workers alone: the model's key, and those that the projects name. It is optional.
   worker: uidebug-worker

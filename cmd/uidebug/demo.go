@@ -29,7 +29,8 @@ func (c *cli) demoCommand() *cobra.Command {
 			server := &http.Server{Handler: shop.New(), ReadHeaderTimeout: 10 * time.Second}
 			go func() { _ = server.Serve(listener) }()
 			defer server.Close()
-			request := client.Request{URL: "http://" + listener.Addr().String() + "/", Target: config.BareTarget}
+			// The shop keeps no data.
+			request := client.Request{URL: "http://" + listener.Addr().String() + "/", Target: config.BareTarget, Writes: true}
 			fmt.Printf("The demo shop is at %s\n", request.URL)
 			if serveOnly {
 				<-cmd.Context().Done()

@@ -24,7 +24,7 @@ var (
 
 func TestTheManualsExamplesAndLinksHold(t *testing.T) {
 	pages, _ := filepath.Glob("../../docs/*.md")
-	for _, page := range append(pages, "../../README.md", "../../CONTRIBUTING.md") {
+	for _, page := range append(pages, "../../README.md", "../../CONTRIBUTING.md", "../../CHANGELOG.md") {
 		text, _ := os.ReadFile(page)
 		for _, m := range example.FindAllStringSubmatch(string(text), -1) {
 			if err := tryExample(t, m[1], m[2]); err != nil {

@@ -30,7 +30,10 @@ func exportCommand() *cobra.Command {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
 			if out != "" {
-				return atomicfile.Write(out, []byte(test), 0o644)
+				if old, _ := os.ReadFile(out); len(old) > 0 && string(old) != test && !export.IsUnedited(string(old)) {
+					return fmt.Errorf("--out would replace %s, which uidebug did not write or which has been edited since; name another file, or remove that one", out)
+				}
+				return atomicfile.Write(out, []byte(export.Stamped(test)), 0o644)
 			}
 			_, err = os.Stdout.WriteString(test)
 			return err

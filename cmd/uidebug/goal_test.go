@@ -15,13 +15,16 @@ import (
 	"strings"
 	"testing"
 
+	"go.temporal.io/api/common/v1"
 	"go.temporal.io/api/history/v1"
+	"go.temporal.io/api/proxy"
 	"go.temporal.io/api/workflowservice/v1"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/uidebug/uidebug/internal/engine"
 	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/seal"
 )
 
 // goal is a goal run on the form, with a scripted model.
@@ -49,6 +52,7 @@ func save(name string) Answer {
 func reports(json string) Answer { return Tool("report", json) }
 
 func TestTheVerdictIsComputed(t *testing.T) {
+	t.Parallel()
 	tie := func(step int) Answer {
 		return reports(fmt.Sprintf(`{"status":"passed","summary":"ok","checks":[{"criterion":1,"step":%d}]}`, step))
 	}
@@ -97,6 +101,7 @@ const counter = `<p>Count: <b id=n></b></p><button onclick="n.textContent = sess
 	<script>n.textContent = sessionStorage.n ?? 0</script>`
 
 func TestAPassIsDoubted(t *testing.T) {
+	t.Parallel()
 	more, one, two := `click "More"`, `expect text "Count: 1"`, `expect text "Count: 2"`
 	for _, c := range []struct {
 		name, goal string
@@ -120,6 +125,7 @@ func TestAPassIsDoubted(t *testing.T) {
 }
 
 func TestAModelThatCallsNoToolsIsShownExamples(t *testing.T) {
+	t.Parallel()
 	steps := Say("1. fill \"Name\" \"Ada\"\n2. Click on the \"Save\" button.\nexpect text \"saved Ada\"")
 	for name, c := range map[string]struct {
 		settings string
@@ -143,6 +149,7 @@ func TestAModelThatCallsNoToolsIsShownExamples(t *testing.T) {
 }
 
 func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
+	t.Parallel()
 	g := startGoal(t, `{"models": {"summary": "brief"}, "targets": {"web": {"adapter": "browser", "notes": "empty lists are fine"}}}`, Args{"criteria": "- It confirms"},
 		Tool("look", `{"question":"Is it tidy?"}`), Say("Very."), save("Ada"), reports(`{"status":"passed","summary":"ok","checks":[{"criterion":"It confirms","step":"3"}]}`), Say("Ship it."))
 	doc := g.Verdict("", "The summary model adds: Ship it")
@@ -160,6 +167,7 @@ func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
 }
 
 func TestTheDriverCannotLeaveOrReachPastTheUI(t *testing.T) {
+	t.Parallel()
 	elsewhere := NewSite(t, map[string]string{"": "Stolen"})
 	g := startGoal(t, "", Args{},
 		Act("open "+elsewhere.URL), Act("open /redirect?to="+elsewhere.URL), Act(`click "Away"`), Act("open file:///etc/hostname"), Act("open javascript:alert(1)"),
@@ -172,6 +180,7 @@ func TestTheDriverCannotLeaveOrReachPastTheUI(t *testing.T) {
 }
 
 func TestAMessageReachesTheDriverBeforeItsNextStep(t *testing.T) {
+	t.Parallel()
 	sent := make(chan struct{})
 	g := startGoal(t, "", Args{}, Tool("observe", "{}"), func(w http.ResponseWriter, r *http.Request) {
 		<-sent
@@ -187,6 +196,7 @@ func TestAMessageReachesTheDriverBeforeItsNextStep(t *testing.T) {
 }
 
 func TestEveryEndingKeepsWhatWasFound(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		name, settings string
 		timeout        int
@@ -220,6 +230,7 @@ func TestEveryEndingKeepsWhatWasFound(t *testing.T) {
 }
 
 func TestContextStaysBoundedAndTheLastTurnIsForTheReport(t *testing.T) {
+	t.Parallel()
 	var answers []Answer
 	for turn := range 59 {
 		answers = append(answers, Act(fmt.Sprint("open /long?", turn), `expect text "Paragraph"`))
@@ -281,11 +292,15 @@ func TestACanaryPasswordIsNowhere(t *testing.T) {
 	Match(t, places["model"], "already signed in as ada", "<redacted, 20 chars>")
 }
 
-// historyOf returns the Temporal history of a run that has closed.
+// historyOf returns the Temporal history of a run that has closed, unsealed.
 func historyOf(t *testing.T, id string) *history.History {
 	t.Helper()
 	ctx := context.Background()
-	temporal, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil)
+	key, err := seal.Users()
+	if err != nil {
+		t.Fatal(err)
+	}
+	temporal, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil, key)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -311,5 +326,11 @@ func historyOf(t *testing.T, id string) *history.History {
 		}
 		return false
 	})
+	unsealed := func(_ *proxy.VisitPayloadsContext, payloads []*common.Payload) ([]*common.Payload, error) {
+		return engine.Codec{Key: key}.Decode(payloads)
+	}
+	if err := proxy.VisitPayloads(ctx, &all, proxy.VisitPayloadsOptions{Visitor: unsealed, SkipSearchAttributes: true}); err != nil {
+		t.Fatal(err)
+	}
 	return &all
 }

@@ -36,7 +36,7 @@ func (m withEngine) Run() int {
 func TestScripts(t *testing.T) {
 	demo := httptest.NewServer(shop.New())
 	t.Cleanup(demo.Close)
-	site := fixture.NewSite(t, map[string]string{"form": form, "ticks": `Soon<script>setTimeout(()=>{console.error('later');fetch('/wait/0')},1100)</script>`})
+	site := fixture.NewSite(t, map[string]string{"form": form, "crashes": `<button onclick="fetch('/status/201',{method:'POST'});null.x">Save</button>`, "ticks": `Soon<script>setTimeout(()=>{console.error('later');fetch('/wait/0')},1100)</script>`})
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/script",
 		Setup: func(env *testscript.Env) error {

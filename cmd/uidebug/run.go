@@ -60,7 +60,7 @@ func (c *cli) runCommand() *cobra.Command {
 	var job pipeline
 	command := &cobra.Command{
 		Use: "run [URL]", SuggestFor: []string{"audit", "check", "test"}, Short: "Debug an app once: audit it, pursue a goal, or follow steps",
-		Long: "Debug an app once. With no goal and no steps, it is audited.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
+		Long: "Debug an app once. With no goal and no steps, it is audited, which changes no data unless --writes is given.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
 		Example: `  uidebug run localhost:3000
   uidebug run localhost:3000 --goal "add a lamp to the cart" --criteria 'testid=cart-count text "1"'
   uidebug run --target web --as admin --steps checkout.steps`,
@@ -98,6 +98,7 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringArrayVar(&criteria, "criteria", nil, "what must hold for the goal to pass; one a line, or repeat the flag")
 	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
 	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
+	flags.BoolVar(&request.Writes, "writes", false, "let the audit change the app's data; only for data that you can lose")
 	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")
 	flags.BoolVar(&request.Heal, "heal", false, "let the model repair a step's locator that no longer matches; never an expect")
 	flags.BoolVar(&audit, "audit", false, "audit even a target that is attached")

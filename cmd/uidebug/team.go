@@ -21,6 +21,7 @@ import (
 	"github.com/uidebug/uidebug/internal/engine"
 	"github.com/uidebug/uidebug/internal/gate"
 	"github.com/uidebug/uidebug/internal/metrics"
+	"github.com/uidebug/uidebug/internal/seal"
 	"github.com/uidebug/uidebug/internal/store"
 	"github.com/uidebug/uidebug/mcp"
 	"github.com/uidebug/uidebug/workers"
@@ -74,6 +75,10 @@ func (r *role) run(ctx context.Context, ready func(context.Context) error, work 
 			_, _ = fmt.Fprintln(w, "ready")
 		}
 	})
+	key, err := seal.Teams()
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", r.listen)
 	if err != nil {
 		return fmt.Errorf("%w; choose another address with --listen", err)
@@ -82,7 +87,7 @@ func (r *role) run(ctx context.Context, ready func(context.Context) error, work 
 	go func() { _ = server.Serve(listener) }()
 	r.log.Info("listening", "address", listener.Addr().String(), "version", version())
 	for {
-		connection, err := engine.Connect(ctx, r.log, metrics.Temporal{})
+		connection, err := engine.Connect(ctx, r.log, metrics.Temporal{}, key)
 		switch {
 		case ctx.Err() != nil:
 			return server.Close()

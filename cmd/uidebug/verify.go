@@ -58,6 +58,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 	flags.StringVar(&from, "from", "", "a findings.json to take them from")
 	flags.StringVar(&asked.URL, "url", "", "the app's address, if it has moved")
 	flags.Var(seconds{&asked.Wait}, "wait", "how long to wait for an app that is down or being rebuilt (default 10s)")
+	flags.BoolVar(&asked.Writes, "writes", false, "let an audit's repros change the app's data, though the audit did not")
 	flags.BoolVar(&asJSON, "json", false, "print the results as JSON")
 	return command
 }

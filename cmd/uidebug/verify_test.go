@@ -34,6 +34,7 @@ func veiledSite(t *testing.T) (site *Site, lifted *atomic.Bool) {
 }
 
 func TestFindingsAndInspectionsAreVerifiedByALaterProcessAfterTheirRunIsPruned(t *testing.T) {
+	t.Parallel()
 	site, lifted := veiledSite(t)
 	dir := Project(t, `{"keepRuns": 1}`)
 	first := Serve(t, dir)
@@ -58,6 +59,7 @@ func TestFindingsAndInspectionsAreVerifiedByALaterProcessAfterTheirRunIsPruned(t
 }
 
 func TestAnAttachedPageIsVerifiedInPlace(t *testing.T) {
+	t.Parallel()
 	site, lifted := veiledSite(t)
 	s := Serve(t, Project(t, fmt.Sprintf(`{"targets": {"mine": {"adapter": "browser", "cdpUrl": %q}}}`, OwnChrome(t, site.URL+"/app"))))
 	s.Call("start_debug", nil)
@@ -73,6 +75,7 @@ func TestAnAttachedPageIsVerifiedInPlace(t *testing.T) {
 }
 
 func TestAGoalsFlowHasItsChecksAndNotItsWrongTurns(t *testing.T) {
+	t.Parallel()
 	site := NewSite(t, map[string]string{"home": `<a href=/help>Help</a> <a href=/form>Profile</a>`, "help": "Nothing here", "form": form})
 	model := NewModel(t, Act(`click "Help"`, "back"), Act(`click "Profil page"`), Act(`click "Profile"`), save("Ada"), Pass())
 	s := Serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)

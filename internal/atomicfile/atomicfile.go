@@ -29,7 +29,8 @@ func Probe(dir string) error {
 
 func write(path string, data []byte, perm os.FileMode, sync bool) error {
 	dir := filepath.Dir(path)
-	if err := os.MkdirAll(dir, 0o755); err != nil {
+	// Whoever may read the file may enter the folders that are made for it.
+	if err := os.MkdirAll(dir, perm|perm&0o444>>2); err != nil {
 		return err
 	}
 	f, err := os.CreateTemp(dir, ".tmp-*")

@@ -32,6 +32,11 @@ func (a App) Owns(address string) bool {
 	return origin == "" || !strings.HasPrefix(origin, "http") || a.Allowed.Allows(origin) || IsLoopback(origin) || SameSite(origin, a.Origin)
 }
 
+// Serves reports whether a request is for the app's own backend. One that the app signs in to is, whoever hosts it.
+func (a App) Serves(address string, headers map[string]string) bool {
+	return a.Owns(address) || adapters.Header(headers, "authorization") != "" || adapters.Header(headers, "apikey") != ""
+}
+
 // IsLoopback reports whether an address is on this machine.
 func IsLoopback(address string) bool {
 	return listen.IsLoopback(hostOf(address))

@@ -48,7 +48,7 @@ func (a App) BlamePage(f *finding.Finding, c adapters.Console, sent func() []ada
 		return
 	}
 	for _, x := range slices.Backward(sent()) {
-		if x.Type == "fetch" && strings.Contains(header(x.ResponseHeaders, "content-type"), "html") {
+		if x.Type == "fetch" && strings.Contains(adapters.Header(x.ResponseHeaders, "content-type"), "html") {
 			f.Evidence, f.Clues.Stack = fmt.Sprintf("%s %s was answered with a page", x.Method, logbook.Short(x.URL, a.Origin)), x.Initiator
 			return
 		}

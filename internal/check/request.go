@@ -34,7 +34,7 @@ func (a App) Request(x adapters.Exchange) (finding.Finding, bool) {
 	}
 	if x.Type == "image" {
 		f := a.Image(adapters.BrokenImage{URL: x.URL})
-		f.Evidence, f.Clues.Stack = logbook.Outline(x, a.Origin), x.Initiator
+		f.Evidence, f.Clues.Stack, f.Clues.Status = logbook.Outline(x, a.Origin), x.Initiator, x.Status
 		return f, true
 	}
 	what := fmt.Sprintf("%s %s answered %d", x.Method, logbook.Short(x.URL, a.Origin), x.Status)
@@ -60,7 +60,7 @@ func (a App) Unanswered(x adapters.Exchange) (finding.Finding, bool) {
 
 // IsLongPoll reports whether a request is meant to stay open.
 func IsLongPoll(x adapters.Exchange) bool {
-	return longPoll.MatchString(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL))) || header(x.RequestHeaders, "accept") == "text/event-stream"
+	return longPoll.MatchString(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL))) || adapters.Header(x.RequestHeaders, "accept") == "text/event-stream"
 }
 
 func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Finding {
@@ -72,25 +72,14 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 		evidence += "\nreceived: " + x.ResponseBody
 	}
 	f := finding.New(finding.FailedRequest, x.Method+" "+Stable(pathOf(x.URL))+" "+fate, what, evidence)
-	f.Clues.Stack = x.Initiator
-	// A backend that the app signs in to is the app's, whoever hosts it.
-	own := a.Owns(x.URL) || header(x.RequestHeaders, "authorization") != "" || header(x.RequestHeaders, "apikey") != ""
+	f.Clues.Stack, f.Clues.Status = x.Initiator, x.Status
 	switch {
-	case !own || slices.Contains([]string{"ping", "prefetch", "manifest", "cspviolationreport"}, x.Type):
+	case !a.Serves(x.URL, x.RequestHeaders) || slices.Contains([]string{"ping", "prefetch", "manifest", "cspviolationreport"}, x.Type):
 		f.Severity = finding.Low
 	case x.Type == "font":
 		f.Severity = finding.Medium
 	}
 	return f
-}
-
-func header(headers map[string]string, name string) string {
-	for key, value := range headers {
-		if strings.EqualFold(key, name) {
-			return value
-		}
-	}
-	return ""
 }
 
 // AnswersMadeUp reports whether a failure is only the due of input that the audit invented. submitted says that the
@@ -101,7 +90,7 @@ func AnswersMadeUp(x adapters.Exchange, invented []string, submitted bool) bool 
 	body, _ := url.QueryUnescape(x.RequestBody)
 	return refused && submitted && x.Method != "GET" || slices.ContainsFunc(invented, func(text string) bool {
 		// A text as short as "2" is in many addresses by chance, so it counts only as the start of a value.
-		pattern := regexp.QuoteMeta(text)
+		pattern := regexp.QuoteMeta(strings.ToValidUTF8(text, ""))
 		if len(text) < 3 {
 			pattern = `[=:]\s*"?` + pattern + `\b`
 		}

@@ -1,10 +1,13 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -15,9 +18,7 @@ const aliveEvery = time.Second
 func (c *Client) open(ctx context.Context, id string) (Run, line, error) {
 	r, ok, err := c.Current(ctx, id)
 	if err == nil && !ok {
-		if _, err = c.stored(id); err == nil {
-			err = ErrEnded
-		}
+		err = c.ended(id)
 	}
 	if err != nil {
 		return r, line{}, err
@@ -37,7 +38,28 @@ func (c *Client) Call(ctx context.Context, id string, call run.Call) (run.Reply,
 	}
 	ctx, stop := c.whileAlive(ctx, r)
 	defer stop()
-	return l.call(ctx, call)
+	reply, err := l.call(ctx, call, func(op string) { _ = r.Cancel(op) })
+	if (errors.Is(err, ErrEnded) || reply.Failed) && wasReplaced(r.Spec) {
+		if err == nil {
+			reply.Text += "\n" + errReplaced(r.ID).Error()
+			return reply, nil
+		}
+		err = errReplaced(r.ID)
+	}
+	return reply, err
+}
+
+func wasReplaced(r run.Spec) bool {
+	return r.Folder != "" && evidence.Folder(r.Folder).Has(evidence.Replaced)
+}
+
+// ended says why a call found no open run.
+func (c *Client) ended(id string) error {
+	stored, err := c.stored(id)
+	if wasReplaced(stored) {
+		return errReplaced(stored.ID)
+	}
+	return cmp.Or(err, ErrEnded)
 }
 
 // whileAlive returns a context that ends if the run's process dies, since nothing would then answer.
@@ -75,6 +97,9 @@ func (c *Client) End(ctx context.Context, id, why string) (string, error) {
 		stored, err := c.stored(id)
 		if id == "" {
 			err = nil
+		}
+		if wasReplaced(stored) {
+			err = errReplaced(stored.ID)
 		}
 		return stored.ID, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -77,7 +78,15 @@ func (c *Client) Describe(ctx context.Context, only string) (*Description, error
 	if d.Workspace = settings.WorkspaceDir(c.Dir); len(settings.Targets) == 0 {
 		d.Notice = "no target is configured; start_debug needs only a url"
 	}
-	if r, open, _ := c.Current(ctx, ""); open {
+	r, open, _ := c.Current(ctx, "")
+	if !open {
+		// Another caller's run is told of too, since it has the lane.
+		all, _ := c.OpenRuns(ctx)
+		if i := slices.IndexFunc(all, func(r Run) bool { return r.Lane == DefaultLane }); i >= 0 {
+			r, open = all[i], true
+		}
+	}
+	if open {
 		d.Session = &SessionInfo{ID: r.ID, Status: finding.Running}
 		if doc, err := c.Findings(ctx, r.ID, 0, nil); err == nil {
 			d.Session.Status, d.Session.Goal = doc.Status, doc.Goal

@@ -30,10 +30,7 @@ func (c *Client) stored(id string) (run.Spec, error) {
 		return run.Spec{}, err
 	}
 	exists := func(id string) bool { return evidence.IsID(id) && shelf.Folder(id).Has(".") }
-	if c.mu.Lock(); id == "" && exists(c.last) {
-		id = c.last
-	}
-	c.mu.Unlock()
+	id = c.meant(id)
 	ids := shelf.IDs()
 	switch {
 	case len(ids) == 0:
@@ -64,6 +61,9 @@ func (c *Client) Findings(ctx context.Context, id string, wait time.Duration, pr
 			return nil, err
 		}
 		if doc, err := folder.Sealed(); !errors.Is(err, fs.ErrNotExist) {
+			if doc != nil {
+				doc.Replaced = doc.Replaced || folder.Has(evidence.Replaced)
+			}
 			return doc, err
 		}
 		if !open {

@@ -43,8 +43,12 @@ func checkCall(call run.Call) error {
 	return nil
 }
 
-func (l line) call(ctx context.Context, call run.Call) (reply run.Reply, err error) {
+// call has the run answer a call. If the caller gives up, cancel is told which call is to take no more steps.
+func (l line) call(ctx context.Context, call run.Call, cancel func(op string)) (reply run.Reply, err error) {
 	call.Session, call.Op = l.id, rand.Text()
+	if call.Act != nil {
+		defer context.AfterFunc(ctx, func() { cancel(call.Op) })()
+	}
 	err = l.update(ctx, run.UpdateCall, call.Op, &reply, call)
 	if refused := refusal(err); notFound(err) || refused != nil && refused.Type() == run.ErrOver {
 		err = ErrEnded
@@ -154,7 +158,9 @@ func laneTaken(id string, mode run.Mode) error {
 		"or `uidebug stop`, or start again with replace: true", id, mode)
 }
 
-const replaced = "a new run replaced it"
+func errReplaced(id string) error {
+	return fmt.Errorf("a new run replaced %s in its lane, and this call did not touch the new one: %w", id, ErrEnded)
+}
 
 func refusal(err error) (refused *failure.ApplicationError) {
 	errors.As(err, &refused)

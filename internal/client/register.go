@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -41,6 +42,8 @@ func (r Run) Settled() bool { return evidence.Folder(r.Folder).Has(evidence.Find
 type ownRun struct {
 	Run
 	lock *flock.Flock
+	// asked is the context of the call that is starting the run, and is nil once that has been answered.
+	asked context.Context
 }
 
 func (c *Client) registerDir() (string, error) {
@@ -70,7 +73,7 @@ func newID() (string, error) {
 }
 
 // register enters a run, and gives it its scratch folder.
-func (c *Client) register(r Run) (*ownRun, error) {
+func (c *Client) register(asked context.Context, r Run) (*ownRun, error) {
 	dir, err := c.registerDir()
 	if err != nil {
 		return nil, err
@@ -79,7 +82,7 @@ func (c *Client) register(r Run) (*ownRun, error) {
 	data, _ := json.Marshal(r)
 	// The entry takes its name only once it is locked, or it would look like that of a dead process.
 	draft := filepath.Join(r.Scratch, "draft")
-	own := &ownRun{Run: r, lock: flock.New(draft)}
+	own := &ownRun{Run: r, lock: flock.New(draft), asked: asked}
 	if err = os.MkdirAll(r.Scratch, 0o700); err == nil {
 		err = errors.Join(os.WriteFile(draft, data, 0o600), own.lock.Lock(), os.Rename(draft, filepath.Join(r.Scratch, entryFile)))
 	}
@@ -164,19 +167,20 @@ func (c *Client) salvage(ctx context.Context, r Run) error {
 	return os.RemoveAll(r.Scratch)
 }
 
-// Current returns the open run that calls without a session id are for, and that of the given id otherwise.
+// Current returns the open run of the given id. Without one, that is the run that this process started last, and never
+// another caller's. A process that has started none gets the run of the lane that callers share.
 func (c *Client) Current(ctx context.Context, id string) (r Run, ok bool, err error) {
 	open, err := c.OpenRuns(ctx)
-	c.mu.Lock()
-	last := c.last
-	c.mu.Unlock()
-	for _, matches := range []func(Run) bool{
-		func(r Run) bool { return r.ID == id || id == "" && r.ID == last },
-		func(r Run) bool { return id == "" && r.Lane == DefaultLane },
-	} {
-		if i := slices.IndexFunc(open, matches); i >= 0 {
-			return open[i], true, err
-		}
+	id = c.meant(id)
+	if i := slices.IndexFunc(open, func(r Run) bool { return r.ID == id || id == "" && r.Lane == DefaultLane }); i >= 0 {
+		return open[i], true, err
 	}
 	return r, false, err
+}
+
+// meant returns the id that a call is for, or "" if it names none and this process has started no run.
+func (c *Client) meant(id string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return cmp.Or(id, c.last)
 }

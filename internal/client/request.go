@@ -29,8 +29,8 @@ const (
 type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
 	// Lane is the run's lock. Without one the run has a lane of its own.
-	Lane                string
-	Replace, Look, Heal bool
+	Lane                        string
+	Replace, Look, Heal, Writes bool
 	// Unattended is set if nobody is there to drive a manual run.
 	Unattended               bool
 	Timeout, Linger, WaitFor time.Duration
@@ -47,7 +47,7 @@ func tooLong(name, text string) error {
 
 // plan checks all that can be checked before anything is started.
 func (r Request) plan(settings *config.Config) (start run.Start, err error) {
-	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Linger: r.Linger, WaitFor: r.WaitFor}
+	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor}
 	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
 		return start, err
 	}
@@ -105,6 +105,7 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 	start.Spec = spec
 	if spec.Mode == run.Steps {
 		start.Script, err = script(r.Steps)
+		start.Spec.Sealed = strings.Join(steps.Sealed(r.Steps), " ")
 	}
 	return start, err
 }

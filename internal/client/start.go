@@ -39,6 +39,13 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 	waiting, stop := c.whileAlive(ctx, own.Run)
 	defer stop()
 	status, err := l.ready(waiting)
+	// A caller who has given up never learns of the run, so nobody else would end it.
+	if ctx.Err() != nil {
+		return own.Run, errors.Join(context.Cause(ctx), c.end(context.WithoutCancel(ctx), own.Run, "the run was interrupted"))
+	}
+	c.mu.Lock()
+	own.asked = nil
+	c.mu.Unlock()
 	if err != nil {
 		return own.Run, err
 	}
@@ -52,8 +59,8 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 // begin takes the lane and starts the workflow.
 func (c *Client) begin(ctx context.Context, backend Backend, request Request, start run.Start, settings *config.Config) (*ownRun, error) {
 	shelf := shelfOf(settings, c.Dir)
-	if err := cmp.Or(os.MkdirAll(string(shelf), 0o755), atomicfile.Probe(string(shelf))); err != nil {
-		return nil, fmt.Errorf("cannot write in the workspace: %w; make room, or set `workspace` in the config to a writable folder", err)
+	if err := c.claim(settings, string(shelf), string(shelf.Archive())); err != nil {
+		return nil, err
 	}
 	for {
 		open, err := c.OpenRuns(ctx)
@@ -69,7 +76,7 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			return nil, err
 		}
 		start.Spec.Project, start.Spec.Folder = c.Dir, string(shelf.Folder(start.Spec.ID))
-		own, err := c.register(Run{Spec: start.Spec, Lane: cmp.Or(request.Lane, start.Spec.ID)})
+		own, err := c.register(ctx, Run{Spec: start.Spec, Lane: cmp.Or(request.Lane, start.Spec.ID)})
 		if err != nil {
 			return nil, err
 		}
@@ -81,7 +88,7 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			c.last = own.ID
 			c.mu.Unlock()
 			go c.follow(execution, own.ID)
-			_ = os.MkdirAll(own.Folder, 0o755)
+			_ = os.MkdirAll(own.Folder, evidence.FolderMode)
 			_ = shelf.Prune(settings.KeepRuns, func(id string) bool {
 				_, open, err := c.Current(ctx, id)
 				// One with no verdict may be that of another user of this folder.
@@ -97,6 +104,14 @@ func (c *Client) begin(ctx context.Context, backend Backend, request Request, st
 			return nil, err
 		}
 	}
+}
+
+// claim makes the workspace, and the folders in it that are about to be written to, private.
+func (c *Client) claim(settings *config.Config, folders ...string) error {
+	if err := cmp.Or(evidence.ClaimWorkspace(settings.WorkspaceDir(c.Dir), settings.HasUsualWorkspace(), folders...), atomicfile.Probe(folders[0])); err != nil {
+		return fmt.Errorf("cannot write in the workspace: %w; make room, or set `workspace` in the config to a writable folder", err)
+	}
+	return nil
 }
 
 // follow keeps the run in the register until its workflow closes.
@@ -121,10 +136,16 @@ func (c *Client) closed() bool {
 }
 
 func (c *Client) displace(ctx context.Context, r Run, replace bool) error {
-	if !replace && !r.Settled() {
+	c.mu.Lock()
+	own := c.own[r.ID]
+	abandoned := own != nil && own.asked != nil && own.asked.Err() != nil
+	c.mu.Unlock()
+	if !replace && !abandoned && !r.Settled() {
 		return laneTaken(r.ID, r.Mode)
 	}
-	return c.end(ctx, r, replaced)
+	// Its findings may be sealed already, and its caller must still learn where it went.
+	_ = evidence.Folder(r.Folder).Put(evidence.Replaced, nil)
+	return c.end(ctx, r, run.Replaced)
 }
 
 // freeLane ends a lane's workflow if no process stands behind it, as when the state folder was cleaned.

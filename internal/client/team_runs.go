@@ -112,10 +112,13 @@ func (p *TeamProject) Start(ctx context.Context, request Request) (Run, error) {
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	switch status, err := l.ready(ctx); {
+	// A caller who has given up never learns of the run, so nobody else would end it.
+	case errors.Is(ctx.Err(), context.Canceled):
+		return started, errors.Join(ctx.Err(), l.stop(context.WithoutCancel(ctx), "the run was interrupted"))
 	case err != nil:
 		started.Waiting = "The target is not open yet."
 	case status.ID != started.ID:
-		return started, errors.New("the run was ended: " + replaced)
+		return started, errors.New("the run was ended: " + run.Replaced)
 	case status.Failure != "":
 		return started, errors.New(status.Failure)
 	case status.Queued:
@@ -141,7 +144,7 @@ func (p *TeamProject) takeLane(ctx context.Context, l line, start run.Start, rep
 		if doc, err := p.Findings(ctx, older.ID, 0, nil); !replace && (err != nil || doc.Status == finding.Running) {
 			return laneTaken(older.ID, older.Mode)
 		}
-		if _, err := p.End(ctx, older.ID, replaced); err != nil {
+		if _, err := p.End(ctx, older.ID, run.Replaced); err != nil {
 			return err
 		}
 	}
@@ -149,17 +152,20 @@ func (p *TeamProject) takeLane(ctx context.Context, l line, start run.Start, rep
 
 // ended says why a call found no open run: it has ended, or there never was one.
 func (p *TeamProject) ended(ctx context.Context, id string) error {
-	if _, err := p.Findings(ctx, id, 0, nil); err != nil {
-		return err
+	doc, err := p.Findings(ctx, id, 0, nil)
+	if err == nil && doc.Replaced {
+		return errReplaced(id)
 	}
-	return ErrEnded
+	return cmp.Or(err, ErrEnded)
 }
 
 // Call has an open run observe, act or look.
 func (p *TeamProject) Call(ctx context.Context, id string, call run.Call) (reply run.Reply, err error) {
 	l, err := p.lineTo(id)
 	if err = cmp.Or(err, checkCall(call)); err == nil {
-		reply, err = l.call(ctx, call)
+		reply, err = l.call(ctx, call, func(op string) {
+			_ = l.SignalWorkflow(context.WithoutCancel(ctx), l.workflow, "", run.SignalCancel, run.Signal{Session: l.id, Text: op})
+		})
 	}
 	if errors.Is(err, ErrEnded) {
 		err = p.ended(ctx, id)

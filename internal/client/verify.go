@@ -36,6 +36,8 @@ type Verifying struct {
 	// URL is where the app is now, if it has moved.
 	URL          string
 	Wait, Linger time.Duration
+	// Writes lets the repros of an audit change the app's data.
+	Writes bool
 }
 
 // Verify checks fixes, in a workflow of its own.
@@ -85,7 +87,7 @@ func (l line) verify(ctx context.Context, queue string, request run.Verify) (*fi
 
 // plan makes the request. latest is the run that ids are first looked for in, and find looks among all others.
 func (v Verifying) plan(latest *finding.Document, find func(id string) *finding.Document) (request run.Verify, err error) {
-	request = run.Verify{Wait: v.Wait, Spec: run.Spec{Linger: v.Linger}}
+	request = run.Verify{Wait: v.Wait, Spec: run.Spec{Linger: v.Linger, Writes: v.Writes}}
 	if v.URL != "" {
 		if request.Spec.URL, err = config.CleanURL(v.URL); err != nil {
 			return request, err
@@ -108,6 +110,9 @@ func (c *Client) placeVerification(spec *run.Spec, settings *config.Config) (err
 		return err
 	}
 	shelf := evidence.Shelf(filepath.Join(settings.ProjectDir(c.Dir), "verifications"))
+	if err := c.claim(settings, string(shelf)); err != nil {
+		return err
+	}
 	spec.Folder, spec.Scratch = string(shelf.Folder(spec.ID)), filepath.Join(state, "verifying", spec.ID)
 	// One that was written to just now may be that of a browser that is being kept.
 	_ = shelf.Prune(settings.KeepRuns, func(id string) bool { return shelf.Folder(id).WrittenWithin(10 * time.Minute) })
@@ -154,7 +159,7 @@ func casesOf(ids []string, latest *finding.Document, find func(id string) *findi
 			continue
 		}
 		if len(docs) == 0 || docs[len(docs)-1] != doc {
-			bare := finding.Document{Version: doc.Version, Mode: doc.Mode, Target: doc.Target, URL: doc.URL, As: doc.As, Viewport: doc.Viewport, Served: doc.Served}
+			bare := finding.Document{Version: doc.Version, Mode: doc.Mode, Target: doc.Target, URL: doc.URL, As: doc.As, Viewport: doc.Viewport, Served: doc.Served, Sealed: doc.Sealed, Writes: doc.Writes}
 			docs, cases = append(docs, doc), append(cases, run.Case{Run: bare, Known: idsOf(doc)})
 		}
 		f := doc.Findings()[at]

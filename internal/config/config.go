@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/textfile"
 )
 
@@ -131,6 +132,8 @@ type Ignore struct {
 // Audit holds the explorer's settings.
 type Audit struct {
 	Writes     bool     `json:"writes"`
+	Reads      []string `json:"reads" check:"request"`
+	Reset      string   `json:"reset"`
 	Look       bool     `json:"look"`
 	Avoid      []string `json:"avoid"`
 	MaxPages   int      `json:"maxPages" range:"1,10000"`
@@ -221,6 +224,11 @@ func (c *Config) WorkspaceDir(dir string) string {
 	return filepath.Join(dir, c.Workspace)
 }
 
+// HasUsualWorkspace reports whether the workspace is the default one, which nothing else has a use for.
+func (c *Config) HasUsualWorkspace() bool {
+	return filepath.Clean(c.Workspace) == filepath.Clean(DefaultWorkspace)
+}
+
 // ProjectDir returns the project's own folder in the workspace, which holds its runs and its browser profiles.
 func (c *Config) ProjectDir(dir string) string {
 	return filepath.Join(c.WorkspaceDir(dir), filepath.Base(dir))
@@ -271,7 +279,7 @@ func (c *Config) targetFor(url string) Target {
 	return Target{Name: BareTarget, Adapter: "browser"}
 }
 
-// SecretValues returns the values of the target's secrets and of its personas' fields.
+// SecretValues returns the values of the target's secrets, and those of its personas' fields that prove who they are.
 func (t Target) SecretValues() []string {
 	var values []string
 	for _, secret := range t.Secrets {
@@ -279,10 +287,22 @@ func (t Target) SecretValues() []string {
 	}
 	for _, persona := range t.Auth {
 		for _, field := range persona.Value.Fields {
-			values = append(values, field.Value.Value)
+			if redact.NamesSecret(field.Name) || !slices.Contains(persona.Value.Names(), field.Value.Value) {
+				values = append(values, field.Value.Value)
+			}
 		}
 	}
 	return values
+}
+
+// Names returns the values that only say who the persona is: an email address, and what the first of several fields takes.
+func (p Persona) Names() (names []string) {
+	for i, field := range p.Fields {
+		if value := field.Value.Value; value != "" && !redact.NamesSecret(field.Name) && (redact.IsEmail(value) || i == 0 && len(p.Fields) > 1) {
+			names = append(names, value)
+		}
+	}
+	return names
 }
 
 // Persona returns the persona called name.

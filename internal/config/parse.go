@@ -15,6 +15,7 @@ import (
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 // Error is a fault at one place in a config file.
@@ -277,6 +278,9 @@ func checked(s string, tag reflect.StructTag) (string, error) {
 	case "viewport":
 		width, height, err := steps.ParseViewport(s)
 		return fmt.Sprintf("%dx%d", width, height), err
+	case "request":
+		_, err := writes.ParsePattern(s)
+		return s, err
 	case "rule":
 		if !slices.Contains(finding.Rules(), s) {
 			return "", fmt.Errorf("unknown rule; the nearest is %q", plain.Nearest(s, finding.Rules()))

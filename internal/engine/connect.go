@@ -11,6 +11,8 @@ import (
 	sdklog "go.temporal.io/sdk/log"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
+
+	"github.com/uidebug/uidebug/internal/seal"
 )
 
 // Connection is a Temporal client of the engine. The engine stays up while one is open.
@@ -20,9 +22,9 @@ type Connection struct {
 }
 
 // Connect opens a connection to the Temporal that the environment names, or else to this user's engine, which it
-// starts if need be. metrics may be nil.
-func Connect(ctx context.Context, logger *slog.Logger, metrics client.MetricsHandler) (*Connection, error) {
-	options := client.Options{Logger: sdklog.NewStructuredLogger(slog.New(quieter{logger.Handler()})), MetricsHandler: metrics}
+// starts if need be. metrics and key, which seals the payloads, may be nil.
+func Connect(ctx context.Context, logger *slog.Logger, metrics client.MetricsHandler, key *seal.Key) (*Connection, error) {
+	options := client.Options{Logger: sdklog.NewStructuredLogger(slog.New(quieter{logger.Handler()})), MetricsHandler: metrics, DataConverter: Converter(key)}
 	if Outside() {
 		return connectOutside(ctx, options)
 	}

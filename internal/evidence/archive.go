@@ -30,7 +30,7 @@ func (a Archive) Keep(name string, doc *finding.Document) error {
 	kept := *doc
 	kept.Steps, kept.Coverage = nil, nil
 	path := filepath.Join(string(a), time.Now().UTC().Format("20060102-150405.000-")+name+".json")
-	err := atomicfile.Write(path, kept.JSON(), 0o644)
+	err := atomicfile.Write(path, kept.JSON(), FileMode)
 	paths := a.paths()
 	for _, old := range paths[:max(0, len(paths)-keptInArchive)] {
 		_ = os.Remove(old) // Another run may be pruning too.

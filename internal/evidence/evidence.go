@@ -23,6 +23,8 @@ const (
 	Journal  = "journal.jsonl"
 	// Unsent marks a run that has yet to reach a team's store.
 	Unsent = ".unsent"
+	// Replaced marks a run whose lane a new one took.
+	Replaced = ".replaced"
 
 	Screenshots   = "screenshots"
 	Downloads     = "downloads"
@@ -31,6 +33,12 @@ const (
 	ConsoleLog    = "logs/console.log"
 	NetworkLog    = "logs/network.log"
 	NavigationLog = "logs/navigation.log"
+)
+
+// A run's evidence shows what its user sees when signed in, so nobody else on the machine may read it.
+const (
+	FileMode   = 0o600
+	FolderMode = 0o700
 )
 
 // Folder is the absolute path of one run's evidence.
@@ -45,7 +53,9 @@ func (f Folder) Path(key string) string {
 }
 
 // Put stores data under key, whole or not at all.
-func (f Folder) Put(key string, data []byte) error { return atomicfile.Write(f.Path(key), data, 0o644) }
+func (f Folder) Put(key string, data []byte) error {
+	return atomicfile.Write(f.Path(key), data, FileMode)
+}
 
 // Get reads what is stored under key.
 func (f Folder) Get(key string) ([]byte, error) { return os.ReadFile(f.Path(key)) }
@@ -58,10 +68,10 @@ func (f Folder) Has(key string) bool {
 
 // Append opens a file that only grows.
 func (f Folder) Append(key string) (*os.File, error) {
-	if err := os.MkdirAll(filepath.Dir(f.Path(key)), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(f.Path(key)), FolderMode); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(f.Path(key), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o644)
+	return os.OpenFile(f.Path(key), os.O_CREATE|os.O_WRONLY|os.O_APPEND, FileMode)
 }
 
 // WrittenWithin reports whether the run has recorded anything in that time.
@@ -72,7 +82,7 @@ func (f Folder) WrittenWithin(d time.Duration) bool {
 
 // Seal writes findings.json, whose presence is what makes a run final.
 func (f Folder) Seal(doc *finding.Document) error {
-	return atomicfile.WriteSynced(f.Path(Findings), doc.JSON(), 0o644)
+	return atomicfile.WriteSynced(f.Path(Findings), doc.JSON(), FileMode)
 }
 
 // Sealed reads the findings of a run that is final.

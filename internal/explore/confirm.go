@@ -11,7 +11,11 @@ import (
 )
 
 // doubts is the faults that have been seen once. One becomes a finding when it is seen again after a fresh start.
-type doubts struct{ open []finding.Finding }
+type doubts struct {
+	open []finding.Finding
+	// excused are those that followed from a held write.
+	excused []finding.Finding
+}
 
 // raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
 func (d *doubts) raise(s *session.Session, suspects []finding.Finding, fresh bool) (raised []finding.Finding) {
@@ -44,6 +48,17 @@ func (d *doubts) drop(which func(finding.Finding) bool) { d.open = slices.Delete
 func (d *doubts) unconfirmed() (lines []string) {
 	for _, f := range d.open[:min(len(d.open), maxListed)] {
 		lines = append(lines, "seen once, and not again from a fresh start: "+plain.Clip(f.What(), 200))
+	}
+	return lines
+}
+
+func (d *doubts) excusedLines(s *session.Session) (lines []string) {
+	excused := slices.DeleteFunc(slices.Clone(d.excused), s.Knows)
+	for _, f := range excused[:min(len(excused), maxListed)] {
+		lines = append(lines, "followed from a write that was held back: "+plain.Clip(f.What(), 200))
+	}
+	if more := len(excused) - maxListed; more > 0 {
+		lines = append(lines, "followed from a write that was held back: "+plain.Count(more, "other fault"))
 	}
 	return lines
 }
@@ -95,13 +110,18 @@ func (e *explorer) wasChosen(c adapters.Control) bool {
 			continue
 		}
 		own := task{key: keyOf(c, e.screen.URL), control: c}
-		e.take(on(peer, e.screen, "click", ""))
+		press := func(c adapters.Control) session.Probed {
+			p := on(c, e.screen, "click", "")
+			p.Credentials = nearCredentials(e.s, c, e.screen)
+			return e.take(p)
+		}
+		press(peer)
 		var err error
 		if e.screen, err = e.s.Survey(); e.failed(err) {
 			return false
 		}
 		now, ok := own.on(e.screen)
-		return ok && now.Look != c.Look && e.take(on(now, e.screen, "click", "")).Effect
+		return ok && now.Look != c.Look && press(now).Effect
 	}
 	return false
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/tree"
 )
 
 const (
@@ -33,11 +34,12 @@ type explorer struct {
 	deadline time.Time
 	agenda   agenda
 	doubts   doubts
+	stalls   stalls
 
 	screen session.Screen
 	// history is all that has been done since the app was last opened afresh.
 	history path
-	// wary is set once something risky has been done. Until a fresh start, only what it brought up is tried.
+	// wary is set once something risky has been done, or a held write has spoiled the page. Until a fresh start, only what it brought up is tried.
 	wary       bool
 	actions    int
 	confirming bool
@@ -53,7 +55,10 @@ func Audit(s *session.Session, left time.Duration) run.Ending {
 	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}}
 	e.agenda = newAgenda(s)
 	e.history = path{opening(s.Start())}
-	e.survey(e.history)
+	e.stalls.byChannel = map[string]int{}
+	e.guarded("the first screen", func() { e.survey(e.history) })
+	// A page that was open before we came has sockets and workers that we do not see.
+	e.wary = s.Attached() && s.Holds()
 	for e.stopped == nil {
 		next := e.agenda.next(e.screen, e.wary || len(e.history) > maxHistory)
 		if next == nil {
@@ -63,11 +68,26 @@ func Audit(s *session.Session, left time.Duration) run.Ending {
 			e.note("it stopped early: " + why)
 			break
 		}
-		e.try(next)
+		if !e.guarded(tree.Label(next.control.Node), func() { e.try(next) }) {
+			next.done = false
+			next.skip("not finished, as uidebug has a bug")
+		}
 		e.cover()
 	}
 	e.cover()
 	return *cmp.Or(e.stopped, &run.Ending{})
+}
+
+// guarded runs a part of the audit, and reports whether it ended. One that panics is a gap in the run, and the rest goes on.
+func (e *explorer) guarded(what string, part func()) (ended bool) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			e.s.Gap(what, fault)
+			e.screen, e.wary = session.Screen{}, true
+		}
+	}()
+	part()
+	return true
 }
 
 func opening(address string) session.Probe {
@@ -91,8 +111,12 @@ func (e *explorer) note(line string) {
 }
 
 func (e *explorer) cover() {
+	e.excuse()
 	coverage := e.agenda.coverage()
-	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left)
+	if coverage.Blind = e.stalls.blind(); slices.ContainsFunc(e.agenda.tasks, func(t *task) bool { return t.left == cannotHold }) {
+		coverage.Blind = needsLeave
+	}
+	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), e.doubts.excusedLines(e.s), coverage.Left)
 	e.s.Cover(coverage)
 }
 
@@ -112,6 +136,7 @@ func (e *explorer) survey(way path) {
 	}
 	e.agenda.add(e.screen, way, e.history, e.wary)
 	if id := screenID(e.screen); !e.screens[id] {
+		e.stalls.fed = e.stalls.fed || e.s.FedByWrites()
 		if e.screens[id] = true; e.s.Looks() {
 			if err := e.s.Glance(); e.failed(err) && e.stopped == nil {
 				e.stopped = &run.Ending{Reason: finding.ModelError, Why: err.Error()}
@@ -125,10 +150,7 @@ func (e *explorer) take(p session.Probe) session.Probed {
 	result := e.s.Try(p)
 	e.failed(result.Err)
 	p.Ref = 0
-	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || len(result.Held) > 0
-	for _, write := range result.Held {
-		e.note("held back: " + write)
-	}
+	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
 	return result
 }
 
@@ -204,13 +226,17 @@ func (e *explorer) try(t *task) {
 	way := slices.Clip(t.way)
 	var suspects []finding.Finding
 	var last session.Probed
+	var held []string
+	e.excuse()
+	heldBefore := e.s.HasHeld()
 	for _, p := range t.probes(c, e.screen) {
+		p.Credentials = nearCredentials(e.s, c, e.screen)
 		if p.Verb == "open" {
 			p.Link = e.s.Identify(*p.Link)
 		}
 		last = e.take(p)
 		p.Ref = 0
-		way, suspects = append(way, p), append(suspects, last.Suspects...)
+		way, suspects, held = append(way, p), append(suspects, last.Suspects...), append(held, last.Held...)
 	}
 	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
 	if last.Err != nil && len(suspects) == 0 && e.stopped == nil {
@@ -220,14 +246,27 @@ func (e *explorer) try(t *task) {
 		t.retried, e.screen = true, session.Screen{}
 		return
 	}
-	history := e.history
+	history, excused := e.history, e.excuse()
+	// A link's page may load by writes, which are sent on a visit that nothing else has come before.
+	arrived := len(held) > 0 && navigates(c) && e.s.IsAt(c.Address)
+	if arrived || !last.Stalled && len(excused) == 0 {
+		held = nil
+	}
+	e.stalls.note(c, held, last.Effect)
 	if slices.ContainsFunc(suspects, isDead) && e.wasChosen(c) {
 		e.survey(way)
 		return
 	}
 	doubted := e.doubts.raise(e.s, suspects, false)
-	if last.Effect || len(doubted) == 0 {
+	switch {
+	case arrived:
+		e.retry(path{opening(c.Address)})
+	case last.Effect || len(doubted) == 0:
 		e.survey(way)
+	}
+	// What an earlier control's write excused may be this one's own fault.
+	if heldBefore && !arrived && len(excused) > 0 {
+		e.retry(way)
 	}
 	if len(doubted) > 0 {
 		e.confirm(doubted, way, history)
@@ -237,4 +276,25 @@ func (e *explorer) try(t *task) {
 		e.doubts.raise(e.s, result.Suspects, true)
 		e.survey(way)
 	}
+}
+
+// retry takes a way from a fresh start, and follows up whatever that shows.
+func (e *explorer) retry(way path) {
+	result, reached := e.follow(way)
+	doubted := e.doubts.raise(e.s, result.Suspects, true)
+	if reached {
+		e.survey(way)
+	}
+	e.confirm(doubted, way)
+}
+
+// excuse takes in the faults that have followed from held writes, and returns them.
+func (e *explorer) excuse() []finding.Finding {
+	excused := e.s.Excused()
+	for _, f := range excused {
+		if !slices.ContainsFunc(e.doubts.excused, same(f)) {
+			e.doubts.excused = append(e.doubts.excused, f)
+		}
+	}
+	return excused
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/internal/explore"
+	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/run"
@@ -23,6 +24,8 @@ type audited struct {
 	verdict.Verdict
 	// found has a line for each finding, and left for each thing that was left out.
 	found, left string
+	// held and sent have a line for each write.
+	held, sent string
 }
 
 // audit explores a site from its page "home". keys are the target's, beyond its url.
@@ -43,6 +46,7 @@ func audit(t *testing.T, site *fixture.Site, keys string, spec run.Spec) audited
 	for _, f := range record.Findings {
 		a.found += fmt.Sprintf("%s %s <%s>\n", f.Rule, f.What(), strings.Join(f.Repro, "; "))
 	}
+	a.held, a.sent = strings.Join(finding.Requests(a.Coverage.Writes.Held), "\n"), strings.Join(finding.Requests(a.Coverage.Writes.Sent), "\n")
 	return a
 }
 
@@ -60,7 +64,7 @@ func TestFaultsAreFoundBehindLinksTabsDialogsAndForms(t *testing.T) {
 		"shop": strings.Repeat(`<p><button onclick="done(Math.random())">Add to cart</button>`, 2) + `<p><button>Add to cart</button><p><button onclick="done(4)">Add to cart</button>`,
 	}
 	t.Parallel()
-	a := audit(t, fixture.NewSite(t, pages), "", run.Spec{})
+	a := audit(t, fixture.NewSite(t, pages), "", run.Spec{Writes: true})
 	fixture.Match(t, a.found,
 		`broken-link link "Old page"`, `uncaught-error[^\n]*<open /home; click button "Settings"; click button "Apply">`, `bad-value[^\n]*\$NaN`,
 		`failed-request POST /status/500[^\n]*fill textbox "Email" "ada@example.test"; click button "Join">`, `dead-control[^\n]*Add to cart[^\n]*nth-child\(3\)`)
@@ -73,43 +77,8 @@ func TestFaultsAreFoundBehindLinksTabsDialogsAndForms(t *testing.T) {
 		}
 		return slices.Sorted(slices.Values(all))
 	}
-	if again := audit(t, fixture.NewSite(t, pages), "", run.Spec{}); !slices.Equal(ids(a), ids(again)) {
+	if again := audit(t, fixture.NewSite(t, pages), "", run.Spec{Writes: true}); !slices.Equal(ids(a), ids(again)) {
 		t.Errorf("on another port the ids are %v, not %v", ids(again), ids(a))
-	}
-}
-
-const writers = `<script>ws=new WebSocket('ws://'+location.host+'/socket');ws.onmessage=()=>fetch('/wait/0?write');post=(u,body)=>fetch(u,{method:'POST',body}).then(r=>r.text()).then(done)</script>
-	<p><button onclick="post('/wait/0?harmless')">Save</button>
-	<p><button onclick="fetch('/wait/0?write',{method:'DELETE'}).then(r=>r.json())">Delete row</button>
-	<p><button onclick="x=new XMLHttpRequest;x.open('POST','/wait/0?write');x.send()">Pay now</button>
-	<p><button onclick="navigator.sendBeacon('/wait/0?write')">Remove photo</button>
-	<p><button onclick="done('undo?');setTimeout(post,1200,'/wait/0?write')">Archive</button>
-	<p><button onclick="ws.send('write')">Purge queue</button>
-	<p><button onclick="post('/wait/0?graph',JSON.stringify({query:'query { a }'}));post('/wait/0?write',JSON.stringify({query:'mutation { b }'}))">Reset view</button>
-	<p><button onclick="new Worker(window.URL.createObjectURL(new Blob(['fetch(\''+origin+'/wait/0?write\',{method:\'POST\'}).catch(()=>{})'])));done('w')">Wipe cache</button>
-	<p><button onclick="if(confirm('Sure?'))post('/wait/0?write')">Tidy up</button>
-	<p><button onclick="post('http://elsewhere.invalid/x')">Like</button>
-	<form method=post action="/wait/0?write"><button>Close account</button></form>
-	<p><a href="/wait/0?write&do=delete">Delete all</a> <a href="/wait/0?write&bye">Sign out</a> <button onclick="post('/wait/0?write')">Log out</button>`
-
-func TestRiskyWritesAreHeldBackAndAreNoFindings(t *testing.T) {
-	site := home(t, writers)
-	a := audit(t, site, "", run.Spec{})
-	if sent := site.Requests("write"); len(sent) > 0 {
-		t.Errorf("sent %q", sent)
-	}
-	if len(site.Requests("harmless")) == 0 || len(site.Requests("graph")) == 0 {
-		t.Errorf("a harmless write or a query was held back: %q", site.Requests(""))
-	}
-	fixture.Match(t, a.found, "^$")
-	fixture.Match(t, a.left, "held back: DELETE /wait/0", "held back: a message to ws:", "held back: POST http://elsewhere.invalid", `would sign out: link "Sign out", button "Log out"`, `destructive: link "Delete all"`)
-}
-
-func TestWritesAreSentWhenTheConfigAllows(t *testing.T) {
-	site := home(t, `<button onclick="fetch('/wait/0?write',{method:'DELETE'})">Delete row</button> <button id=no onclick="fetch('/wait/0?avoided')">Other</button>`)
-	audit(t, site, `"audit": {"writes": true, "avoid": ["#no"]}`, run.Spec{})
-	if len(site.Requests("write")) == 0 || len(site.Requests("avoided")) > 0 {
-		t.Errorf("sent %q", site.Requests(""))
 	}
 }
 
@@ -158,7 +127,7 @@ func TestAFaultThatDoesNotComeAgainIsNoFinding(t *testing.T) {
 func TestARefusalOfMadeUpInputIsNoFinding(t *testing.T) {
 	site := home(t, `<form onsubmit="event.preventDefault();fetch('/status/422',{method:'POST',body:c.value}).then(()=>done('no such code'))"><label>Coupon <input id=c></label> <button>Apply</button></form>
 		<p><input aria-label=Search onchange="fetch('/status/400?q='+value+'+sorted')">`)
-	fixture.Match(t, audit(t, site, "", run.Spec{}).found, "^$")
+	fixture.Match(t, audit(t, site, "", run.Spec{Writes: true}).found, "^$")
 	if len(site.Requests("WELCOME10")) == 0 {
 		t.Error("the form was not sent")
 	}
@@ -179,8 +148,12 @@ func TestItWorksBehindALoginThatExpires(t *testing.T) {
 	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{
 		"login": `<form onsubmit="event.preventDefault();if(user.value!='ada')return done('no');document.cookie='in=1';location='/home'"><label>User <input name=user></label><button>Enter</button></form>`,
-		"home": `<script>if(!document.cookie)location='/login'</script><button onclick="document.cookie='in=;max-age=0';location='/login'">Lock</button>
+		"home": `<script>if(!document.cookie)location='/login'</script><button onclick="location='/expire'">Lock</button>
 			<button>Export</button>`,
+	})
+	site.Mux.HandleFunc("/expire", func(w http.ResponseWriter, r *http.Request) {
+		http.SetCookie(w, &http.Cookie{Name: "in", MaxAge: -1})
+		http.Redirect(w, r, "/login", http.StatusFound)
 	})
 	a := audit(t, site, `"auth": {"ada": {"path": "/login", "fields": {"user": "ada"}, "submit": "Enter"}}`, run.Spec{As: "ada"})
 	fixture.Match(t, a.found, `dead-control[^\n]*Export`)
@@ -195,4 +168,10 @@ func TestLooksAskOnceForEachScreen(t *testing.T) {
 	if len(a.Findings) != 1 || a.Findings[0].By != "model" || len(model.Requests()) != len(fixture.Sighted())+2 {
 		t.Errorf("after %d looks, found:\n%s", len(model.Requests()), a.found)
 	}
+}
+
+func TestAPatternInAnyScriptGetsAValueThatFitsIt(t *testing.T) {
+	site := home(t, `<label>Имя <input pattern="[А-Яа-я]+" value="Иван"></label> <button onclick="fetch('/status/404')">Отчёт</button>
+		<form onsubmit="event.preventDefault();null.x"><label>編號 <input required pattern="[甲乙]-\d{3}(/[a-c]{2})?"></label> <button>送出</button></form>`)
+	fixture.Match(t, audit(t, site, "", run.Spec{}).found, "failed-request GET /status/404", `uncaught-error[^\n]*"乙-000/aa"`)
 }

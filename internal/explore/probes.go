@@ -8,12 +8,16 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/locate"
 	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/steps"
 )
+
+// maxTyped bounds the text that is made up for a field.
+const maxTyped = 500
 
 // on is the step that does something to a control of the screen.
 func on(c adapters.Control, screen session.Screen, verb, value string) session.Probe {
@@ -103,18 +107,17 @@ func plausible(c adapters.Control, changed bool) string {
 		}
 	}
 	if pattern, err := regexp.Compile("^(?:" + c.Limits.Pattern + ")$"); err == nil && c.Limits.Pattern != "" {
-		example := strings.TrimPrefix(c.Placeholder, "e.g. ")
-		tries := []string{value, example, c.Value, "123", "1234", "12345", "123456", "1234567890", "202-555-0143", "sample", "ABC", "ABC123", "ABC-123"}
+		tries := []string{value, strings.TrimPrefix(c.Placeholder, "e.g. "), "1234567890", "sample", example(c.Limits.Pattern), c.Value}
 		value = tries[max(0, slices.IndexFunc(tries, func(try string) bool { return try != "" && pattern.MatchString(try) }))]
 	}
-	for len(value) < min(c.Limits.MinLength, 500) {
+	for utf8.RuneCountInString(value) < min(c.Limits.MinLength, maxTyped) {
 		value += value
 	}
 	if runes := []rune(value); c.Limits.MaxLength > 0 && len(runes) > c.Limits.MaxLength {
 		value = strings.TrimSpace(string(runes[:c.Limits.MaxLength]))
 	}
-	if changed && value == c.Value && picked(c) == "" && len(value) > 1 {
-		value = value[1:]
+	if runes := []rune(value); changed && value == c.Value && picked(c) == "" && len(runes) > 1 {
+		value = string(runes[1:])
 	}
 	return value
 }

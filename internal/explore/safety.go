@@ -35,12 +35,13 @@ func wordsOf(c adapters.Control) string {
 	return c.Name + " " + strings.NewReplacer("_", " ", "-", " ").Replace(camelCase.ReplaceAllString(words, "$1 $2"))
 }
 
-// risky reports whether a control reads as destructive or costly, so that its writes are held back.
+// risky reports whether a control reads as destructive or costly. The words only add to the guard: they put such a
+// control last, and keep the audit from a link or a native control, which no guard can hold.
 func risky(c adapters.Control) bool {
 	return !c.Editable && (destructive.MatchString(wordsOf(c)) || costly.MatchString(wordsOf(c)) && !navigates(c))
 }
 
-// Risky reports whether an element, under whatever name it now has, is one whose writes the audit would hold back.
+// Risky reports whether an element, under whatever name it now has, reads as destructive or costly.
 func Risky(n adapters.Node) bool {
 	return risky(adapters.Control{Node: n, Hints: n.Selector[strings.LastIndex(n.Selector, " ")+1:]})
 }
@@ -65,7 +66,9 @@ func whyNot(s *session.Session, c adapters.Control, afterRisk bool) string {
 		return "outside the app"
 	case signsOut.MatchString(wordsOf(c)):
 		return "would sign out"
-	case !s.MayRisk() && risky(c):
+	case !s.Holds() && !s.MayWrite():
+		return cannotHold
+	case !s.Holds() && risky(c):
 		return "controls that read as destructive, since this target's writes cannot be held back"
 	case s.Settings.Adapter != "browser" && quits.MatchString(c.Name):
 		return "would quit the app"

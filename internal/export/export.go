@@ -84,9 +84,6 @@ func typed(value steps.Value) string {
 			parts = append(parts, literal(part.Text))
 		}
 	}
-	if len(parts) == 0 {
-		return `""`
-	}
 	return strings.Join(parts, " + ")
 }
 
@@ -137,6 +134,9 @@ func statement(s steps.Step) (string, error) {
 	if s.Target != nil {
 		target = query(s.Target)
 	}
+	if s.Value.HasSecret() {
+		text = typed(s.Value)
+	}
 	if s.Verb == "press" {
 		held, last, err := adapters.ParseChord(s.Value.Text(), keyNames)
 		if err != nil {
@@ -155,8 +155,8 @@ func statement(s steps.Step) (string, error) {
 		"window":   fmt.Sprintf("ui.window(%d, %s)", s.Number, text),
 		"viewport": fmt.Sprintf("ui.page.setViewportSize({ width: %d, height: %d })", s.Width, s.Height),
 		"scroll":   "ui.scroll(" + target + ", " + literal(s.Option) + ")",
-		"fill":     "(await ui.find(" + target + ", true)).fill(" + typed(s.Value) + ")",
-		"type":     "ui.page.keyboard.type(" + typed(s.Value) + ")",
+		"fill":     "(await ui.find(" + target + ", true)).fill(" + text + ")",
+		"type":     "ui.page.keyboard.type(" + text + ")",
 		"press":    "ui.page.keyboard.press(" + text + ")",
 		"select":   "ui.select(" + target + ", " + text + ")",
 		"upload":   "ui.upload(" + target + ", " + text + ")",
@@ -203,4 +203,16 @@ func condition(s steps.Step) (string, error) {
 		patience = fmt.Sprint(", ", s.Lasts().Milliseconds())
 	}
 	return "ui.expect({ " + strings.Join(parts, ", ") + " }" + patience + ")", nil
+}
+
+const stampLead = "// Exported by uidebug, which replaces this file only while it is unedited: "
+
+// Stamped ends a test with its digest.
+func Stamped(test string) string { return test + stampLead + plain.Digest(test) + "\n" }
+
+// IsUnedited reports whether a file is as Stamped made it. git may have changed its line ends.
+func IsUnedited(file string) bool {
+	file = strings.ReplaceAll(file, "\r\n", "\n")
+	test, _, _ := strings.Cut(file, stampLead)
+	return file == Stamped(test)
 }

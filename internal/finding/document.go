@@ -69,6 +69,11 @@ type Document struct {
 	Otherwise Reason   `json:"otherwise,omitempty"`
 	// Served has a digest of each part of the app as it was loaded, by which a verification tells that it has changed.
 	Served []string `json:"served,omitempty"`
+	// Sealed has the value of each {{name}} that stands for a literal, as name=cipher. Only its own user can open one.
+	Sealed []string `json:"sealed,omitempty"`
+	// Writes marks an audit that was told to change the app's data, and Replaced a run that a new one ended.
+	Writes   bool `json:"writes,omitempty"`
+	Replaced bool `json:"replaced,omitempty"`
 }
 
 // Findings returns both lists as one, worst first.
@@ -127,6 +132,9 @@ type Coverage struct {
 	Tested   int      `json:"tested"`
 	Untested int      `json:"untested"`
 	Left     []string `json:"left,omitempty"`
+	Writes   *Writes  `json:"writes,omitempty"`
+	// Blind says why the audit saw too little of what the app does to pass it.
+	Blind string `json:"blind,omitempty"`
 }
 
 // Usage is what the run's model calls cost.

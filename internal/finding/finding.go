@@ -105,6 +105,8 @@ type Clues struct {
 	// File is a place in a source that a tool has named.
 	File adapters.Location
 	Flaw *adapters.Flaw
+	// Status is that of the request that it is about.
+	Status int
 	// Late is how long after the last action it was seen.
 	Late time.Duration
 }

@@ -42,9 +42,12 @@ type Recheck struct {
 	// Place is where a wait should have ended in more content than PlaceContent.
 	Place        *adapters.Identity `json:"place,omitempty"`
 	PlaceContent int                `json:"place_content,omitempty"`
-	// Risky and MadeUp list the repro's steps, from 0, whose writes an audit held back and that sent input of its invention.
+	// Risky and MadeUp list the repro's steps, from 0, that read as destructive and that sent input of an audit's invention.
 	Risky  []int `json:"risky,omitempty"`
 	MadeUp []int `json:"made_up,omitempty"`
+	// Credentials lists those that were near the user's credentials, and Held the writes that were held back on the way.
+	Credentials []int    `json:"credentials,omitempty"`
+	Held        []string `json:"held,omitempty"`
 	// LateMS is how long after the last step the fault showed.
 	LateMS int `json:"late_ms,omitempty"`
 	// Served is how many entries the document's Served had by then, and SourceDigest that of the source's file.

@@ -174,3 +174,13 @@ func (s *Status) Text(place func(BuildError) string) string {
 	}
 	return text
 }
+
+// Listens reports whether an address is that of the dev server's socket.
+func (s *Status) Listens(address string) bool { return address == s.socket }
+
+var toolingPath = regexp.MustCompile(`^\w+://[^/]+/(_next/(webpack-hmr|hmr)\b|__nextjs_original-stack-frame)`)
+
+// IsTooling reports whether a request is a dev server's client talking to its server, which changes none of the app's data.
+func IsTooling(r adapters.Request) bool {
+	return strings.HasPrefix(adapters.Header(r.Headers, "sec-websocket-protocol"), "vite-") || toolingPath.MatchString(r.URL)
+}

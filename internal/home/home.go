@@ -34,20 +34,25 @@ func Dir() (string, error) {
 }
 
 // ID returns a name that tells this user on this machine from everyone else who shares a Temporal or a store.
-func ID() (string, error) {
+func ID() (string, error) { return kept("id", strings.ToLower(rand.Text()[:12])) }
+
+// Key returns a secret that only this user on this machine has.
+func Key() (string, error) { return kept("key", rand.Text()+rand.Text()) }
+
+// kept returns the text of one of the folder's files, which is fresh the first time.
+func kept(name, fresh string) (string, error) {
 	dir, err := Dir()
 	if err != nil {
 		return "", err
 	}
-	lock := flock.New(filepath.Join(dir, "id.lock"))
+	lock := flock.New(filepath.Join(dir, name+".lock"))
 	if err := lock.Lock(); err != nil {
 		return "", err
 	}
 	defer lock.Close()
-	path := filepath.Join(dir, "id")
-	if id, _ := os.ReadFile(path); len(id) > 0 {
-		return string(id), nil
+	path := filepath.Join(dir, name)
+	if text, _ := os.ReadFile(path); len(text) > 0 {
+		return string(text), nil
 	}
-	id := strings.ToLower(rand.Text()[:12])
-	return id, atomicfile.Write(path, []byte(id), 0o600)
+	return fresh, atomicfile.WriteSynced(path, []byte(fresh), 0o600)
 }

@@ -29,6 +29,8 @@ type Entry struct {
 	Coverage *finding.Coverage `json:"coverage,omitempty"`
 	Heal     *finding.Heal     `json:"heal,omitempty"`
 	Served   string            `json:"served,omitempty"`
+	Sealed   string            `json:"sealed,omitempty"`
+	Write    *finding.Write    `json:"write,omitempty"`
 	// Moved marks where another host took the run over.
 	Moved bool `json:"moved,omitempty"`
 	// Tried is a control that the audit is about to operate.
@@ -46,6 +48,7 @@ type Header struct {
 	Goal     string           `json:"goal,omitempty"`
 	Criteria []string         `json:"criteria,omitempty"`
 	FailOn   finding.Severity `json:"failOn"`
+	Writes   bool             `json:"writes,omitempty"`
 }
 
 // Step is what became of one step. Number 0 is the opening of the app, which is not among a run's listed steps.

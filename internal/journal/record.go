@@ -27,6 +27,8 @@ type Record struct {
 	Coverage  *finding.Coverage
 	Healed    []finding.Heal
 	Served    []string
+	Sealed    []string
+	Writes    []finding.Write
 	Moves     int
 	Tried     map[string]bool
 	Unchecked string
@@ -51,6 +53,12 @@ func Parse(data []byte) *Record {
 		if json.Unmarshal(line, &e) == nil {
 			r.apply(e)
 		}
+	}
+	if r.Coverage == nil && len(r.Writes) > 0 {
+		r.Coverage = &finding.Coverage{}
+	}
+	if r.Coverage != nil {
+		r.Coverage.Writes = finding.SortWrites(r.Writes)
 	}
 	return r
 }
@@ -96,6 +104,10 @@ func (r *Record) apply(e Entry) {
 		r.Healed = append(r.Healed, *e.Heal)
 	case e.Served != "":
 		r.Served = append(r.Served, e.Served)
+	case e.Sealed != "":
+		r.Sealed = append(r.Sealed, e.Sealed)
+	case e.Write != nil:
+		r.Writes = append(r.Writes, *e.Write)
 	case e.Moved:
 		r.Moves++
 	case e.Tried != "":
@@ -115,6 +127,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
 		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
 		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
+		Sealed: r.Sealed, Writes: r.Header.Writes,
 	}
 	for _, s := range r.Steps {
 		if s.Number > 0 {

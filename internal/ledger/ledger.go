@@ -36,6 +36,9 @@ func (m Moment) Stamp(f *finding.Finding) {
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
+	// Excuses, if set before any use, reports whether a fault that is seen now is our own doing.
+	Excuses func(finding.Finding) bool
+
 	journal *journal.Writer
 	ignore  []config.Ignore
 
@@ -46,6 +49,7 @@ type Ledger struct {
 	added   int
 	// suspects is not nil during a Trial.
 	suspects []finding.Finding
+	excused  []finding.Finding
 }
 
 type entry struct {
@@ -114,6 +118,9 @@ func (l *Ledger) record(f finding.Finding, known func(*entry)) {
 	if f.URL == "" {
 		l.now.Stamp(&f)
 	}
+	if l.excuse(f) {
+		return
+	}
 	if l.suspects == nil {
 		l.enter(f, known)
 	} else if i := slices.IndexFunc(l.suspects, func(s finding.Finding) bool { return s.ID == f.ID }); i >= 0 {
@@ -125,16 +132,43 @@ func (l *Ledger) record(f finding.Finding, known func(*entry)) {
 	}
 }
 
+func (l *Ledger) excuse(f finding.Finding) bool {
+	if l.Excuses == nil || !l.Excuses(f) {
+		return false
+	}
+	if l.index(f.ID) < 0 && len(l.excused) < maxAlike && !slices.ContainsFunc(l.excused, func(e finding.Finding) bool { return e.ID == f.ID }) {
+		l.excused = append(l.excused, f)
+	}
+	return true
+}
+
+// Excuse reports whether a fault is our own doing, and keeps it for Excused if it is.
+func (l *Ledger) Excuse(f finding.Finding) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.excuse(f)
+}
+
+// Excused returns the faults that have been excused since the last call.
+func (l *Ledger) Excused() (excused []finding.Finding) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	excused, l.excused = l.excused, nil
+	return excused
+}
+
 // Trial returns what is added while f runs, and records none of it.
 func (l *Ledger) Trial(f func()) (suspects []finding.Finding) {
 	l.mu.Lock()
 	l.suspects = []finding.Finding{}
 	l.mu.Unlock()
+	defer func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		suspects, l.suspects = l.suspects, nil
+	}()
 	f()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	suspects, l.suspects = l.suspects, nil
-	return suspects
+	return nil
 }
 
 // Enter records a finding as it is, even during a Trial. A known one counts again only on another element.

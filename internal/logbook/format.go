@@ -13,8 +13,8 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-// Failed reports whether a request ended badly. One that was aborted did not.
-func Failed(x adapters.Exchange) bool { return x.Status >= 400 || x.Failure != "" }
+// Failed reports whether a request ended badly. One that was aborted did not, nor one that we failed ourselves.
+func Failed(x adapters.Exchange) bool { return x.Tag == "" && (x.Status >= 400 || x.Failure != "") }
 
 // IsAsset reports whether a request is a script, style, picture or the like that loaded as it should.
 func IsAsset(x adapters.Exchange) bool {
@@ -33,6 +33,8 @@ func Short(address, origin string) string {
 func Outline(x adapters.Exchange, origin string) string {
 	fate := "no answer yet"
 	switch {
+	case x.Tag == adapters.TagHeld:
+		fate = "held by uidebug, and not sent"
 	case x.Failure != "" && x.Status < 400:
 		fate = x.Failure
 	case x.Status != 0:

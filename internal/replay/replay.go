@@ -86,5 +86,5 @@ func Write(ctx context.Context, path string, slides []Slide) error {
 	if err := cmd.Wait(); err != nil {
 		return fmt.Errorf("ffmpeg failed (%w): %s", err, plain.Clip(plain.Line(said.String()), 200))
 	}
-	return os.Rename(draft, path)
+	return errors.Join(os.Chmod(draft, 0o600), os.Rename(draft, path))
 }

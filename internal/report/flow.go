@@ -7,6 +7,7 @@ import (
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/steps"
 )
 
 // flow is the run as a steps file.
@@ -14,6 +15,9 @@ func flow(spec run.Spec, record *journal.Record) []byte {
 	lines := []string{"# Replay with: uidebug run URL --steps flow.steps", "# url: " + plain.Line(record.Header.URL)}
 	if spec.As != "" {
 		lines = append(lines, "# It ran signed in, so add --as with the same persona.")
+	}
+	if spec.Mode == run.Audit {
+		lines = append(lines, "# Unlike the audit that found them, these steps send whatever they make the app write.")
 	}
 	if spec.Viewport != "" {
 		lines = append(lines, "viewport "+spec.Viewport)
@@ -32,7 +36,21 @@ func flow(spec run.Spec, record *journal.Record) []byte {
 	if record.Account != nil {
 		lines = append(lines, lastChecks(record.Account, lines)...)
 	}
-	return []byte(strings.Join(lines, "\n") + "\n")
+	return []byte(strings.Join(append(lines, sealedFor(lines, record.Sealed)...), "\n") + "\n")
+}
+
+// sealedFor returns the comments that let a flow's own user replay its secrets, and that tell others how to give them.
+func sealedFor(lines, sealed []string) (comments []string) {
+	for _, entry := range sealed {
+		name, _, _ := strings.Cut(entry, "=")
+		if slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, "{{"+name+"}}") }) {
+			comments = append(comments, steps.SealedComment+entry)
+		}
+	}
+	if len(comments) == 0 {
+		return nil
+	}
+	return append([]string{`# Only the user who made this flow can open these. Elsewhere, give each under the target's "secrets" in the config.`}, comments...)
 }
 
 // withoutDetours leaves out each stroll that led back to the screen that it began on, where the driver then went another way.
@@ -69,11 +87,12 @@ func lastChecks(account *journal.Account, lines []string) (more []string) {
 	return more
 }
 
-// repros returns the ways to an audit's findings. Outside the audit no write is held back, so risky ways are left out.
+// repros returns the ways to an audit's findings. Outside the audit no write is held back, so the ways that
+// made one, or that read as destructive, are left out.
 func repros(record *journal.Record) (lines []string) {
 	told := map[string]bool{}
 	for _, f := range record.Findings {
-		if way := strings.Join(f.Repro, "\n"); len(f.Repro) > 1 && f.Recheck != nil && len(f.Recheck.Risky) == 0 && !told[way] {
+		if way := strings.Join(f.Repro, "\n"); len(f.Repro) > 1 && f.Recheck != nil && len(f.Recheck.Risky)+len(f.Recheck.Held) == 0 && !told[way] {
 			told[way], lines = true, append(lines, "# "+f.ID+": "+f.Rule, way)
 		}
 	}

@@ -47,6 +47,7 @@ type pageData struct {
 	Facts          [][2]string
 	Found          []pageFinding
 	Film           []pageStep
+	WriteLists     []writeList
 	Video, Poster  template.URL
 	Logs           [][2]string
 	Style          template.CSS
@@ -69,7 +70,7 @@ type pageStep struct {
 func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	hash := sha256.Sum256([]byte(pageScript))
 	data := pageData{
-		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc),
+		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), WriteLists: writeLists(doc, maxWritesShown),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	room := int64(maxVideo)

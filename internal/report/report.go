@@ -26,7 +26,7 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	v := verdict.Decide(spec.Mode, record, ending)
 	doc := record.Document(spec)
 	doc.Status, doc.Reason, doc.Summary, doc.FailOn = v.Status(), v.Reason, v.Summary, record.Header.FailOn
-	if v.Reason == finding.BugsFound {
+	if doc.Replaced = ending.Why == run.Replaced; v.Reason == finding.BugsFound {
 		doc.Otherwise = v.Otherwise
 	}
 	if record.Account != nil && record.Account.Summary != "" {

@@ -60,6 +60,10 @@ func Story(doc *finding.Document) []byte {
 		b.WriteString("\n## Left out\n\n")
 		block(&b, doc.Coverage.Left)
 	}
+	for _, list := range writeLists(doc, maxWritesShown) {
+		fmt.Fprintf(&b, "\n## %s\n\n", list.Title)
+		block(&b, list.Lines)
+	}
 	if len(doc.Steps) > 0 {
 		b.WriteString("\n## Steps\n\n")
 		var lines []string

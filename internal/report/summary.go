@@ -20,7 +20,7 @@ const (
 // Summary is the run as a comment on a pull request. Without links to a store, it names the files beside it.
 func Summary(doc *finding.Document) []byte {
 	var b strings.Builder
-	fmt.Fprintf(&b, "## uidebug: %s\n\nResult: %s\n\n", headline(doc), inline(plain.Clip(gist(doc), 1500)))
+	fmt.Fprintf(&b, "## uidebug: %s\n\nResult: %s\n\n", headline(doc), inline(plain.Clip(gist(doc), 2500)))
 	var facts []string
 	for _, file := range [][3]string{{"Watch the replay", evidence.Replay, doc.Evidence}, {"Open the report", evidence.Report, doc.Report}} {
 		if file[2] != "" {
@@ -59,6 +59,11 @@ func Summary(doc *finding.Document) []byte {
 			}
 			block(&b, lines)
 		}
+		b.WriteString("</details>\n")
+	}
+	for _, list := range writeLists(doc, maxSummarized) {
+		fmt.Fprintf(&b, "\n<details><summary>%s</summary>\n\n", list.Title)
+		block(&b, list.Lines)
 		b.WriteString("</details>\n")
 	}
 	return []byte(b.String())

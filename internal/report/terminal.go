@@ -96,6 +96,12 @@ func (t *Terminal) Result(doc *finding.Document) {
 			t.printf("  and %d more, in the report\n", more)
 		}
 	}
+	for _, list := range writeLists(doc, 8) {
+		t.printf("\n%s\n", t.paint(bold, list.Title))
+		for _, line := range list.Lines {
+			t.printf("  %s\n", plain.Line(line))
+		}
+	}
 	tone := map[string]string{"Passed": green, "Failed": red}[headline(doc)]
 	if tone == "" {
 		tone = yellow

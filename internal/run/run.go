@@ -31,6 +31,7 @@ const (
 	UpdateCall    = "call"
 	SignalMessage = "message"
 	SignalStop    = "stop"
+	SignalCancel  = "cancel"
 	QueryStatus   = "status"
 
 	// MemoRun is the memo key under which a lane's workflow has its run's Outline.
@@ -46,6 +47,7 @@ const (
 	ActivityLook     = "Look"
 	ActivityInspect  = "Inspect"
 	ActivityVerify   = "Verify"
+	ActivityCancel   = "Cancel"
 	ActivityThink    = "Think"
 	ActivityReport   = "Report"
 	ActivityRelease  = "Release"
@@ -79,6 +81,10 @@ type Spec struct {
 	Widths   string `json:"widths,omitempty"`
 	Look     bool   `json:"look,omitempty"`
 	Heal     bool   `json:"heal,omitempty"`
+	// Writes lets an audit change the app's data.
+	Writes bool `json:"writes,omitempty"`
+	// Sealed is the values that an earlier run sealed for these steps, with spaces between them.
+	Sealed string `json:"sealed,omitempty"`
 	// Verifies marks a session that only checks fixes. It leaves an attached page as it finds it.
 	Verifies bool `json:"verifies,omitempty"`
 
@@ -124,6 +130,9 @@ type Status struct {
 	// Queued is set while the run waits for a slot on a worker that is known to be there.
 	Queued bool `json:"queued,omitempty"`
 }
+
+// Replaced is the Why of a run whose lane a new one took.
+const Replaced = "a new run replaced it"
 
 // Ending is why a run stopped. With no Reason it reached its natural end, and the verdict follows from what it found.
 type Ending struct {
@@ -171,7 +180,7 @@ type Claimed struct {
 	Ending *Ending `json:"ending,omitempty"`
 }
 
-// Signal is a message for the driver, or the reason for a stop. A lane's next run ignores one meant for its last.
+// Signal is a message for the driver, the reason for a stop, or the Op of a call to cancel. A lane's next run ignores one meant for its last.
 type Signal struct {
 	Session string `json:"session"`
 	Text    string `json:"text"`

@@ -9,6 +9,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
 )
@@ -39,8 +40,16 @@ func (s *Session) act(ctx context.Context, call run.Call) (run.Reply, error) {
 	}
 	r := account{since: s.book.Now()}
 	for i, step := range batch {
+		if by == run.ByCaller && s.Spec.Cancelled(call.Op) {
+			r.failed, r.skipped = true, len(batch)-i
+			s.skip(batch[i:], by)
+			break
+		}
 		s.steps++
 		m := s.newMove(step, by, s.steps)
+		if by == run.ByCaller {
+			m.op = call.Op
+		}
 		r.failed = m.take(ctx) != nil || r.failed
 		r.moves = append(r.moves, m)
 		if !m.ok && (!a.KeepGoing || ctx.Err() != nil || s.watch.lostWhy() != "") {
@@ -78,7 +87,7 @@ func (s *Session) startRecording(ctx context.Context, kind string) (func() strin
 	return func() string {
 		data, err := stop(ctx)
 		if err == nil {
-			err = s.Folder.Put(key, []byte(s.Secrets.Known(string(data))))
+			err = s.Folder.Put(key, []byte(redact.EachString(string(data), s.Secrets.Text)))
 		}
 		if err != nil {
 			return fmt.Sprintf("the %s was lost: %v", kind, err)

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -13,6 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
 )
@@ -64,6 +66,10 @@ func (s *Session) admit(ctx context.Context, address string) error {
 // mayTake says why a step's author may not use its verb, if they may not.
 func (s *Session) mayTake(step steps.Step, by run.Author) error {
 	switch {
+	case step.IsAction() && redact.IsMasked(step.Value.Text()):
+		return errMasked
+	case by == run.ByDriver && step.Value.HasSecret() && step.Verb != "fill" && step.Verb != "type":
+		return errors.New("a secret goes only into a field, with fill or type")
 	case !step.Privileged():
 	case by == run.ByDriver:
 		return fmt.Errorf("%s is not open to you; use the UI as a person would", step.Verb)

@@ -39,9 +39,10 @@ type camera struct {
 
 // shot is a step that waits for its frame.
 type shot struct {
-	step    int
-	caption string
-	box     *adapters.Rect
+	step int
+	// name goes into the picture's file name.
+	name string
+	box  *adapters.Rect
 	// before is set if the box is right only for the page as it was before the step.
 	before bool
 	// changed is set if the step had an effect, and displaced if that moved what earlier steps acted on.
@@ -51,7 +52,7 @@ type shot struct {
 func newCamera(s *Session, film adapters.Target) *camera {
 	c := &camera{s: s, film: film}
 	c.timer = time.AfterFunc(time.Hour, func() {
-		defer s.contain()
+		defer s.contain("one picture")
 		c.flush()
 	})
 	c.timer.Stop()
@@ -132,7 +133,7 @@ func (c *camera) own(sh shot) {
 
 func (c *camera) assign(shots []shot, frame adapters.Frame) {
 	before := c.lastKey
-	key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, shots[0].step, plain.Slug(shots[0].caption))
+	key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, shots[0].step, plain.Slug(shots[0].name))
 	if len(frame.Data) > 0 && c.s.Folder.Put(key, frame.Data) == nil {
 		c.last, c.lastKey = frame, key
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/uidebug/uidebug/internal/hmr"
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/redact"
 )
 
 // This file is what the watch knows of the app's server: what it served, and whether its last build worked.
@@ -33,7 +34,7 @@ func (w *watch) answered(x adapters.Exchange) {
 		w.unbuilt = x.URL
 	}
 	switch {
-	case !x.Done || x.Aborted && x.Status == 0 || !w.app.Owns(x.URL):
+	case !x.Done || x.Tag != "" || x.Aborted && x.Status == 0 || !w.app.Owns(x.URL):
 	case x.Type == "fetch" || x.Type == "xhr":
 		w.noteServed(w.served.Answer(x.Method, x.URL, x.Status, x.ResponseBody))
 	case logbook.Failed(x):
@@ -71,7 +72,7 @@ func isUnbuilt(x adapters.Exchange) bool { return x.Type == "script" && x.Status
 func (s *Session) askWhyUnbuilt(ctx context.Context) {
 	var address string
 	s.watch.with(func() {
-		if address, s.watch.unbuilt = s.watch.unbuilt, ""; len(s.watch.hmr.Errors) > 0 || !s.InBounds(address) {
+		if address, s.watch.unbuilt = s.watch.unbuilt, ""; len(s.watch.hmr.Errors) > 0 || !s.InBounds(address) || redact.IsMasked(address) {
 			address = ""
 		}
 	})

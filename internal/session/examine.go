@@ -17,6 +17,7 @@ import (
 	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/replay"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 const (
@@ -63,7 +64,6 @@ func (s *Session) examineWhenIdle() {
 	s.screens.idle = time.AfterFunc(delay, func() {
 		s.turn.Lock()
 		defer s.turn.Unlock()
-		defer s.contain()
 		if s.driving.Err() == nil && s.waiting.Load() == 0 {
 			// The run's end waits for this, since a look that is broken off would let a faulty screen pass.
 			s.examine(s.holding)
@@ -74,6 +74,7 @@ func (s *Session) examineWhenIdle() {
 
 // examine runs the page checks on the screen as it is.
 func (s *Session) examine(ctx context.Context) {
+	defer s.contain("one screen")
 	s.screens.stale = false
 	was := s.screens.lasting
 	s.screens.lasting = map[int]time.Time{}
@@ -101,8 +102,9 @@ func (s *Session) examine(ctx context.Context) {
 	for _, flaw := range seen.Flaws {
 		f := s.findingOf(flaw)
 		switch {
-		// What the app shows after we held its request back is not its fault.
-		case s.screens.cleared[f.ID], s.writes.anyHeld() && !f.Visual(), h.hung != "" && flaw.Lasting:
+		case s.screens.cleared[f.ID], h.hung != "" && flaw.Lasting:
+		// A wait for an answer that we are holding back is no fault, and is not worth a mention once we have given it.
+		case flaw.Lasting && s.guard.Waiting(), s.ledger.Excuse(f):
 		case s.screens.known[f.ID] && !flaw.Watched:
 		case s.ledger.Knows(f):
 			s.stamp(&f)
@@ -118,6 +120,7 @@ func (s *Session) examine(ctx context.Context) {
 	}
 	if screen := routeOf(s.ledger.Now().URL) + " " + seen.Dialog; s.Spec.Widths != "" && !s.screens.swept[screen] {
 		s.screens.swept[screen] = true
+		_ = s.touch(ctx, writes.Touch{Step: s.steps, Action: "trying other widths", Link: true})
 		s.sweep(ctx, target, seen.Breakpoints)
 	}
 }
@@ -186,6 +189,9 @@ func (s *Session) reportFlaw(ctx context.Context, target adapters.Examiner, flaw
 	if flaw.Lasting && s.ledger.Aggravate(s.watch.happened().fault, f) {
 		s.screens.cleared[f.ID] = true
 		return
+	}
+	if page := s.sight.shown; page != nil && flaw.Node.Box.Y > page.Viewport.H {
+		_ = s.touch(ctx, writes.Touch{Step: s.steps, Action: "scrolling down", Link: true})
 	}
 	portrait, picture := portraitOf(ctx, target, flaw.Node.Ref)
 	if flaw.Ink != nil && (portrait == nil || !check.Contrast(&f, *flaw.Ink, portrait, picture)) {

@@ -38,10 +38,11 @@ func (s *Session) explainNew(ctx context.Context) {
 	if len(fresh) == 0 {
 		return
 	}
+	defer s.contain("the sources of one step's findings")
 	ctx, cancel := context.WithTimeout(ctx, explainLimit)
 	defer cancel()
 	for _, f := range fresh {
-		f.Recheck = s.recheckOf(f)
+		f.Recheck, f.Clues.Stack = s.recheckOf(f), s.watch.trueStack(f.Clues.Stack)
 		if resolver, target, err := s.sources(); f.By != "model" && f.Rule != finding.FailedCheck {
 			e := explanation{Session: s, resolver: resolver, explainer: target, Finding: &f}
 			if own := source.InProject(s.Spec.Project, f.Clues.Stack); own != nil {
@@ -66,7 +67,8 @@ func (s *Session) explainNew(ctx context.Context) {
 
 func (s *Session) recheckOf(f finding.Finding) *finding.Recheck {
 	r := &finding.Recheck{Served: s.watch.servedCount(), LateMS: int(f.Clues.Late.Milliseconds())}
-	r.Risky, r.MadeUp = s.marks.upTo(len(f.Repro))
+	r.Risky, r.MadeUp, r.Credentials = upTo(s.marks.risky, len(f.Repro)), upTo(s.marks.madeUp, len(f.Repro)), upTo(s.marks.credentials, len(f.Repro))
+	r.Held = s.heldOnTheWay()
 	if f.Element != nil && f.Element.Node != nil {
 		r.Element, r.Acted = s.storable(f.Element.Node.Identity), f.Clues.Flaw == nil && f.Rule != finding.BrokenImage
 	}

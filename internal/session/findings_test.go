@@ -13,6 +13,7 @@ import (
 const oneFinding = "!finding: .*finding: "
 
 func TestErrorsAndRequests(t *testing.T) {
+	t.Parallel()
 	on := func(script string) string { return `<button onclick="` + script + `">Go</button>` }
 	tryCases(t, nil, []pageCase{
 		{name: "uncaught", html: on(`pay()`) + "<script>\nfunction pay(){null.total}</script>", says: says(`finding: high uncaught-error: Uncaught TypeError.* at pay \(/case0:2:\d+\)`, oneFinding)},
@@ -82,6 +83,7 @@ func record(t *testing.T, d driven) *journal.Record {
 }
 
 func TestARequestThatNeverAnswersIsFoundBeforeTheRunEnds(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<button onclick="fetch('/never',{method:'POST'});fetch('/wait/6000')">Go</button>`})
 	d.must(t, `click "Go"`)
 	found := record(t, d).Findings
@@ -92,6 +94,7 @@ func TestARequestThatNeverAnswersIsFoundBeforeTheRunEnds(t *testing.T) {
 }
 
 func TestOneCauseIsOneFindingWithACountAndARepro(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<input aria-label=A><button onclick="for(let i=0;i<50;i++)console.error('row '+i+' is bad')">Go</button>`})
 	d.must(t, "fill \"A\" \"x\"\nexpect text \"x\"\nclick \"Go\"")
 	r := record(t, d)
@@ -109,6 +112,7 @@ func TestOneCauseIsOneFindingWithACountAndARepro(t *testing.T) {
 }
 
 func TestIgnoreSilencesAndCounts(t *testing.T) {
+	t.Parallel()
 	d := open(t, `{"targets": {"web": {"adapter": "browser", "url": "SITE", "ignore": [{"rule": "failed-request", "url": "/status/500"}, {"rule": "dead-control", "selector": "#todo"}]}}}`,
 		map[string]string{"home": `<button onclick="fetch('/status/500');fetch('/status/502')">Go</button><button id=todo>Later</button>`})
 	d.must(t, "click \"Go\"\nclick \"Later\"")
@@ -118,11 +122,13 @@ func TestIgnoreSilencesAndCounts(t *testing.T) {
 }
 
 func TestAScreenThatCannotBeCheckedDoesNotPass(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `Total: NaN<script>Document.prototype.createTreeWalker=()=>{throw Error('no')}</script>`})
 	fixture.Match(t, verdict.Decide(run.Manual, record(t, d), run.Ending{}).Summary, "No verdict: the page checks could not run on .*/home")
 }
 
 func TestNoConditionNamesASecret(t *testing.T) {
+	t.Parallel()
 	d := open(t, `{"targets": {"web": {"adapter": "browser", "url": "SITE", "secrets": {"key": "hunter-22"}}}}`, map[string]string{"home": `Your key is hunter-22`})
 	for _, text := range []string{"{{key}}", "hunter-22"} {
 		fixture.Match(t, d.act(`expect no text "`+text+`"`).Text, "FAILED.*cannot be checked", "!hunter")
@@ -130,6 +136,7 @@ func TestNoConditionNamesASecret(t *testing.T) {
 }
 
 func TestAPageReadAsJSONLeadsToItsRequest(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{
 		"home":   `<button onclick="load()">Go</button><script src=/app.js></script>`,
 		"app.js": "async function load() {\n  const answer = await fetch('/home');\n  done(await answer.json());\n}",

@@ -13,6 +13,7 @@ func (d driven) inspect(target string) string {
 }
 
 func TestInspectNamesTheCause(t *testing.T) {
+	t.Parallel()
 	const button = `<button id=go>Go</button>`
 	d := open(t, "", map[string]string{"inner": button})
 	for i, c := range [][2]string{
@@ -42,6 +43,7 @@ func TestInspectNamesTheCause(t *testing.T) {
 }
 
 func TestInspectTakesWhatThePointerIsOnAndKeepsSecrets(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<p><a href="/next?token=abcdefgh12345678"><b>Next</b></a><p><input type=password aria-label=Key value=hunter2hunter2>`})
 	d.must(t, `hover "Next"`)
 	fixture.Match(t, d.inspect(""), `"role":"link","name":"Next"`, "!abcdefgh")

@@ -16,6 +16,7 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 const (
@@ -36,6 +37,7 @@ func (s *Session) signIn(ctx context.Context) error {
 	}
 	s.watch.muted.Store(true)
 	defer s.watch.muted.Store(false)
+	s.guard.Begin(writes.Touch{Step: s.steps, Action: "signing in"})
 	m := &move{Session: s, by: run.ByScript, view: s.view}
 	// A kept profile may still be signed in, perhaps as someone else.
 	if s.Settings.Profile != "" && !s.Attached() {
@@ -102,7 +104,10 @@ func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Lo
 				case n.Type == "select":
 					return m.send(ctx, adapters.Action{Verb: adapters.Select, Ref: n.Ref, Text: text})
 				case n.Editable:
-					return m.send(ctx, adapters.Action{Verb: adapters.Fill, Ref: n.Ref, Text: text, Mask: true})
+					if n.Secret {
+						m.Secrets.Add(text)
+					}
+					return m.send(ctx, adapters.Action{Verb: adapters.Fill, Ref: n.Ref, Text: text, Mask: m.Secrets.IsSecret(text)})
 				}
 			}
 		}

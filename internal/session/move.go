@@ -38,8 +38,10 @@ type move struct {
 	step   steps.Step
 	by     run.Author
 	number int
-	do     func(*move, context.Context) error
-	view   locate.View
+	// op names the call that the step is of, if its caller may cancel that.
+	op   string
+	do   func(*move, context.Context) error
+	view locate.View
 
 	// written is the step as it is recorded: with locators that outlive the page, and without secrets.
 	written steps.Step
@@ -99,7 +101,7 @@ func (m *move) take(ctx context.Context) error {
 	began := time.Now()
 	err := m.mayTake(m.step, m.by)
 	if err == nil {
-		err = m.do(m, ctx)
+		err = m.run(ctx)
 	}
 	if m.acts() {
 		err = m.afterAction(ctx, err)
@@ -113,6 +115,29 @@ func (m *move) take(ctx context.Context) error {
 	}
 	metrics.StepTime.WithLabelValues(m.step.Verb).Observe(time.Since(began).Seconds())
 	m.saveStep(ctx)
+	return err
+}
+
+var errCancelled = errors.New("the call was cancelled")
+
+// run does the step. An action that has begun is seen through, and a wait ends when its call is cancelled.
+func (m *move) run(ctx context.Context) error {
+	if m.op == "" || m.acts() {
+		return m.do(m, ctx)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	go func() {
+		for adapters.Sleep(ctx, retryEvery) == nil {
+			if m.Spec.Cancelled(m.op) {
+				cancel(errCancelled)
+			}
+		}
+	}()
+	err := m.do(m, ctx)
+	if err != nil && errors.Is(context.Cause(ctx), errCancelled) {
+		return errCancelled
+	}
 	return err
 }
 

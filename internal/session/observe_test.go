@@ -26,6 +26,7 @@ func rows(n int) string {
 }
 
 func TestTreeShowsRolesNamesValuesAndState(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"inner": `<button>Pay</button>`, "home": `<h2>Account</h2><nav aria-label=Main><a href="/a">Away</a></nav>
 		<label>Email <input type=email value="a@b.test" required></label><input type=password aria-label=Pin value=swordfish1>
 		<label><input type=checkbox checked> News</label><select aria-label=Size><option>S<option selected>M</select>
@@ -49,6 +50,7 @@ func TestTreeShowsRolesNamesValuesAndState(t *testing.T) {
 
 // The oracle is Chrome's own accessibility tree, read through the cdp step.
 func TestNamesAreChromes(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", nil)
 	for i, html := range []string{
 		`<button id=x>Save <b>all</b></button>`, `<button id=x aria-label="Close">×</button>`, `<button id=x title=Tip></button>`,
@@ -93,6 +95,7 @@ func TestAHugePageFitsAndIsAllInReach(t *testing.T) {
 }
 
 func TestLogsOutliveNavigationsAndReadByCursor(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{
 		"inner": `<script>console.info('from the frame')</script>`,
 		"home": `<img src=/dot.svg alt=""><img src=/gone.png alt=""><iframe src="OTHER/inner"></iframe><script>console.log('first', {a: 1})

@@ -21,9 +21,11 @@ import (
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/model"
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
 	"github.com/uidebug/uidebug/internal/targets"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 // Open reads the config, opens the app and signs in. It returns the run's ending if the run cannot begin.
@@ -42,7 +44,7 @@ func (s *Session) Open() *run.Ending {
 			reason = finding.ModelError
 		}
 	}
-	for _, stage := range []func(context.Context) error{s.awaitApp, s.launch, s.enter} {
+	for _, stage := range []func(context.Context) error{s.resetData, s.awaitApp, s.launch, s.enter} {
 		if err == nil {
 			err = stage(s.driving)
 		}
@@ -62,7 +64,7 @@ func (s *Session) configure() (err error) {
 	if err != nil {
 		return err
 	}
-	if s.Settings, err = s.Config.Target(s.Spec.Target, s.Spec.URL); err != nil {
+	if s.Settings, err = s.Config.Target(s.Spec.Target, redact.Unmasked(s.Spec.URL)); err != nil {
 		return err
 	}
 	for _, secret := range append(s.Settings.SecretValues(), model.Keys()...) {
@@ -74,6 +76,12 @@ func (s *Session) configure() (err error) {
 		s.start = "" // The window says where it is.
 	} else if s.start == "" && !s.Attached() {
 		return fmt.Errorf("target %q has no url; give one, or set it in the config", s.Settings.Name)
+	}
+	if s.unseal(strings.Fields(s.Spec.Sealed), s.start); redact.IsMasked(s.start) {
+		sealed, _ := s.stash.Get(sealedStart)
+		if s.start = sealed.Value; s.start == "" {
+			return errors.New("the app's address had a secret in it, which is not stored; give the whole address with --url")
+		}
 	}
 	if s.setOrigin(s.start); s.forTeam() && s.start != "" && !s.Settings.Native() {
 		return s.admit(s.holding, s.start)
@@ -104,7 +112,13 @@ func (s *Session) beginRecord() (err error) {
 	s.Header = journal.Header{
 		URL: s.Secrets.Text(s.start), Viewport: cmp.Or(s.Spec.Viewport, s.Settings.UsualViewport()),
 		Goal: s.Secrets.Known(s.Spec.Goal), Criteria: criteriaLines(s.Secrets.Known(s.Spec.Criteria)),
-		FailOn: finding.Severity(s.Config.FailOn),
+		FailOn: finding.Severity(s.Config.FailOn), Writes: s.Spec.Mode == run.Audit && s.MayWrite(),
+	}
+	for _, sealed := range strings.Fields(s.Spec.Sealed) {
+		s.journal.Add(journal.Entry{Sealed: sealed})
+	}
+	if s.Header.URL != s.start {
+		s.keepSealed(sealedStart, s.start)
 	}
 	if s.Spec.Verifies && s.Settings.UsualViewport() == "" || s.Spec.Verifies && s.Attached() {
 		s.Header.Viewport, s.Spec.As = "", ""
@@ -114,7 +128,8 @@ func (s *Session) beginRecord() (err error) {
 	if s.ledger = ledger.New(s.journal, s.Settings.Ignore); s.Spec.Verifies {
 		s.ledger = ledger.New(s.journal, nil)
 	}
-	s.watch = newWatch(s)
+	s.guard = s.newGuard()
+	s.watch, s.ledger.Excuses = newWatch(s), s.guard.Excuses
 	return nil
 }
 
@@ -128,12 +143,13 @@ func (s *Session) launch(ctx context.Context) (err error) {
 		options.NoLinkLocal, options.FirstRef = true, (s.Spec.Team.Tenure-1)*refsPerTenure
 	}
 	if (s.Spec.Mode == run.Goal || s.Spec.Mode == run.Audit || s.forTeam()) && !s.Settings.LooksOnly() {
-		options.Guard, options.GuardAll = s.letsThrough, s.Spec.Mode == run.Audit && !s.Settings.Audit.Writes
+		options.Intercept, options.InterceptAll = s.intercept, s.Spec.Mode == run.Audit
 	}
 	request := targets.Request{Target: s.Settings, Project: s.Spec.Project, Kept: s.Config.ProjectDir(s.Spec.Project), Common: options, Patience: s.Spec.WaitFor}
 	if s.target, err = targets.Open(ctx, request); err != nil {
 		return err
 	}
+	s.target.Conceal(s.secretsIn)
 	s.camera = newCamera(s, s.target)
 	return nil
 }
@@ -175,6 +191,7 @@ func (s *Session) begin(ctx context.Context) error {
 		opening.written = s.withoutSecrets(steps.Step{Verb: "open", Value: steps.Literal(cmp.Or(page.URL, s.start))})
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
 	}
+	s.guard.Begin(writes.Touch{Step: opening.number, Action: opening.caption()})
 	// A page that hangs or fails as it loads is a finding. Only one that never came keeps the run from starting.
 	if err := opening.take(ctx); err != nil && !errors.As(err, new(faultError)) {
 		return err

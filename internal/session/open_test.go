@@ -41,6 +41,7 @@ func TestAStartThatFailsSaysWhy(t *testing.T) {
 }
 
 func TestASelfSignedCertificateNeedsItsSetting(t *testing.T) {
+	t.Parallel()
 	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<h1>Safe</h1>") }))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
@@ -54,6 +55,7 @@ func TestASelfSignedCertificateNeedsItsSetting(t *testing.T) {
 }
 
 func TestAKeptProfileServesOneRunAtATime(t *testing.T) {
+	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{"": `<script>onload=()=>done(localStorage.visits=+(localStorage.visits??0)+1)</script>`})
 	settings := target(`"url": %q, "profile": %q`, site.URL, t.TempDir())
 	for visit := 1; visit <= 2; visit++ {
@@ -70,6 +72,7 @@ func TestAKeptProfileServesOneRunAtATime(t *testing.T) {
 }
 
 func TestAnAttachedBrowserIsLeftAsItWas(t *testing.T) {
+	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{"app": `<button onclick="done(window.n=(window.n??0)+1)">Go</button>`})
 	address := fixture.OwnChrome(t, site.URL+"/app")
 	for clicks := 1; clicks <= 2; clicks++ {
@@ -88,6 +91,7 @@ const loginForm = `<form onsubmit="event.preventDefault();fetch('/status/'+(pw.v
 	<input name=user id=u><label>Secret word <input type=password id=pw></label><button>Sign in</button></form><script>console.error('noise on the login page')</script>`
 
 func TestPersonas(t *testing.T) {
+	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{"login": loginForm, "home": `<script>onload=()=>done(document.cookie+location.search)</script>`})
 	persona := func(fields, rest string) string {
 		return target(`"url": %q, "debugLogin": {"param": "debug-ai"}, "auth": {"admin": {"path": "/login", "fields": {%s}, "submit": "Sign in" %s}}`, site.URL+"/home", fields, rest)
@@ -111,6 +115,7 @@ func TestPersonas(t *testing.T) {
 }
 
 func TestSecretsAreTypedOnlyAtHomeAndNeverShown(t *testing.T) {
+	t.Parallel()
 	const field = `<input aria-label=Token oninput="done('is '+this.value)"><input type=password aria-label=Pin oninput="console.log(this.value.length==11?this.value:'')">`
 	d := open(t, target(`"url": "SITE", "secrets": {"token": "canary-token-77"}`), map[string]string{"home": field})
 	fixture.Match(t, d.must(t, `fill "Token" "{{token}}"`), `RESULT is <redacted, 15 chars>`, "!canary")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -13,6 +12,7 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 // This file is what the explorer may ask of a session.
@@ -24,6 +24,8 @@ type Probe struct {
 	Ref int
 	// Risky marks a control whose name reads as destructive or costly, and MadeUp one that sends input that we invented.
 	Risky, MadeUp bool
+	// Credentials marks a step on a form that could change how the user signs in.
+	Credentials bool
 	// Link is set if an open step stands in for a click on it.
 	Link *adapters.Node
 }
@@ -34,8 +36,12 @@ type Probed struct {
 	Effect bool
 	// Suspects are the faults that it seems to show. They are not findings until they are passed to Confirm.
 	Suspects []finding.Finding
-	// Held lists the writes that have been held back since the last Restart.
+	// Held lists the channels on which it set off a write for the app's own data that was held back.
 	Held []string
+	// Stalled is set if it showed nothing without those, or showed their failure. If not, they may only count clicks.
+	Stalled bool
+	// Spoiled is set if the page is no longer as a user would have it, because of a write that was held back.
+	Spoiled bool
 }
 
 // Screen is the app as the explorer finds it.
@@ -62,56 +68,104 @@ func (s *Session) Start() string { return s.start }
 // Try takes one step, and dismisses whatever it asks.
 func (s *Session) Try(p Probe) (result Probed) {
 	result.Err = s.exclusively(func(ctx context.Context) (err error) {
-		s.prepare(p)
+		first, before := s.steps+1, ""
+		if p.Verb != "open" && s.Holds() {
+			before = s.screen(ctx)
+		}
+		dismiss := func() {
+			_ = s.probing(Probe{Step: steps.Step{Verb: "dialog", Option: "dismiss"}}, run.ByExplorer).take(ctx)
+		}
+		finish := func() {
+			s.dismissDialogs(ctx, dismiss)
+			s.watch.awaitAnswers(ctx)
+			s.explainNew(ctx)
+		}
 		result.Suspects = s.ledger.Trial(func() {
 			m := s.probing(p, run.ByExplorer)
 			err = m.take(ctx)
-			result.Effect = m.outcome.Effect
-			for range 5 {
-				if page, _ := s.target.Snapshot(ctx, adapters.Query{Header: true}); page == nil || page.Dialog == nil {
-					break
-				}
-				_ = s.probing(Probe{Step: steps.Step{Verb: "dialog", Option: "dismiss"}}, run.ByExplorer).take(ctx)
+			if finish(); s.guard.Waiting() {
+				unanswered := s.screen(ctx)
+				s.answerHeld(ctx)
+				finish()
+				result.Stalled = unanswered == before || unanswered != s.screen(ctx)
+				s.camera.queue(m.shot())
 			}
-			s.watch.awaitAnswers(ctx)
-			s.explainNew(ctx)
+			result.Effect = m.outcome.Effect
 		})
-		if result.Held = s.writes.list(); len(result.Held) > 0 {
-			result.Suspects = nil
+		state := s.guard.State()
+		for _, h := range state.Held {
+			if h.Step >= first && h.Matters {
+				result.Held = append(result.Held, h.Channel)
+			}
 		}
+		result.Spoiled = state.Upset || state.Locked
 		s.watch.takeNews()
 		return err
 	})
 	return result
 }
 
-// prepare makes the audit's next step a safe one.
-func (s *Session) prepare(p Probe) {
-	if !s.Settings.Audit.Writes && p.Verb != "open" && s.can(adapters.CanHold) {
-		hold := holdRemote
-		if p.Risky {
-			hold = holdAll
+// dismissDialogs calls dismiss for each native dialog that is in the way.
+func (s *Session) dismissDialogs(ctx context.Context, dismiss func()) {
+	for range 5 {
+		if page, _ := s.target.Snapshot(ctx, adapters.Query{Header: true}); page == nil || page.Dialog == nil {
+			return
 		}
-		s.writes.arm(hold)
+		dismiss()
 	}
-	if p.Verb == "fill" {
-		s.watch.invent(p.Value.Text())
+}
+
+// HasHeld reports whether a write has been held back since the last Restart.
+func (s *Session) HasHeld() bool { return len(s.guard.State().Held) > 0 }
+
+// Excused returns the faults that have followed from a held write since the last call.
+func (s *Session) Excused() []finding.Finding { return s.ledger.Excused() }
+
+// prepare makes the audit's next step a safe one.
+func (s *Session) prepare(ctx context.Context, p Probe, m *move) error {
+	switch opens := p.Verb == "open" && len(s.flow) == 0; {
+	case opens:
+		s.guard.Begin(writes.Touch{Step: m.number, Action: m.caption()})
+		return nil
+	case p.Verb == "dialog":
+		return nil
+	case !s.Holds() && !s.MayWrite() && p.Verb != "viewport":
+		return errors.New("this target's writes cannot be held back, so its controls are pressed only with --writes")
+	case !s.Holds() && p.Risky:
+		return errors.New("it reads as destructive, and this target's writes cannot be held back")
 	}
-	if p.Risky {
-		s.marks.risky = append(s.marks.risky, len(s.flow))
+	return s.touch(ctx, writes.Touch{Step: m.number, Action: m.caption(), Link: p.Link != nil, Credentials: p.Credentials})
+}
+
+// scrollTo brings an element into view, which may make the page send something.
+func (s *Session) scrollTo(ctx context.Context, ref int) error {
+	err := s.touch(ctx, writes.Touch{Step: s.steps, Action: "scrolling down", Link: true})
+	if err == nil {
+		_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.Scroll, Option: "to", Ref: ref})
+		s.answerHeld(ctx)
 	}
-	if p.MadeUp {
-		s.marks.madeUp = append(s.marks.madeUp, len(s.flow))
-	}
+	return err
 }
 
 func (s *Session) probing(p Probe, by run.Author) *move {
 	s.steps++
+	audits := s.Spec.Mode == run.Audit
+	if audits && p.Verb == "fill" && !p.Value.HasSecret() {
+		s.watch.invent(p.Value.Text())
+	}
 	m := s.newMove(p.Step, by, s.steps)
 	m.expected = happenings{link: p.Link, madeUp: p.MadeUp}
-	if p.Risky && s.Spec.Mode == run.Audit && !s.MayRisk() {
-		m.do = func(*move, context.Context) error {
-			return errors.New("it reads as destructive, and this target's writes cannot be held back")
+	for list, marked := range map[*[]int]bool{&s.marks.risky: p.Risky, &s.marks.madeUp: p.MadeUp, &s.marks.credentials: p.Credentials} {
+		if marked && audits {
+			*list = append(*list, len(s.flow))
+		}
+	}
+	if do := m.do; audits {
+		m.do = func(m *move, ctx context.Context) error {
+			if err := m.retry(ctx, livePatience, func() error { return s.prepare(ctx, p, m) }); err != nil {
+				return err
+			}
+			return do(m, ctx)
 		}
 	}
 	if p.Ref != 0 {
@@ -126,28 +180,9 @@ func (s *Session) Restart(address string) error {
 		if !s.Spec.Verifies {
 			s.explainNew(ctx)
 		}
-		s.watch.muted.Store(true)
-		defer s.watch.muted.Store(false)
-		var actions []adapters.Action
-		if !s.Attached() {
-			actions = append(actions, adapters.Action{Verb: adapters.Tidy})
-		}
-		// Opening a fragment of the page in hand would not load it anew. And a page may still have a write to send.
-		if s.Settings.Adapter == "browser" && (strings.Contains(address, "#") || s.writes.holding() == holdAll) {
-			actions = append(actions, adapters.Action{Verb: adapters.Open, Text: "about:blank", Hold: s.writes.holding()})
-		}
-		// Where someone is signed in, the browser's state is what keeps them so.
-		if s.Spec.As == "" && s.Settings.Profile == "" && !s.Attached() {
-			actions = slices.Insert(actions, 0, adapters.Action{Verb: adapters.Forget, Text: s.app.Origin})
-		}
-		for _, action := range actions {
-			if _, err := s.target.Act(ctx, action); errors.Is(err, adapters.ErrLost) {
-				return err
-			}
-		}
-		s.writes.reset()
+		s.camera.flush()
 		s.flow, s.marks = nil, marks{}
-		return nil
+		return s.leave(ctx, address)
 	})
 }
 
@@ -161,7 +196,6 @@ func (s *Session) SignInAgain(from string) (again bool, err error) {
 	return true, s.exclusively(func(ctx context.Context) error {
 		s.confined.Store(false)
 		defer s.confined.Store(true)
-		s.writes.reset()
 		if err := s.signIn(ctx); err != nil {
 			return fmt.Errorf("the app signed %q out, and signing in again failed: %w", s.Spec.As, err)
 		}
@@ -179,7 +213,7 @@ func (s *Session) Survey() (screen Screen, err error) {
 		s.screens.below = nil
 		s.outwait(ctx)
 		for _, n := range slices.Clone(s.screens.below) {
-			if _, err := s.target.Act(ctx, adapters.Action{Verb: adapters.Scroll, Option: "to", Ref: n.Ref, Hold: s.writes.holding()}); err == nil {
+			if s.scrollTo(ctx, n.Ref) == nil {
 				s.screens.stale = true
 				s.outwait(ctx)
 			}
@@ -190,12 +224,15 @@ func (s *Session) Survey() (screen Screen, err error) {
 		}
 		screen.URL = page.URL
 		screen.Controls, err = target.Controls(ctx)
-		for i := range screen.Controls {
-			s.conceal(&screen.Controls[i].Node)
-		}
+		s.conceal(len(screen.Controls), func(i int) *adapters.Node { return &screen.Controls[i].Node })
 		return err
 	})
 	return screen, err
+}
+
+// IsAt reports whether the window shows the page at an address.
+func (s *Session) IsAt(address string) bool {
+	return routeOf(s.ledger.Now().URL) == routeOf(s.Secrets.Text(address))
 }
 
 // Identify returns a node of the screen in hand with all that is known of it.

@@ -83,15 +83,22 @@ func (m *move) record(ctx context.Context, err error, began time.Time) {
 	switch {
 	case m.by == run.ByVerifier:
 	case !m.ok && ctx.Err() == nil:
-		m.camera.own(m.shot(caption))
+		m.camera.own(m.shot())
 	default:
-		m.camera.queue(m.shot(caption))
+		m.camera.queue(m.shot())
 	}
 }
 
-func (m *move) shot(caption string) shot {
+func (m *move) shot() shot {
+	// What a step sends may turn out to be a secret, and a file keeps its name.
+	bare := m.written
+	if path, _, _ := strings.Cut(bare.Value.Text(), "?"); bare.Verb == "open" || bare.Verb == "press" {
+		bare.Value = steps.Literal(path)
+	} else {
+		bare.Value = nil
+	}
 	o, moved := m.outcome, m.step.IsAction() && m.watch.happened().moved
-	sh := shot{step: m.number, caption: caption, box: o.Box, changed: o.Effect || o.Scrolled, displaced: moved || o.Scrolled || m.step.Verb == "scroll"}
+	sh := shot{step: m.number, name: m.Secrets.Known(bare.String()), box: o.Box, changed: o.Effect || o.Scrolled, displaced: moved || o.Scrolled || m.step.Verb == "scroll"}
 	// A click's element may be gone afterwards. One that had to be scrolled to was not there before.
 	sh.before = m.ok && m.acts() && m.step.Verb != "fill" && m.step.Verb != "select" && !o.Scrolled
 	if o.Scrolled && moved {

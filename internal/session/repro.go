@@ -7,17 +7,14 @@ import (
 	"slices"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 // marks lists the steps of the flow, from 0, that the audit took with care, so that a verification can take the same.
-type marks struct{ risky, madeUp []int }
+type marks struct{ risky, madeUp, credentials []int }
 
-func (m marks) upTo(count int) (risky, madeUp []int) {
-	within := func(all []int) []int {
-		return slices.DeleteFunc(slices.Clone(all), func(i int) bool { return i >= count })
-	}
-	return within(m.risky), within(m.madeUp)
+func upTo(marked []int, count int) []int {
+	return slices.DeleteFunc(slices.Clone(marked), func(i int) bool { return i >= count })
 }
 
 // repro returns the steps from a fresh start to here, or nil if they are too many.
@@ -44,7 +41,9 @@ func (s *Session) screen(ctx context.Context) string {
 // strolls reports whether the step only moved about in the app, and left nothing in it changed.
 func (m *move) strolls() bool {
 	sent, _ := m.book.Since(m.lastAction)
-	if slices.ContainsFunc(sent, func(x adapters.Exchange) bool { return check.IsWrite(x.Method, x.RequestBody) }) || m.watch.happened().fault != "" {
+	if slices.ContainsFunc(sent, func(x adapters.Exchange) bool {
+		return writes.Is(adapters.Request{Method: x.Method, Body: x.RequestBody})
+	}) || m.watch.happened().fault != "" {
 		return false
 	}
 	if n := m.node; m.step.Verb == "click" && n != nil {

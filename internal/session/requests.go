@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -17,6 +18,8 @@ type requests struct {
 	// failing holds the finding of each failure whose body has yet to come.
 	failing map[string]string
 	excused map[string]bool
+	// typed says of each open request whether it began while a secret was being typed.
+	typed   map[string]bool
 	failed  []failure
 	awaited map[string]*awaited
 }
@@ -34,7 +37,7 @@ type awaited struct {
 }
 
 func newRequests() requests {
-	return requests{failing: map[string]string{}, excused: map[string]bool{}, awaited: map[string]*awaited{}}
+	return requests{failing: map[string]string{}, excused: map[string]bool{}, typed: map[string]bool{}, awaited: map[string]*awaited{}}
 }
 
 func (r *requests) hasFailedBefore(x adapters.Exchange) bool {
@@ -46,14 +49,37 @@ func (r *requests) explains(c adapters.Console) bool {
 	return slices.ContainsFunc(r.failed, func(f failure) bool { return time.Since(f.at) < echoWindow && check.Echoes(c, f.Exchange) })
 }
 
-func (w *watch) exchange(x adapters.Exchange) {
-	x.URL, x.RequestBody, x.ResponseBody = w.clean(x.URL), w.clean(x.RequestBody), w.clean(x.ResponseBody)
-	for _, headers := range []*map[string]string{&x.RequestHeaders, &x.ResponseHeaders} {
-		*headers = maps.Clone(*headers)
-		for name, value := range *headers {
-			(*headers)[name] = w.s.Secrets.Field(name, value)
+// cleanExchange hides an exchange's secrets. Each part may show what is one in the others, so all are read first.
+func (w *watch) cleanExchange(x adapters.Exchange) adapters.Exchange {
+	headers := func(all map[string]string) map[string]string {
+		cleaned := make(map[string]string, len(all))
+		for name, value := range all {
+			cleaned[name] = w.s.Secrets.Field(name, value)
+		}
+		return cleaned
+	}
+	x.RequestHeaders, x.ResponseHeaders = headers(x.RequestHeaders), headers(x.ResponseHeaders)
+	x.ResponseBody, x.RequestBody, x.URL = w.clean(x.ResponseBody), w.clean(x.RequestBody), w.clean(x.URL)
+	x.ResponseBody, x.RequestBody = w.s.Secrets.Learnt(x.ResponseBody), w.s.Secrets.Learnt(x.RequestBody)
+	if _, known := w.requests.typed[x.ID]; !known {
+		w.requests.typed[x.ID] = w.typing != "" && x.Type != "document"
+	}
+	if w.requests.typed[x.ID] {
+		if address, _, hasQuery := strings.Cut(x.URL, "?"); hasQuery {
+			x.URL = address + "?…"
+		}
+		if x.RequestBody = withheld(x.RequestBody, true); !logbook.Failed(x) {
+			x.ResponseBody = withheld(x.ResponseBody, true)
 		}
 	}
+	if x.Done {
+		delete(w.requests.typed, x.ID)
+	}
+	return x
+}
+
+func (w *watch) exchange(x adapters.Exchange) {
+	x = w.cleanExchange(x)
 	w.answered(x)
 	w.s.book.Exchange(x)
 	if x.Top && !x.Aborted && (x.Status != 0 || x.Done) {
@@ -131,6 +157,7 @@ func (w *watch) await(urls []string, since logbook.Mark) {
 		f.URL, f.Step, f.Repro = moment.URL, moment.Step, moment.Repro
 		a := &awaited{}
 		a.timer = time.AfterFunc(time.Until(x.Started.Add(check.NeverAnswers)), func() {
+			defer w.s.contain("one request")
 			w.with(func() {
 				if w.requests.awaited[x.ID] == a {
 					a.finding = f.ID

@@ -109,6 +109,7 @@ func (s *Session) takeOver() error {
 		return err
 	}
 	s.journal.Add(journal.Entry{Moved: true})
+	s.unseal(s.inherited.Sealed, s.start)
 	s.ledger.Restore(s.inherited.Findings)
 	s.watch.served.Entries, s.watch.saved = s.inherited.Served, len(s.inherited.Files)
 	s.Log("the run goes on here after step %d", s.steps)

@@ -193,6 +193,7 @@ func apart(pieces []string) string {
 }
 
 func TestPageRules(t *testing.T) {
+	t.Parallel()
 	for rule, cases := range pageRules {
 		t.Run(rule+" fires", func(t *testing.T) {
 			t.Parallel()
@@ -224,6 +225,7 @@ func TestPageRules(t *testing.T) {
 }
 
 func TestBlankPages(t *testing.T) {
+	t.Parallel()
 	for html, want := range map[string]string{
 		`<div id=root></div>`:                                                      "blank-page.*shows nothing at all",
 		`<nav><a href=/home>Home</a></nav><main></main>`:                           "blank-page.*main area",
@@ -238,11 +240,13 @@ func TestBlankPages(t *testing.T) {
 }
 
 func TestWhatIsBehindAModalIsNotJudged(t *testing.T) {
+	t.Parallel()
 	found := examined(t, `<p style="color:#ddd">Behind</p><dialog id=d aria-label=Terms><p style="color:#ccc">In front</p></dialog><script>d.showModal()</script>`, run.Spec{})
 	fixture.Match(t, strings.Join(found, "\n"), "In front", "!Behind")
 }
 
 func TestARunThatEndsWhileItsScreenIsBeingCheckedHasAllTheFindings(t *testing.T) {
+	t.Parallel()
 	var pale []string
 	for i := range 8 {
 		pale = append(pale, fmt.Sprintf(`<p style="color:#ddd9d%d">Pale</p>`, i+1))
@@ -258,6 +262,7 @@ func TestARunThatEndsWhileItsScreenIsBeingCheckedHasAllTheFindings(t *testing.T)
 }
 
 func TestWidthsFindAFaultAtOneWidthAndGiveRanges(t *testing.T) {
+	t.Parallel()
 	found := examined(t, `<style>#gap{width:2000px;background:#eee}@media (max-width:767px),(min-width:769px){#gap{width:auto}}
 		#card{width:25%;overflow:hidden;white-space:nowrap;font:16px monospace}</style><div id=gap>Gap</div><div id=card>Twelve chars</div>`, run.Spec{Widths: "320-1400"})
 	fixture.Match(t, strings.Join(found, "\n"), `overflow #gap [^\n]* 768\|`, `clipped-text #card [^\n]* 320-4\d\d\|`)

@@ -14,17 +14,18 @@ import (
 
 // send passes an action to the target, and adds what came of it to the step's outcome.
 func (m *move) send(ctx context.Context, action adapters.Action) error {
-	if action.Hold = m.writes.holding(); m.Tether != nil && action.Verb != adapters.Settle {
+	if m.Tether != nil && action.Verb != adapters.Settle {
 		if err := m.Tether.Begin(ctx, m.number); err != nil {
 			return err
 		}
 	}
+	if action.Mask {
+		m.watch.with(func() { m.watch.typing = action.Text })
+		defer m.watch.with(func() { m.watch.typing = "" })
+	}
 	o, err := m.target.Act(ctx, action)
 	if err != nil {
 		return err
-	}
-	for _, socket := range o.Held {
-		m.writes.note("a message to " + m.Secrets.Text(socket))
 	}
 	o.Effect, o.Fleeting = o.Effect || m.outcome.Effect, append(m.outcome.Fleeting, o.Fleeting...)
 	if m.outcome.Box != nil {
@@ -107,6 +108,9 @@ func (m *move) retry(ctx context.Context, patience time.Duration, try func() err
 		}
 		if err := adapters.Sleep(ctx, retryEvery); err != nil {
 			return err
+		}
+		if m.Spec.Cancelled(m.op) {
+			return errCancelled
 		}
 	}
 }

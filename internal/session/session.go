@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/process"
 	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/evidence"
@@ -26,6 +27,7 @@ import (
 	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/source"
+	"github.com/uidebug/uidebug/internal/writes"
 )
 
 // Session is one run on the worker that holds its target.
@@ -52,7 +54,13 @@ type Session struct {
 	resolver *source.Resolver
 	// confined is set while windows may not leave the allowed origins.
 	confined atomic.Bool
-	writes   writes
+	guard    *writes.Guard
+	// written counts the writes that the guard has ruled on.
+	written atomic.Int32
+	// resetting is the processes of audit.reset.
+	resetting *process.Group
+	// stash holds the values that steps spelt out, under the names that they are recorded by.
+	stash config.Named[config.Secret]
 	// waiting counts the calls that want the turn.
 	waiting atomic.Int32
 
@@ -142,12 +150,17 @@ func (s *Session) Log(format string, args ...any) {
 	}
 }
 
-// contain is deferred by work on a timer, whose panic would take the process's other runs down with it.
-func (s *Session) contain() {
+// contain is deferred by work whose panic would otherwise end the run, or the process and all its runs.
+func (s *Session) contain(what string) {
 	if fault := recover(); fault != nil {
-		s.Log("panic: %v %s", fault, debug.Stack())
-		s.journal.Add(journal.Entry{Unchecked: "one screen, as uidebug has a bug; logs/agent.log has the stack"})
+		s.Gap(what, fault)
 	}
+}
+
+// Gap records that a panic kept something from being checked, so that the run cannot pass on it.
+func (s *Session) Gap(what string, fault any) {
+	s.Log("panic: %v %s", fault, debug.Stack())
+	s.journal.Add(journal.Entry{Unchecked: plain.Line(what) + ", as uidebug has a bug; logs/agent.log has the stack"})
 }
 
 // Spent records what a model call cost.
@@ -174,15 +187,12 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 	if s.target != nil {
 		s.explainNew(s.holding)
 	}
-	// A page that the audit has left with a write to send must not get to send it.
-	if s.writes.holding() == holdAll && s.target != nil {
-		_, _ = s.target.Act(s.holding, adapters.Action{Verb: adapters.Open, Text: s.start, Hold: holdAll})
-	}
-	s.confined.Store(false)
-	s.skipRest(closing)
 	if s.camera != nil {
 		s.camera.flush()
 	}
+	s.retire(s.holding)
+	s.confined.Store(false)
+	s.skipRest(closing)
 	s.ledger.News()
 	s.book.Flush()
 	switch lost := s.watch.lostEnding(); {
@@ -195,7 +205,7 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 		ending = run.Ending{Reason: finding.Unverified, Why: s.journal.Err().Error()}
 	}
 	s.journal.Add(journal.Entry{Ending: &ending})
-	s.journal.Close()
+	s.scrub()
 	s.Save()
 	return ending
 }
@@ -213,8 +223,17 @@ func (s *Session) Close() error {
 	}
 	var errs []error
 	if s.target != nil {
+		// Only a browser that is killed sends nothing on its way out.
+		if !s.finished && (s.Attached() || s.Settings.Profile != "") {
+			ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
+			defer cancel()
+			s.retire(ctx)
+		}
 		errs = append(errs, s.target.Close())
 		s.target = nil
+	}
+	if s.resetting != nil {
+		s.resetting.Close()
 	}
 	if s.watch != nil {
 		s.journal.Close()

@@ -6,6 +6,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/redact"
 )
 
 // maxRemembered bounds the refs that are remembered so that a stale one can be explained.
@@ -50,19 +51,41 @@ func (s *Session) view(ctx context.Context, q adapters.Query) (*adapters.Snapsho
 		return nil, err
 	}
 	page.Title = s.Secrets.Known(page.Title)
-	for i := range page.Nodes {
-		s.conceal(&page.Nodes[i])
-	}
+	s.conceal(len(page.Nodes), func(i int) *adapters.Node { return &page.Nodes[i] })
 	s.sight.remember(page.Nodes)
 	return page, nil
 }
 
-func (s *Session) conceal(n *adapters.Node) {
-	for _, text := range []*string{&n.Name, &n.Text, &n.Value, &n.Placeholder} {
-		*text = s.Secrets.Known(*text)
+// conceal hides the secrets in some nodes, and those that are spread over several.
+func (s *Session) conceal(count int, node func(int) *adapters.Node) {
+	var values, texts []*string
+	for i := range count {
+		n := node(i)
+		if n.Value != "" {
+			// A field says what it holds, by its kind or its label.
+			if values = append(values, &n.Value); n.Secret {
+				s.Secrets.Field("password", n.Value)
+			} else {
+				s.Secrets.Known(n.Name + ": " + n.Value)
+			}
+		}
+		for _, text := range []*string{&n.Name, &n.Text} {
+			if *text != "" {
+				texts = append(texts, text)
+			}
+		}
+		if n.Href, n.Placeholder = s.Secrets.Text(n.Href), s.Secrets.Known(n.Placeholder); n.Identity != nil && s.Secrets.Known(n.Identity.Near) != n.Identity.Near {
+			n.Identity.Near = ""
+		}
 	}
-	if n.Href = s.Secrets.Text(n.Href); n.Identity != nil && s.Secrets.Known(n.Identity.Near) != n.Identity.Near {
-		n.Identity.Near = ""
+	for _, together := range [][]*string{values, texts} {
+		shown := make([]string, len(together))
+		for i, text := range together {
+			shown[i] = *text
+		}
+		for i, spans := range s.Secrets.Across(shown) {
+			*together[i] = redact.Hide(shown[i], spans)
+		}
 	}
 }
 

@@ -15,6 +15,7 @@ func shadow(mode string) string {
 }
 
 func TestReachingElements(t *testing.T) {
+	t.Parallel()
 	tryCases(t, map[string]string{
 		"inner":  `<button onclick="done('inner');throw new Error('boom')">Go</button>`,
 		"field":  `<label>Card <input oninput="done(this.value)"></label>`,
@@ -51,6 +52,7 @@ func TestReachingElements(t *testing.T) {
 }
 
 func TestInput(t *testing.T) {
+	t.Parallel()
 	const dropdown = `<button role=combobox aria-expanded=false aria-label=Size onclick="l.hidden=false;this.ariaExpanded=true">Pick</button>` +
 		`<ul id=l role=listbox hidden onclick="done(event.target.textContent);this.hidden=true"><li role=option>Small<li role=option>Large</ul>`
 	tryCases(t, nil, []pageCase{
@@ -126,6 +128,7 @@ func TestWaitsForWhatTheActionCaused(t *testing.T) {
 }
 
 func TestConditions(t *testing.T) {
+	t.Parallel()
 	const page = `<h1>Cart</h1><b data-testid=n>10</b><input aria-label=Name value=Ada><input type=password aria-label=Pin value=swordfish1><p hidden>Secret</p>` +
 		`<button disabled>Pay</button><input type=checkbox aria-label=Gift checked><ul><li>a<li>b</ul>` +
 		`<button onclick="fetch('/status/201',{method:'POST'});setTimeout(done,1500,'late')">Go</button>`
@@ -159,6 +162,7 @@ func TestConditions(t *testing.T) {
 }
 
 func TestWhatIsStillLoadingProvesNoAbsence(t *testing.T) {
+	t.Parallel()
 	const absent = `wait no text "Declined" within 100ms`
 	framed := func(attributes string) string {
 		return `<script>setTimeout(()=>{document.body.innerHTML='<iframe title=Pay ` + attributes + `></iframe>Framed'},100)</script>`
@@ -173,6 +177,7 @@ func TestWhatIsStillLoadingProvesNoAbsence(t *testing.T) {
 }
 
 func TestStaleRefSaysWhatItWas(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<div id=box><button onclick="box.innerHTML=box.innerHTML">Save</button></div>`})
 	ref := regexp.MustCompile(`e\d+`).FindString(strings.SplitN(d.observe(run.Observe{}), "Save", 2)[1])
 	fixture.Match(t, d.must(t, "click "+ref), `ok: click button "Save"`)
@@ -180,6 +185,7 @@ func TestStaleRefSaysWhatItWas(t *testing.T) {
 }
 
 func TestKeepsGoingOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<button onclick="done('ran')">Go</button>`})
 	const batch = "click e99999\nclick \"Go\""
 	fixture.Match(t, d.act(batch).Text, "1 later step skipped", "!RESULT")
@@ -190,6 +196,7 @@ func TestKeepsGoingOnlyWhenAsked(t *testing.T) {
 }
 
 func TestKeepsDownloadsAndRecordings(t *testing.T) {
+	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<a href="/report.csv">Export</a><button onclick="(function busy(){for(t=Date.now();Date.now()-t<80;);})();done(1)">Go</button>`})
 	saved := func(text string) string {
 		t.Helper()

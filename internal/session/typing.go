@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"github.com/uidebug/uidebug/internal/locate"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/steps"
 	"github.com/uidebug/uidebug/internal/tree"
 )
 
@@ -100,12 +102,18 @@ func (m *move) focus(ctx context.Context) (adapters.Node, error) {
 // typing returns the action that types the step's value into n, with its secrets filled in.
 func (m *move) typing(n adapters.Node) (adapters.Action, error) {
 	action := m.action()
-	if action.Mask = m.written.Value.HasSecret(); !m.step.Value.HasSecret() {
-		if n.Secret && action.Text != "" {
-			m.hideLiteral(action.Text)
+	if !m.step.Value.HasSecret() {
+		key := m.secretKey(n.Name, action.Text)
+		if n.Secret && action.Text != "" && !m.Secrets.IsSpared(action.Text) {
+			key = cmp.Or(map[string]string{"password": "password"}[n.Type], key, "secret")
 		}
+		if whole := len(m.written.Value) == 1 && m.written.Value[0].Secret; key != "" || whole {
+			m.hideLiteral(key, action.Text)
+		}
+		action.Mask = m.written.Value.HasSecret()
 		return action, nil
 	}
+	action.Mask = true
 	if !m.app.Allowed.Allows(n.Origin) {
 		return action, fmt.Errorf("a secret is typed only on the target's own origin, and this field is on %s", n.Origin)
 	}
@@ -114,16 +122,14 @@ func (m *move) typing(n adapters.Node) (adapters.Action, error) {
 	return action, err
 }
 
-// hideLiteral makes a secret of what is being typed into a password field.
-func (m *move) hideLiteral(text string) {
+// hideLiteral makes a secret of what is being typed. key suggests its name.
+func (m *move) hideLiteral(key, text string) {
 	// A password that is a word on the page, such as "password", would take that word out of every reply.
-	if m.sight.shown == nil || !slices.ContainsFunc(m.sight.shown.Nodes, func(n adapters.Node) bool { return locate.Shows(n, text) }) {
+	if m.sight.shown == nil || strings.ContainsAny(text, "0123456789") || !slices.ContainsFunc(m.sight.shown.Nodes, func(n adapters.Node) bool { return locate.Shows(n, text) }) {
 		m.Secrets.Add(text)
 	}
-	if !m.written.Value.HasSecret() {
-		m.written.Value = passwordPlaceholder
-		m.announce()
-	}
+	m.written.Value = steps.Value{m.placeholder(key, text)}
+	m.announce()
 }
 
 func (m *move) press(ctx context.Context) error {

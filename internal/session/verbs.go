@@ -42,9 +42,15 @@ func (m *move) direct(ctx context.Context) error {
 }
 
 func (m *move) open(ctx context.Context) error {
-	address, err := m.address(m.step.Value.Text())
+	address, err := m.expand(m.step.Value)
+	if err == nil {
+		address, err = m.address(address)
+	}
 	if err != nil {
 		return err
+	}
+	if m.step.Value.HasSecret() && !m.InBounds(address) {
+		return errors.New("a secret goes only to the target's own origins")
 	}
 	if err := m.mayOpen(ctx, address, m.by); err != nil {
 		return err
@@ -137,8 +143,14 @@ func (m *move) answer(ctx context.Context) error {
 	return m.perform(ctx, m.action())
 }
 
-func (m *move) store(ctx context.Context) error {
+func (m *move) store(ctx context.Context) (err error) {
 	action := m.action()
+	if action.Text, err = m.expand(m.step.Value); err != nil {
+		return err
+	}
+	if page, _ := m.target.Snapshot(ctx, adapters.Query{Header: true}); m.step.Value.HasSecret() && (page == nil || !m.InBounds(page.URL)) {
+		return errors.New("a secret goes only to the target's own origins")
+	}
 	if action.Verb = adapters.Store; m.step.Verb == "cookie" {
 		action.Option = "cookie"
 	}

@@ -38,6 +38,7 @@ func (s *Session) Afresh(address string, known map[string]bool) error {
 			_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
 		}
 		s.ledger.Forget()
+		s.ledger.Excused()
 		clear(s.screens.cleared)
 		clear(s.responsive)
 		s.screens.known, s.screens.lasting, s.resized = known, nil, false
@@ -60,11 +61,9 @@ type Repeated struct {
 // Repeat takes one step of a repro. An audit's step is as safe as it was in the audit.
 func (s *Session) Repeat(p Probe) (result Repeated) {
 	result.Err = s.exclusively(func(ctx context.Context) error {
-		if s.Spec.Mode == run.Audit {
-			s.prepare(p)
-		}
 		m := s.probing(p, run.ByVerifier)
 		err := m.take(ctx)
+		s.answerHeld(ctx)
 		s.watch.takeNews()
 		s.resized = s.resized || p.Verb == "viewport"
 		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Dead: m.dead, Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
@@ -96,7 +95,7 @@ func (s *Session) Reach(ref int, scroll bool) (seen *adapters.Inspection, err er
 			seen, err = target.Inspect(ctx, ref)
 		}
 		if err == nil && scroll && seen.Cause != adapters.CauseNone {
-			if _, err = s.target.Act(ctx, adapters.Action{Verb: adapters.Scroll, Option: "to", Ref: ref, Hold: s.writes.holding()}); err == nil {
+			if err = s.scrollTo(ctx, ref); err == nil {
 				seen, err = target.Inspect(ctx, ref)
 			}
 		}
@@ -119,7 +118,8 @@ func (s *Session) LooksBlank(ref int) (blank bool) {
 
 // Aftermath is how the app stands after a repro.
 type Aftermath struct {
-	Findings []finding.Finding
+	// Excused are the faults that followed from a held write.
+	Findings, Excused []finding.Finding
 	// SamePage is set if the window is on the page that was asked about, and ErrorPage if it shows a failed request.
 	SamePage, ErrorPage bool
 }
@@ -129,7 +129,7 @@ func (s *Session) Settle(watch int, page string) (a Aftermath, err error) {
 	err = s.exclusively(func(ctx context.Context) error {
 		now, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
 		if err == nil && now.Dialog != nil && !s.Attached() {
-			_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "dismiss", Hold: s.writes.holding()})
+			_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "dismiss"})
 		}
 		if err != nil {
 			return err
@@ -137,7 +137,7 @@ func (s *Session) Settle(watch int, page string) (a Aftermath, err error) {
 		s.watch.awaitAnswers(ctx)
 		s.screens.watch, s.screens.stale, s.screens.failure = watch, true, nil
 		s.outwait(ctx)
-		a = Aftermath{Findings: s.ledger.All(), SamePage: pathOfRoute(now.URL) == pathOfRoute(page), ErrorPage: s.watch.onErrorPage()}
+		a = Aftermath{Findings: s.ledger.All(), Excused: s.ledger.Excused(), SamePage: pathOfRoute(now.URL) == pathOfRoute(page), ErrorPage: s.watch.onErrorPage()}
 		return errors.Join(s.screens.failure, ctx.Err())
 	})
 	return a, err
@@ -161,8 +161,8 @@ func (s *Session) News(test func(finding.Finding) bool) (news []finding.Finding)
 	return news
 }
 
-// Held lists the writes that have been held back since Afresh.
-func (s *Session) Held() []string { return s.writes.list() }
+// Held names the writes for the app's own data that have been held back since Afresh.
+func (s *Session) Held() []string { return s.heldOnTheWay() }
 
 // Address is that of the page in hand.
 func (s *Session) Address() string { return s.ledger.Now().URL }

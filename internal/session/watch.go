@@ -20,6 +20,7 @@ import (
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/served"
 )
@@ -53,7 +54,11 @@ type watch struct {
 	errorPage bool
 	// invented holds the texts that the explorer has typed.
 	invented []string
-	served   served.Log
+	// unmasked holds the true address of each script in a stack that has a secret in its own.
+	unmasked map[string]string
+	// typing is the secret that is being typed.
+	typing string
+	served served.Log
 	// unbuilt is the last script that was answered with a 500.
 	unbuilt string
 	hmr     hmr.Status
@@ -78,7 +83,9 @@ type loggedError struct {
 	at      time.Time
 }
 
-func newWatch(s *Session) *watch { return &watch{s: s, app: s.app, requests: newRequests()} }
+func newWatch(s *Session) *watch {
+	return &watch{s: s, app: s.app, requests: newRequests(), unmasked: map[string]string{}}
+}
 
 func (w *watch) with(f func()) {
 	w.mu.Lock()
@@ -148,7 +155,7 @@ func (w *watch) onErrorPage() (on bool) {
 
 func (w *watch) invent(text string) {
 	w.with(func() {
-		if text != "" && !slices.Contains(w.invented, text) {
+		if w.s.Secrets.Spare(text); text != "" && !slices.Contains(w.invented, text) {
 			w.invented = append(w.invented, text)
 		}
 	})
@@ -158,20 +165,54 @@ func (w *watch) clean(text string) string {
 	return strings.Clone(plain.Clip(w.s.Secrets.Text(text), maxBody))
 }
 
+// withheld leaves out what the app said while a secret was typed, which may be that secret key by key.
+func withheld(text string, typing bool) string {
+	if typing && text != "" && redact.Mask(text) != text {
+		return "(left out, as a secret was being typed)"
+	}
+	return text
+}
+
+func (w *watch) isDevServer(socket string) (is bool) {
+	w.with(func() { is = w.hmr.Listens(socket) })
+	return is
+}
+
 func (w *watch) short(address string) string { return logbook.Short(w.clean(address), w.app.Origin) }
 
 func (w *watch) cleanStack(stack []adapters.Location) []adapters.Location {
 	stack = slices.Clone(stack)
 	for i := range stack {
-		stack[i].URL = w.clean(stack[i].URL)
+		address := stack[i].URL
+		if stack[i].URL = w.clean(address); stack[i].URL != address && len(w.unmasked) < maxRemembered {
+			w.unmasked[stack[i].URL] = address
+		}
 	}
+	return stack
+}
+
+// trueStack undoes cleanStack, for a search that may ask the app's server for a script.
+func (w *watch) trueStack(stack []adapters.Location) []adapters.Location {
+	stack = slices.Clone(stack)
+	w.with(func() {
+		for i, frame := range stack {
+			stack[i].URL = cmp.Or(w.unmasked[frame.URL], frame.URL)
+		}
+	})
 	return stack
 }
 
 func (w *watch) see(event adapters.Event) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	defer w.s.contain("one of the app's events")
 	switch e := event.(type) {
+	case adapters.Carried:
+		w.s.Secrets.Field(e.Name, e.Value)
+	case adapters.Panic:
+		w.s.Gap("a part of the page", e.Fault)
+	case adapters.Noticed:
+		w.s.guard.Noticed()
 	case adapters.Console:
 		w.console(e)
 	case adapters.Handled:
@@ -184,7 +225,7 @@ func (w *watch) see(event adapters.Event) {
 		if w.hmr.See(e) {
 			w.buildFailed(w.hmr.Errors)
 		}
-		e.URL, e.Data = w.clean(e.URL), w.clean(e.Data)
+		e.URL, e.Data = w.clean(e.URL), withheld(w.clean(e.Data), w.typing != "")
 		w.s.book.Socket(e)
 	case adapters.Navigation:
 		w.navigation(e)
@@ -225,6 +266,11 @@ func (w *watch) see(event adapters.Event) {
 
 func (w *watch) console(c adapters.Console) {
 	c.Text, c.Stack, c.Thrown = w.clean(c.Text), w.cleanStack(c.Stack), w.cleanStack(c.Thrown)
+	if w.typing != "" && c.Level != "error" {
+		c.Text = withheld(c.Text, true)
+	} else if w.typing != "" {
+		c.Text = redact.Pieces(c.Text, w.typing)
+	}
 	w.s.book.Console(c)
 	f, faulty := w.app.Console(c)
 	if !faulty || w.muted.Load() || w.requests.explains(c) || len(w.hmr.Errors) > 0 && hmr.Echoes(c.Text) {
@@ -267,11 +313,7 @@ func (w *watch) navigation(n adapters.Navigation) {
 		return
 	}
 	w.during.moved, w.during.formSent = true, w.during.formSent || n.FormGet
-	if !n.SameDocument {
-		w.during.loaded = true
-		// What a new page sends as it loads is its own doing, and not that of the explorer's click.
-		w.s.writes.arm(holdNone)
-	}
+	w.during.loaded = w.during.loaded || !n.SameDocument
 	w.s.ledger.Move(func(m *ledger.Moment) { m.URL = w.clean(n.URL) })
 	w.tell("navigated to %s", w.short(n.URL))
 }
@@ -297,7 +339,7 @@ func (w *watch) download(d adapters.Download) {
 }
 
 func moveFile(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), 0o755); err != nil || os.Rename(from, to) == nil {
+	if err := os.MkdirAll(filepath.Dir(to), evidence.FolderMode); err != nil || os.Chmod(from, evidence.FileMode) == nil && os.Rename(from, to) == nil {
 		return err
 	}
 	source, err := os.Open(from)
@@ -305,7 +347,7 @@ func moveFile(from, to string) error {
 		return err
 	}
 	defer source.Close()
-	copied, err := os.Create(to)
+	copied, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, evidence.FileMode)
 	if err != nil {
 		return err
 	}

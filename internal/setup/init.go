@@ -13,6 +13,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/evidence"
 )
 
 const starter = `{
@@ -63,7 +64,7 @@ func Init(dir string, out io.Writer) error {
 	workspace := settings.WorkspaceDir(dir)
 	if _, err := os.Stat(workspace); err == nil {
 		say("kept     %s", workspace)
-	} else if err := os.MkdirAll(workspace, 0o755); err != nil {
+	} else if err := evidence.Claim(workspace); err != nil {
 		return fmt.Errorf("cannot create the workspace: %w", err)
 	} else {
 		say("created  %s", workspace)

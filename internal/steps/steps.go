@@ -4,6 +4,7 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -205,4 +206,17 @@ func word(s string) string {
 		return plain.Quote(s)
 	}
 	return s
+}
+
+// SealedComment begins a line of a flow that has the sealed value of one of its {{name}}s.
+const SealedComment = "# sealed: "
+
+var sealedLine = regexp.MustCompile(`(?m)^\s*` + SealedComment + `([\w.-]+=[\w-]+)\s*$`)
+
+// Sealed returns the sealed values that a flow has, each as name=cipher.
+func Sealed(flow string) (entries []string) {
+	for _, m := range sealedLine.FindAllStringSubmatch(flow, -1) {
+		entries = append(entries, m[1])
+	}
+	return entries
 }

@@ -33,7 +33,7 @@ var aliases = map[string]string{"goto": "open", "navigate": "open", "tap": "clic
 var directions = []string{"up", "down", "left", "right", "top", "bottom"}
 
 var verbs = map[string]verb{
-	"open":    withWord("open /path", "the URL"),
+	"open":    {form: "open /path", parse: parseOpen, format: formatOpen},
 	"back":    bare("back"),
 	"forward": bare("forward"),
 	"reload":  bare("reload"),
@@ -76,13 +76,13 @@ var verbs = map[string]verb{
 
 	"cookie": {
 		form:   `cookie NAME "value"`,
-		parse:  func(p *parser, s *Step) { s.Key, s.Value = p.text("the name"), p.literal("the value") },
+		parse:  func(p *parser, s *Step) { s.Key, s.Value = p.text("the name"), p.quotedValue("the value") },
 		format: formatKeyed,
 	},
 	"storage": {
 		form: `storage local/session KEY "value"`,
 		parse: func(p *parser, s *Step) {
-			s.Option, s.Key, s.Value = p.oneOf("local", "session"), p.text("the key"), p.literal("the value")
+			s.Option, s.Key, s.Value = p.oneOf("local", "session"), p.text("the key"), p.quotedValue("the value")
 		},
 		format: formatKeyed,
 	},
@@ -154,6 +154,21 @@ func formatKeyed(s Step) []string {
 		words = append(words, s.Value.quoted())
 	}
 	return words
+}
+
+func parseOpen(p *parser, s *Step) {
+	if t, ok := p.next(); ok && t.word == "" && t.value.HasSecret() {
+		s.Value = p.quotedValue("the URL")
+	} else {
+		s.Value = Literal(p.text("the URL"))
+	}
+}
+
+func formatOpen(s Step) []string {
+	if s.Value.HasSecret() {
+		return []string{s.Value.quoted()}
+	}
+	return []string{word(s.Value.Text())}
 }
 
 func parseWindow(p *parser, s *Step) {

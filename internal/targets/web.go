@@ -3,6 +3,7 @@ package targets
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/electron"
 	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/queue"
 	"github.com/uidebug/uidebug/internal/run"
@@ -27,7 +29,11 @@ var browserKind = kind{
 		o := r.Common
 		o.CDPURL, o.Executable, o.Headless, o.IgnoreHTTPSErrors = r.CDPURL, r.ExecutablePath, r.IsHeadless(), r.IgnoreHTTPSErrors
 		if o.Profile = r.Profile; r.Profile != "" && !filepath.IsAbs(r.Profile) {
+			// It holds a login, and is in the project.
 			o.Profile = filepath.Join(r.Kept, r.Profile)
+			if err := evidence.ClaimWorkspace(o.Profile, filepath.IsLocal(r.Profile) && filepath.Clean(r.Profile) != "."); err != nil {
+				return nil, fmt.Errorf("cannot create the browser profile: %w", err)
+			}
 		}
 		return opened(browser.Open(ctx, o))
 	},

@@ -74,6 +74,15 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	if c := r.Coverage; c != nil && (v.Reason != "" && c.Screens > 0) {
 		v.Summary += " It " + sentence(coverage(c))
 	}
+	if c := r.Coverage; c != nil {
+		if c.Blind != "" && !strings.Contains(v.Summary, c.Blind) {
+			v.Summary += " Also, " + sentence(c.Blind)
+		}
+		v.Summary += writes(c.Writes, r.Header.Writes)
+	}
+	if ending.Reason == "" && ending.Why == run.Replaced {
+		v.Summary += " It ended because " + sentence(ending.Why)
+	}
 	if n := len(r.Healed); n > 0 {
 		v.Summary += fmt.Sprintf(" A model healed %s.", plain.Count(n, "locator"))
 	}
@@ -93,6 +102,9 @@ func byMode(mode run.Mode, r *journal.Record) (finding.Reason, string) {
 	case run.Audit:
 		if r.Coverage == nil || r.Coverage.Screens == 0 {
 			return finding.Unverified, "no screen was checked"
+		}
+		if r.Coverage.Blind != "" {
+			return finding.Unverified, r.Coverage.Blind
 		}
 		return "", coverage(r.Coverage)
 	}
@@ -122,6 +134,28 @@ func byLoss(mode run.Mode, r *journal.Record, reason finding.Reason) string {
 
 func coverage(c *finding.Coverage) string {
 	return fmt.Sprintf("checked %s and tried %s; %s went untested", plain.Count(c.Screens, "screen"), plain.Count(c.Tested, "control"), plain.Count(c.Untested, "control"))
+}
+
+// writes says what an audit sent, and what it held back and how to test that.
+func writes(w *finding.Writes, allowed bool) (text string) {
+	named := func(list []finding.Write) string {
+		requests := finding.Requests(list)
+		names := strings.Join(requests[:min(len(requests), 3)], ", ")
+		if len(requests) > 3 {
+			names += " and " + plain.Count(len(requests)-3, "other")
+		}
+		return fmt.Sprintf("%s (%s)", plain.Count(finding.Total(list), "write"), plain.Clip(names, 300))
+	}
+	if len(w.Sent) > 0 {
+		text = " It sent " + named(w.Sent) + "."
+	}
+	switch {
+	case len(w.Held) == 0:
+		return text
+	case allowed:
+		return text + " It held back " + named(w.Held) + ": none is sent that could change the user's login, or to an origin that the target's allowedOrigins lacks."
+	}
+	return text + " It held back " + named(w.Held) + ". To test writes, on data that you can lose, add --writes (over MCP, writes: true); list a request that only reads in audit.reads."
 }
 
 func bySteps(r *journal.Record) (finding.Reason, string) {

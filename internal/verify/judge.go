@@ -14,6 +14,8 @@ import (
 	"github.com/uidebug/uidebug/internal/steps"
 )
 
+const howToSend = "to send it, on data that you can lose, verify with --writes (over MCP, writes: true)"
+
 func result(verdict, format string, args ...any) finding.Result {
 	return finding.Result{Verdict: verdict, Reasons: []string{plain.Clip(plain.Line(fmt.Sprintf(format, args...)), 700)}}
 }
@@ -77,6 +79,10 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 	switch {
 	case r.last.Err != nil:
 		return inconclusive("the repro's last step failed: %v", r.last.Err)
+	case slices.ContainsFunc(r.after.Excused, r.isSame):
+		return inconclusive("it shows after a write that was held back, and may be owed to that; %s", howToSend)
+	case r.untested() != "" && !f.Visual() && f.Rule != finding.BlockedControl:
+		return inconclusive("a write was held back (%s), so what follows from it cannot be judged; %s", r.untested(), howToSend)
 	case r.after.ErrorPage:
 		return inconclusive("the window shows an error page")
 	case !r.after.SamePage && !f.Recheck.Acted && !isInspection(f) && f.Rule != finding.FailedCheck && f.Rule != finding.BrokenLink:
@@ -92,8 +98,6 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 		return inconclusive("the %s now leads nowhere; emptying it is no fix", nameOf(f))
 	case f.Rule == finding.LostInput && r.element != nil && r.element.Node.Editable && r.losesOnLeaving():
 		return failed("the %s loses its text when it loses the focus", nameOf(f))
-	case len(r.Held()) > 0:
-		return inconclusive("a write was held back (%s), so what follows from it cannot be judged", r.Held()[0])
 	}
 	return r.judgePlace()
 }

@@ -68,7 +68,7 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 
 // give takes a session back. One on someone's own browser or profile is not kept, since they need it.
 func (p *Pool) give(b *bench) {
-	keep := !b.Attached() && b.Settings.Adapter == "browser" && b.Park() == nil && b.Spec.Linger > 0 && b.Settings.Profile == ""
+	keep := !b.Attached() && !b.Resets() && b.Settings.Adapter == "browser" && b.Park() == nil && b.Spec.Linger > 0 && b.Settings.Profile == ""
 	p.mu.Lock()
 	if keep && !p.closed {
 		if p.expiry != nil {

@@ -45,7 +45,7 @@ func (r *replay) probes() ([]session.Probe, error) {
 	repro, err := steps.Parse(strings.Join(f.Repro, "\n"), steps.MaxFileLines)
 	var probes []session.Probe
 	for i, step := range repro {
-		probes = append(probes, session.Probe{Step: step, Risky: slices.Contains(f.Recheck.Risky, i), MadeUp: slices.Contains(f.Recheck.MadeUp, i)})
+		probes = append(probes, session.Probe{Step: step, Risky: slices.Contains(f.Recheck.Risky, i), MadeUp: slices.Contains(f.Recheck.MadeUp, i), Credentials: slices.Contains(f.Recheck.Credentials, i)})
 		if r.Attached() && (step.Verb == "open" || step.Verb == "reload") {
 			probes = nil
 		}
@@ -167,9 +167,17 @@ func (r *replay) change() string {
 	return name
 }
 
-// isNew reports whether the first run did not have a finding. What follows from a write that we held back is none.
-func (r *replay) isNew(f finding.Finding) bool {
-	return !slices.Contains(r.run.Known, f.ID) && (len(r.Held()) == 0 || f.Visual())
+// isNew reports whether the first run did not have a finding.
+func (r *replay) isNew(f finding.Finding) bool { return !slices.Contains(r.run.Known, f.ID) }
+
+// untested names a write that was held back now and was not when the fault was found, or returns "".
+func (r *replay) untested() string {
+	for _, write := range r.Held() {
+		if !slices.Contains(r.original.Recheck.Held, write) {
+			return write
+		}
+	}
+	return ""
 }
 
 func (r *replay) news() []finding.Finding { return r.News(r.isNew) }

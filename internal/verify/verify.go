@@ -11,7 +11,9 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/electron"
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/source"
@@ -30,8 +32,9 @@ func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification
 	told := map[string]bool{}
 	for _, c := range request.Cases {
 		b, err := p.take(ctx, specFor(request.Spec, c.Run), patience)
-		for _, f := range c.Run.Findings() {
-			if err == nil && b.Lost() {
+		for i, f := range c.Run.Findings() {
+			// Each repro needs the data as audit.reset leaves it, which may also end a login.
+			if err == nil && (b.Lost() || i > 0 && b.Resets()) {
 				p.discard(b)
 				b, err = p.take(ctx, specFor(request.Spec, c.Run), patience)
 			}
@@ -63,6 +66,9 @@ func specFor(spec run.Spec, original finding.Document) run.Spec {
 	if original.Mode == string(run.Audit) {
 		spec.Mode = run.Audit
 	}
+	// Leave to write was given for one app, and not for whatever is at another address.
+	spec.Writes = spec.Writes || original.Writes && (spec.URL == "" || config.Origin(spec.URL) == config.Origin(redact.Unmasked(original.URL)))
+	spec.Sealed = strings.Join(original.Sealed, " ")
 	spec.Target, spec.As, spec.Viewport, spec.URL = original.Target, original.As, original.Viewport, cmp.Or(spec.URL, original.URL)
 	return spec
 }

@@ -208,9 +208,54 @@ func TestAnAuditsFindingIsVerifiedAsSafelyAsItWasFound(t *testing.T) {
 	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{"home": `<button id=b>Delete all</button>`})
 	f := find(t, site, finding.DeadControl, run.Spec{Mode: run.Audit}, "")
-	fixture.Match(t, f.after(t, `<button id=b onclick="fetch('/wait/0?write',{method:'POST'})">Tidy</button>`), "^PASS", "!NEW")
+	fixture.Match(t, f.after(t, `<button id=b onclick="fetch('/wait/0?write',{method:'POST'})">Tidy</button>`), "^INCONCLUSIVE a write was held back.*--writes", "!NEW")
 	if sent := site.Requests("write"); len(sent) > 0 {
 		t.Errorf("sent %q", sent)
+	}
+	f.Spec.Writes = true
+	fixture.Match(t, f.after(t, ""), "^PASS")
+}
+
+func TestAFaultBesideAHeldWriteIsVerifiedWithThatWriteHeld(t *testing.T) {
+	t.Parallel()
+	const page = `<button onclick="const sent=fetch('/wait/0',{method:'POST'});done(1);null.x">Apply</button>`
+	site := fixture.NewSite(t, map[string]string{"home": page})
+	f := find(t, site, finding.UncaughtError, run.Spec{Mode: run.Audit}, "")
+	fixture.Match(t, f.after(t, ""), "^FAIL")
+	fixture.Match(t, f.after(t, strings.Replace(page, "null.x", "", 1)), "^PASS")
+	if sent := site.Writes(); len(sent) > 0 {
+		t.Errorf("sent %q", sent)
+	}
+}
+
+func TestLeaveToWriteHoldsOnlyForTheAppThatItWasGivenFor(t *testing.T) {
+	t.Parallel()
+	pages := map[string]string{"home": `<button onclick="fetch('/status/500',{method:'POST'})">Save</button>`}
+	f := find(t, fixture.NewSite(t, pages), finding.FailedRequest, run.Spec{Mode: run.Audit, Writes: true}, "")
+	fixture.Match(t, f.after(t, ""), "^FAIL it still shows")
+	other := fixture.NewSite(t, pages)
+	f.Spec.URL = other.URL + "/home"
+	if fixture.Match(t, f.after(t, ""), "^INCONCLUSIVE.*--writes"); len(other.Writes()) > 0 {
+		t.Errorf("sent %q", other.Writes())
+	}
+}
+
+func TestAReproSendsTheSecretsThatItDoesNotShow(t *testing.T) {
+	t.Parallel()
+	const token = "c4nary7Hq2Lm9Xw5Zt"
+	const page = `<input aria-label=Old type=password id=a><input aria-label=New type=password id=b>
+		<button onclick="done(1);if(location.search=='?code=LAMP1&token=` + "'+t+'" + `'&&a.value+b.value=='first-1second-2')null.x">Go</button><script>t=['c4nary7Hq','2Lm9Xw5Zt'].join('')</script>`
+	site := fixture.NewSite(t, map[string]string{"home": page})
+	f := find(t, site, finding.UncaughtError, run.Spec{}, "open /home?code=LAMP1&token="+token+"\nfill \"Old\" \"first-1\"\nfill \"New\" \"second-2\"\nclick \"Go\"")
+	doc := &f.Cases[0].Run
+	fixture.Match(t, string(doc.JSON()), `code=LAMP1&token=\{\{token\}\}`, `\{\{password\}\}.*\{\{password2\}\}`, "!"+token, "!first-1", "!second-2")
+	fixture.Match(t, f.after(t, page+"<p>Edited"), "^FAIL it still shows")
+
+	doc.Sealed = nil
+	fixture.Match(t, f.after(t, ""), `^INCONCLUSIVE.*no secret "token"`)
+	doc.Bugs[0].Repro[1] = `open "/home?token=<redacted, 18 chars>"`
+	if fixture.Match(t, f.after(t, ""), "^INCONCLUSIVE.*never sent"); len(site.Requests("redacted"))+len(site.Requests("%7B")) > 0 {
+		t.Errorf("sent %q", site.Requests("token"))
 	}
 }
 

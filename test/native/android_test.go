@@ -60,9 +60,12 @@ func TestAnAndroidStepCostsOneDump(t *testing.T) {
 
 func TestAnAndroidAuditFindsEachFault(t *testing.T) {
 	t.Parallel()
-	a, _, dir := onPhone(t, phone.Settings{Faults: true})
+	a, p, dir := onPhone(t, phone.Settings{Faults: true})
 	write(t, dir, "app/src/main/java/com/example/sample/Main.kt", "class Main {\n  fun fail() {\n    error(\"it broke\")\n  }\n}\n")
-	a = a.Start(Args{"mode": "audit"})
+	if a.Start(Args{"mode": "audit"}).Verdict(finding.BugsFound, "tried 0 controls.*--writes"); p.Ran("input ") > 0 {
+		t.Error("a control was pressed without leave to write")
+	}
+	a = a.Start(Args{"mode": "audit", "writes": true})
 	doc := a.Verdict(finding.BugsFound)
 	want := "bad-value Total: NaN; dead-control Nothing; frozen-page Hang; lost-input; missing-name; uncaught-error Fail"
 	if got := faults(doc); got != want {

@@ -60,7 +60,7 @@ func TestMenusDialogsAndWindows(t *testing.T) {
 func TestADesktopAuditFindsEachFaultAndVerifiesAFix(t *testing.T) {
 	t.Parallel()
 	dir := project(t, desktop("x11", sample+" faults"))
-	a := Serve(t, dir).Start(nil)
+	a := Serve(t, dir).Start(Args{"writes": true})
 	doc := a.Verdict(finding.BugsFound)
 	want := "bad-value Total: NaN; console-error Warn; dead-control Nothing; lost-input Coupon; missing-name; uncaught-error Crash; uncaught-error Fail"
 	if got := faults(doc); got != want {

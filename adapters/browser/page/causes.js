@@ -7,7 +7,7 @@
 const LONGEST_TIMER = 1000;
 
 /** @typedef {{label: string, url?: string}} Work */
-/** @typedef {{pending: Set<Work>, repeatFor: number, started: number, seen: boolean, unseen: boolean, target?: Element}} Action */
+/** @typedef {{pending: Set<Work>, repeatFor: number, started: number, seen: boolean, unseen: boolean, target?: Element, masks?: boolean}} Action */
 /** @typedef {{action?: Action, delays: number[], since: number}} Cause */
 
 const native = {

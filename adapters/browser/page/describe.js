@@ -9,13 +9,15 @@ const MARKED_CHOSEN = '[data-active=true], [data-selected=true], [data-current=t
 /** @typedef {{x: number, y: number, w: number, h: number}} Box */
 /** @typedef {{ref: number, role: string, depth?: number, name?: string, text?: string, box?: Box} & Record<string, any>} UINode */
 
+const SECRET_PURPOSES = /\b(cc-number|cc-csc|one-time-code|current-password|new-password)\b/i;
+
 /** @type {WeakSet<Element>} */
 const secretFields = new WeakSet();
 
 /** A field stays secret after its "show password" button changes its type.
  * @param {Element} el @returns {boolean} */
 function isSecret(el) {
-  if (el instanceof HTMLInputElement && el.type === 'password') secretFields.add(el);
+  if (el instanceof HTMLInputElement && (el.type === 'password' || SECRET_PURPOSES.test(el.getAttribute('autocomplete') ?? ''))) secretFields.add(el);
   return secretFields.has(el);
 }
 

@@ -38,6 +38,7 @@ function isTick(record) {
 
 /** @param {MutationRecord[]} records */
 function onMutations(records) {
+  textsStale = true;
   if (!isCaused()) for (const record of records.slice(0, 30)) ticked.set(record.target, native.now());
   if (!action.seen && !records.every((record) => isPressFeedback(record) || isTick(record))) noteEffect();
   if (records.length > 30 || appeared.length >= 40) return;
@@ -77,6 +78,11 @@ function watchRoot(root) {
     const el = /** @type {Element} */ (event.target);
     if (!action.target || !(holds(el, action.target) || holds(action.target, el))) noteEffect();
   });
+  // The boxes of one code pass the focus on as it is typed.
+  listen('input', (event) => {
+    textsStale = true;
+    if (action.masks) mask(/** @type {Element} */ (event.composedPath()[0]));
+  });
   listen('scroll', onScroll);
   listen('error', (event) => event.target instanceof HTMLImageElement && noteBrokenImage(event.target));
 }
@@ -84,6 +90,7 @@ function watchRoot(root) {
 let lastScroll = -Infinity;
 
 function onScroll() {
+  textsStale = true;
   lastScroll = native.now();
   noteEffect();
 }

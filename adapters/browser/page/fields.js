@@ -18,7 +18,7 @@ function announceChange(el) {
 /** @param {Element | null} el */
 function mask(el) {
   if (!(el instanceof HTMLElement)) return;
-  if (!isSecret(el)) el.style.setProperty('-webkit-text-security', 'disc', 'important');
+  if (!el.matches('[type=password]')) el.style.setProperty('-webkit-text-security', 'disc', 'important');
   secretFields.add(el);
 }
 

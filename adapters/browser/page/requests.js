@@ -43,6 +43,7 @@ function requestWork(method, url) {
  * a body that the page often ignores.
  * @param {Response} response */
 async function drain(response) {
+  if (response.statusText === OWN_ANSWER) return;
   const type = response.headers.get('content-type') ?? '';
   const small = Number(response.headers.get('content-length') ?? Infinity) <= 1 << 16;
   if (!response.body || !(small || response.status >= 400 || /^application\/([\w.-]+\+)?json/.test(type))) return;
@@ -60,10 +61,28 @@ async function drain(response) {
 
 const nativeRead = ReadableStreamDefaultReader.prototype.read;
 
-/** Which sockets' messages the audit keeps from being sent: 'all', 'remote' or ''. The protocol cannot stop one. */
-let holdSends = '';
-/** @type {string[]} */
-const heldSends = [];
+/** The status text of an answer that the adapter made. To read more of one would pass for the app's reading it. */
+const OWN_ANSWER = 'Answered by uidebug';
+
+/** The labels of the requests whose answers the adapter is holding, and that no action waits for.
+ * @type {string[]} */
+let waived = [];
+
+/** @param {string[]} labels */
+function waive(labels) {
+  waived = labels;
+  wake();
+}
+
+/** An app whose requests a service worker answers is not ready until that is active.
+ * @param {ServiceWorkerRegistration} registration @param {Cause} cause */
+function followActivation(registration, cause) {
+  const worker = registration.installing ?? registration.waiting ?? registration.active;
+  if (!worker || worker.state === 'activated' || worker === registration.waiting) return;
+  const done = track(cause, { label: 'a service worker' });
+  native.listen.call(worker, 'statechange', () => /activated|redundant/.test(worker.state) && done());
+  native.setTimeout(done, 2000);
+}
 
 function trackRequests() {
   intercept(globalThis, 'fetch', (call, _, [input, init]) => {
@@ -112,11 +131,9 @@ function trackRequests() {
     return result;
   });
   until(WebSocket.prototype, 'send', ['message', 'close'], 'an answer on a socket', 400);
-  intercept(WebSocket.prototype, 'send', (send, socket) => {
-    const local = /^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/.test(new URL(socket.url).hostname);
-    if (holdSends !== 'all' && (holdSends !== 'remote' || local)) return send();
-    heldSends.push(socket.url);
-    return noteUnseenEffect();
+  intercept(globalThis.ServiceWorkerContainer?.prototype, 'register', (call) => {
+    const cause = descend(-1);
+    return follow(call(), cause, { label: 'a service worker' }, (registration) => followActivation(registration, cause));
   });
   until(Worker.prototype, 'postMessage', ['message', 'error'], 'an answer from a worker', LONGEST_TIMER);
   until(globalThis.IDBDatabase?.prototype, 'transaction', ['complete', 'abort'], 'a database transaction', 3000);

@@ -4,13 +4,13 @@ const PAINT_ONLY = /color|shadow|outline|border|background|filter|fill|stroke|de
 
 let stateBefore = '';
 
-/** @param {{ref?: number, judged?: boolean, hold?: string}} options judged: whether "nothing happened" would be a finding */
-function begin({ ref, judged, hold }) {
-  holdSends = hold ?? '';
+/** @param {{ref?: number, judged?: boolean, masks?: boolean}} options judged: whether "nothing happened" would be a finding */
+function begin({ ref, judged, masks }) {
   mutations.takeRecords();
   stopSpies();
   action = newAction(1000);
   action.target = (ref && elementOf(ref)) || undefined;
+  action.masks = masks;
   running = undefined;
   if (!judged) return;
   stateBefore = silentState();
@@ -68,7 +68,7 @@ async function nextPaint() {
 
 /** @returns {Work[]} */
 function pendingWork() {
-  const work = [...action.pending];
+  const work = [...action.pending].filter(({ label }) => !waived.includes(label));
   if (work.length) return work;
   const young = native.now() - action.started < 2000;
   if (young && native.now() - lastScroll < 40 && lastScroll > action.started) return [{ label: 'scrolling' }];
@@ -81,7 +81,7 @@ function pendingWork() {
 let lastWork = 0;
 
 /** @param {{wait: number, paint?: boolean}} options
- * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], held: string[], broken: object[]}>} */
+ * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], broken: object[]}>} */
 async function settle({ wait, paint }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
@@ -100,5 +100,5 @@ async function settle({ wait, paint }) {
   if (spies.length && !action.seen && silentState() !== stateBefore) action.seen = true;
   if (action.seen) stopSpies();
   const broken = brokenImages.splice(0).map(({ img, ...facts }, i) => ({ ...facts, node: i < 10 && img.isConnected ? describeFlawed(img) : undefined }));
-  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), held: heldSends.splice(0), broken };
+  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), broken };
 }

@@ -20,7 +20,8 @@ function wasFetched() {
 /** @type {Record<string, (argument: any) => unknown>} */
 const METHODS = {
   snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
-  examine, listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes,
+  examine, listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
+  waive, keepStorage, revertStorage,
   maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
@@ -47,6 +48,7 @@ function call(method, argument, firstFreeRef, onlyLooks) {
 Object.defineProperty(globalThis, Symbol.for('uidebug'), { value: { call, fileInput, listenerChain, element: (/** @type {{ref: number}} */ { ref }) => mustElement(ref) } });
 trackTimers();
 trackRequests();
+hideKeptDatabase();
 watchRoot(document);
 intercept(Element.prototype, 'attachShadow', (attach) => {
   const root = attach();

@@ -28,7 +28,7 @@ func TestTheEngineIsPrivateSingleAndLeavesWhenIdle(t *testing.T) {
 	left := make(chan error, 1)
 	go func() { left <- server.Serve(ctx, e, 200*time.Millisecond) }()
 	fixture.Eventually(t, "it is up", func() bool { _, up := e.Running(); return up })
-	connection, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil)
+	connection, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil, nil)
 	if err != nil || early.Close() != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,73 @@
+package explore
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/session"
+)
+
+// This file is what held writes mean for an audit: which steps must never be sent, and when too little is left to judge.
+
+// sharedChannel is how many controls must write to one address before that is taken to be how the app does everything.
+const sharedChannel = 3
+
+// stalls counts the controls that were pressed, by whether all that came of them was a held write.
+type stalls struct {
+	worked, held int
+	// byChannel counts the latter for each address that they wrote to.
+	byChannel map[string]int
+	// fed is set if a page showed what had come by a socket, or by a request that counts as a write.
+	fed bool
+}
+
+func (s *stalls) note(c adapters.Control, held []string, effect bool) {
+	switch {
+	case len(held) > 0:
+		s.held++
+		for _, channel := range slices.Compact(slices.Sorted(slices.Values(held))) {
+			s.byChannel[channel]++
+		}
+	case effect && !c.Editable:
+		s.worked++
+	}
+}
+
+// blind says why an audit that held these writes has not seen the app work, or returns "". A page with a few buttons
+// that save is not such an app: one is that reads by the same means as it writes.
+func (s *stalls) blind() string {
+	socket, shared := false, false
+	for channel, controls := range s.byChannel {
+		socket, shared = socket || strings.HasPrefix(channel, "WS "), shared || controls >= sharedChannel
+	}
+	means := "by requests that count as writes"
+	if socket {
+		means = "over a socket"
+	}
+	readsSo := shared || socket && s.fed || s.held > 1 && (socket || s.fed)
+	if s.held <= s.worked || !readsSo {
+		return ""
+	}
+	return fmt.Sprintf("the app works %s, so %d of the %s that responded could not be tested", means, s.held, plain.Count(s.held+s.worked, "control"))
+}
+
+const (
+	cannotHold = "not pressed, since this target's writes cannot be held back"
+	needsLeave = "this target's writes cannot be held back, so only its first screen was checked. To have its controls pressed, " +
+		"on data that you can lose, add --writes (over MCP, writes: true)"
+)
+
+// nearCredentials reports whether a control is, or may send, a field by which the user signs in.
+func nearCredentials(s *session.Session, c adapters.Control, screen session.Screen) bool {
+	persona, _ := s.Settings.Persona(s.Spec.As)
+	if !s.KeepsState() {
+		return false
+	}
+	return slices.ContainsFunc(screen.Controls, func(field adapters.Control) bool {
+		names := slices.ContainsFunc(persona.Names(), func(name string) bool { return strings.EqualFold(name, field.Value) })
+		return (field.Ref == c.Ref || slices.Contains(c.Fields, field.Ref)) && (field.Type == "password" || field.Editable && names)
+	})
+}
