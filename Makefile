@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build demo test lint bench load eval dist
+.PHONY: build demo test lint bench load eval realapps dist
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
@@ -37,6 +37,12 @@ bench:
 load:
 	@scripts/provide runtime service
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/team
+
+# Other people's apps call home, so they get a network with only loopback in it. It needs Linux.
+realapps:
+	@scripts/provide runtime tests realapps
+	@$(MAKE) --no-print-directory build
+	unshare --map-root-user --net sh -c 'ip link set lo up && node --test --test-reporter spec $(ARGS) test/realapps/*.test.mjs'
 
 # For example: OPENAI_BASE_URL=http://localhost:8080/v1 make eval ARGS='--model local --criteria'
 eval:

@@ -1,0 +1,112 @@
+// Apps that other people wrote, installed under bin/ by `scripts/provide realapps`, each with an administrator and some data.
+import { execFileSync, spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { root } from '../harness.mjs';
+
+const bin = path.join(root, 'bin', '.realapps', 'bin');
+export const PASSWORD = 'Tr1al-only-0f-real-apps';
+
+const run = (program, args, options) => execFileSync(path.join(bin, program), args, { encoding: 'utf8', stdio: 'pipe', ...options });
+
+async function serve(t, program, args, options, url) {
+  const log = path.join(options.cwd, 'server.log');
+  const output = fs.openSync(log, 'a');
+  const server = spawn(path.join(bin, program), args, { ...options, stdio: ['ignore', output, output] });
+  t.after(() => server.kill('SIGKILL'));
+  for (let tries = 0; !(await fetch(url).catch(() => undefined))?.ok; tries++) {
+    if (tries > 300) throw new Error(`${program} did not start: ${fs.readFileSync(log, 'utf8')}`);
+    await sleep(200);
+  }
+  return log;
+}
+
+/** Each table of an SQLite file, as its rows. */
+export function dump(file) {
+  const script = `import json, sqlite3, sys
+db = sqlite3.connect(sys.argv[1]); db.row_factory = sqlite3.Row
+names = [r[0] for r in db.execute("select name from sqlite_master where type = 'table'")]
+print(json.dumps({n: [dict(r) for r in db.execute(f'select * from "{n}"')] for n in names}, default=repr))`;
+  return JSON.parse(run('python', ['-c', script, file], { maxBuffer: 1 << 28 }));
+}
+
+async function gitea(t, cwd) {
+  const url = 'http://127.0.0.1:3300';
+  fs.writeFileSync(path.join(cwd, 'app.ini'), `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
+WORK_PATH = ${cwd}
+[server]
+HTTP_ADDR = 127.0.0.1
+HTTP_PORT = 3300
+ROOT_URL = ${url}/
+DISABLE_SSH = true
+OFFLINE_MODE = true
+[database]
+DB_TYPE = sqlite3
+PATH = ${cwd}/gitea.db
+[security]
+INSTALL_LOCK = true
+[cron.update_checker]
+ENABLED = false
+[log]
+logger.access.MODE = ,
+ACCESS_LOG_TEMPLATE = ACCESS "{{.Ctx.Req.Method}} {{.Ctx.Req.URL.RequestURI}} HTTP
+`);
+  const options = { cwd, env: { ...process.env, HOME: cwd } };
+  const config = ['--config', path.join(cwd, 'app.ini')];
+  run('gitea', ['migrate', ...config], options);
+  for (const [name, ...flags] of [['boss', '--admin'], ['kim']]) {
+    run('gitea', ['admin', 'user', 'create', ...config, '--username', name, '--password', PASSWORD, '--email', `${name}@example.test`, '--must-change-password=false', ...flags], options);
+  }
+  const log = await serve(t, 'gitea', ['web', ...config], options, url);
+  const api = async (user, route, body, method = 'POST') => {
+    const headers = { 'content-type': 'application/json', authorization: `Basic ${btoa(`${user}:${PASSWORD}`)}` };
+    const answer = await fetch(`${url}/api/v1${route}`, { method, headers, body: JSON.stringify(body) });
+    if (!answer.ok) throw new Error(`${route}: ${await answer.text()}`);
+  };
+  await api('boss', '/orgs', { username: 'acme' });
+  await api('boss', '/user/repos', { name: 'shop', auto_init: true, readme: 'Default', issue_labels: 'Default' });
+  await api('boss', '/repos/boss/shop/contents/notes.md', { content: btoa('# Notes\n'), new_branch: 'notes', branch: 'main' });
+  await api('boss', '/repos/boss/shop/pulls', { title: 'Add notes', head: 'notes', base: 'main' });
+  await api('boss', '/repos/boss/shop/milestones', { title: 'Spring' });
+  await api('boss', '/repos/boss/shop/releases', { tag_name: 'v1.0', name: 'First' });
+  for (const title of ['The cart forgets', 'Prices are pale']) await api('boss', '/repos/boss/shop/issues', { title, body: '- [ ] look into it' });
+  await api('boss', '/repos/boss/shop/issues/2/comments', { body: 'Seen here too.' });
+  await api('boss', '/users/boss/tokens', { name: 'deploy', scopes: ['read:user'] });
+  // A user's first login sets their language.
+  await api('boss', '/user/settings', { language: 'en-US' }, 'PATCH');
+  await sleep(5000); // Its queues finish what the above began.
+  return {
+    url, log, database: path.join(cwd, 'gitea.db'),
+    starts: ['/', '/boss/shop/issues/2', '/boss/shop/settings', '/user/settings/applications', '/-/admin/users/2/edit'],
+    persona: { path: '/user/login', fields: { user_name: 'boss', password: PASSWORD }, submit: 'css=form button.primary' },
+    // Sessions, last-seen times, and the mark that an issue has been seen, which showing its page sets.
+    aside: { session: '*', user: ['last_login_unix', 'updated_unix'], issue_user: ['is_read'] },
+  };
+}
+
+async function django(t, cwd) {
+  const url = 'http://127.0.0.1:3301';
+  const options = { cwd, env: { ...process.env, PYTHONUNBUFFERED: '1' } };
+  run('django-admin', ['startproject', 'site1', '.'], options);
+  fs.appendFileSync(path.join(cwd, 'site1', 'settings.py'), `
+INSTALLED_APPS += ['django.contrib.sites', 'django.contrib.flatpages', 'django.contrib.redirects']
+SITE_ID = 1
+`);
+  run('python', ['manage.py', 'migrate'], options);
+  run('python', ['manage.py', 'shell', '-c', `from django.contrib.auth.models import *
+from django.contrib.flatpages.models import FlatPage
+from django.contrib.redirects.models import Redirect
+User.objects.create_superuser('boss', 'boss@example.test', '${PASSWORD}')
+for n in range(12): User.objects.create_user(f'clerk{n}', f'clerk{n}@example.test').groups.add(Group.objects.get_or_create(name=f'Team {n % 3}')[0])
+for n in ['about', 'terms']: FlatPage.objects.create(url=f'/{n}/', title=n, content='Some words.').sites.add(1)
+Redirect.objects.create(site_id=1, old_path='/old/', new_path='/about/')`], options);
+  const log = await serve(t, 'python', ['manage.py', 'runserver', '--noreload', '127.0.0.1:3301'], options, `${url}/admin/login/`);
+  return {
+    url, log, database: path.join(cwd, 'db.sqlite3'), starts: ['/admin/', '/admin/auth/group/1/change/', '/admin/auth/user/1/change/'],
+    persona: { path: '/admin/login/', fields: { username: 'boss', password: PASSWORD }, submit: 'Log in' },
+    aside: { django_session: '*', auth_user: ['last_login'] },
+  };
+}
+
+export const APPS = { gitea, django };
