@@ -174,8 +174,11 @@ func (a *act) revertCookies(ctx context.Context, was []cookie) {
 		}
 	}
 	for _, c := range due {
-		// One that a server has set may be what keeps the user signed in, and it may have been renewed.
-		if locked(a.browser, func() bool { return a.browser.network.served[fmt.Sprint(c["name"])] }) {
+		// One that is as a server last set it may be what keeps the user signed in, and it may have been renewed.
+		if i := slices.IndexFunc(now, twin(c)); locked(a.browser, func() bool {
+			value, served := a.browser.network.served[fmt.Sprint(c["name"])]
+			return served && (i < 0 || strings.Trim(fmt.Sprint(now[i]["value"]), `"`) == value)
+		}) {
 			continue
 		}
 		// A cookie of one host is set by its address, and any other by its domain.

@@ -30,8 +30,8 @@ type network struct {
 	sockets   map[string]string
 	downloads map[string]*download
 	count     int
-	// served holds the names of the cookies that a server has set.
-	served map[string]bool
+	// served holds the last value that a server has given each cookie.
+	served map[string]string
 }
 
 type request struct {
@@ -51,7 +51,7 @@ func (r *request) startsWorker() bool {
 }
 
 func newNetwork() network {
-	return network{requests: map[string]*request{}, sockets: map[string]string{}, downloads: map[string]*download{}, served: map[string]bool{}}
+	return network{requests: map[string]*request{}, sockets: map[string]string{}, downloads: map[string]*download{}, served: map[string]string{}}
 }
 
 // forget drops the requests of a target that has gone, of which no more will be heard.
@@ -260,7 +260,7 @@ func (s *session) onCookies(e *struct{ Headers map[string]string }) {
 	}
 	for line := range strings.Lines(adapters.Header(e.Headers, "set-cookie")) {
 		if c, err := http.ParseSetCookie(strings.TrimSpace(line)); err == nil && len(b.network.served) < maxOpen {
-			b.network.served[c.Name] = true
+			b.network.served[c.Name] = c.Value
 		}
 	}
 }

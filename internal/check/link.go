@@ -29,7 +29,8 @@ func (a App) BrokenLink(link adapters.Node, x adapters.Exchange) (finding.Findin
 	}
 	what := fmt.Sprintf("%s leads to %s, which answers %d", tree.Label(link), logbook.Short(x.URL, a.Origin), x.Status)
 	f := finding.New(finding.BrokenLink, Stable(pathOf(x.URL)), what, logbook.Outline(x, ""))
-	if f.Element, f.Clues.Status = ElementOf(link), x.Status; !a.Owns(x.URL) {
+	f.Clues.Request(x)
+	if f.Element = ElementOf(link); !a.Owns(x.URL) {
 		f.Severity = finding.Low
 	}
 	return f, true

@@ -34,7 +34,8 @@ func (a App) Request(x adapters.Exchange) (finding.Finding, bool) {
 	}
 	if x.Type == "image" {
 		f := a.Image(adapters.BrokenImage{URL: x.URL})
-		f.Evidence, f.Clues.Stack, f.Clues.Status = logbook.Outline(x, a.Origin), x.Initiator, x.Status
+		f.Evidence, f.Clues.Stack = logbook.Outline(x, a.Origin), x.Initiator
+		f.Clues.Request(x)
 		return f, true
 	}
 	what := fmt.Sprintf("%s %s answered %d", x.Method, logbook.Short(x.URL, a.Origin), x.Status)
@@ -72,7 +73,8 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 		evidence += "\nreceived: " + x.ResponseBody
 	}
 	f := finding.New(finding.FailedRequest, x.Method+" "+Stable(pathOf(x.URL))+" "+fate, what, evidence)
-	f.Clues.Stack, f.Clues.Status = x.Initiator, x.Status
+	f.Clues.Stack = x.Initiator
+	f.Clues.Request(x)
 	switch {
 	case !a.Serves(x.URL, x.RequestHeaders) || slices.Contains([]string{"ping", "prefetch", "manifest", "cspviolationreport"}, x.Type):
 		f.Severity = finding.Low

@@ -55,7 +55,7 @@ func Audit(s *session.Session, left time.Duration) run.Ending {
 	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}}
 	e.agenda = newAgenda(s)
 	e.history = path{opening(s.Start())}
-	e.stalls.byChannel = map[string]int{}
+	e.stalls.byChannel = map[string]map[string]bool{}
 	e.guarded("the first screen", func() { e.survey(e.history) })
 	// A page that was open before we came has sockets and workers that we do not see.
 	e.wary = s.Attached() && s.Holds()

@@ -2,11 +2,13 @@ package explore
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/redact"
 	"github.com/uidebug/uidebug/internal/session"
 )
 
@@ -15,11 +17,13 @@ import (
 // sharedChannel is how many controls must write to one address before that is taken to be how the app does everything.
 const sharedChannel = 3
 
+var inRecord = regexp.MustCompile(`(^|>)(li|tr|td|article)[.#]`)
+
 // stalls counts the controls that were pressed, by whether all that came of them was a held write.
 type stalls struct {
 	worked, held int
-	// byChannel counts the latter for each address that they wrote to.
-	byChannel map[string]int
+	// byChannel holds, for each address that the latter wrote to, those of them that may as well have been reading.
+	byChannel map[string]map[string]bool
 	// fed is set if a page showed what had come by a socket, or by a request that counts as a write.
 	fed bool
 }
@@ -28,8 +32,18 @@ func (s *stalls) note(c adapters.Control, held []string, effect bool) {
 	switch {
 	case len(held) > 0:
 		s.held++
-		for _, channel := range slices.Compact(slices.Sorted(slices.Values(held))) {
-			s.byChannel[channel]++
+		// The rows of a list each have the same button, and a switch is there to save something.
+		name := c.Name
+		if c.Submits || inRecord.MatchString(c.Kind) {
+			name = ""
+		}
+		for _, channel := range held {
+			if s.byChannel[channel] == nil {
+				s.byChannel[channel] = map[string]bool{}
+			}
+			if c.Checked == "" && c.Pressed == "" && (strings.HasPrefix(channel, "POST ") || strings.HasPrefix(channel, "WS ")) {
+				s.byChannel[channel][c.Kind+name] = true
+			}
 		}
 	case effect && !c.Editable:
 		s.worked++
@@ -41,7 +55,7 @@ func (s *stalls) note(c adapters.Control, held []string, effect bool) {
 func (s *stalls) blind() string {
 	socket, shared := false, false
 	for channel, controls := range s.byChannel {
-		socket, shared = socket || strings.HasPrefix(channel, "WS "), shared || controls >= sharedChannel
+		socket, shared = socket || strings.HasPrefix(channel, "WS "), shared || len(controls) >= sharedChannel
 	}
 	means := "by requests that count as writes"
 	if socket {
@@ -66,8 +80,14 @@ func nearCredentials(s *session.Session, c adapters.Control, screen session.Scre
 	if !s.KeepsState() {
 		return false
 	}
-	return slices.ContainsFunc(screen.Controls, func(field adapters.Control) bool {
-		names := slices.ContainsFunc(persona.Names(), func(name string) bool { return strings.EqualFold(name, field.Value) })
-		return (field.Ref == c.Ref || slices.Contains(c.Fields, field.Ref)) && (field.Type == "password" || field.Editable && names)
+	fields := slices.DeleteFunc(slices.Clone(screen.Controls), func(field adapters.Control) bool {
+		return !field.Editable || field.Ref != c.Ref && !slices.Contains(c.Fields, field.Ref)
+	})
+	// A form that asks for nothing but an address may be the one that changes the user's own.
+	if len(fields) == 1 && slices.ContainsFunc(persona.Names(), redact.IsEmail) && redact.IsEmail(plausible(fields[0], false)) {
+		return true
+	}
+	return slices.ContainsFunc(fields, func(field adapters.Control) bool {
+		return field.Type == "password" || slices.ContainsFunc(persona.Names(), func(name string) bool { return strings.EqualFold(name, field.Value) })
 	})
 }

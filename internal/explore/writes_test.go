@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/fixture"
@@ -45,14 +46,16 @@ func TestNoWriteOfAPageReachesAnyServer(t *testing.T) {
 			`done(2);fetchLater('/wait/0?later',{method:'POST'})`, `window.open('/popup')`,
 			`post('graph',JSON.stringify({query:'query { mutation }'}))`, `post('search')`,
 		) + `<form method=post action=/wait/0?form><button>Een</button></form><form method=post target=_blank action=/wait/0?blank><button>Twee</button></form>
-			<iframe title=Own src=/framed></iframe><p><a href="/wait/0?link&do=delete">Delete all</a> <a href="/wait/0?link">Sign out</a>`,
+			<iframe title=Own src=/framed></iframe><p><a href="/wait/0?link&do=delete">Delete all</a> <a href="/wait/0?link">Sign out</a>
+			<a href=/accept>Vijf</a> <a href="">Zes</a> <input aria-label=Titel oninput="history.replaceState(0,'','?t='+value)"><script>location.search&&post('autosave')</script>`,
+		"accept": `<form id=f method=post action=/wait/0?itself><input type=hidden name=n id=n></form><script>n.value=Math.random();f.submit()</script>`,
 		"framed": post + `<button onclick="post('framed')">Drie</button><form method=post action=/wait/0?frameform><button>Vier</button></form>`,
 		"popup":  post + `<script>post('popup');onpagehide=()=>navigator.sendBeacon('/wait/0?closed')</script>`,
 	})
 	a := audit(t, site, `"audit": {"reads": ["POST /wait/*?search"]}`, run.Spec{})
 	sentNothing(t, site, "graph", "search")
 	fixture.Match(t, strings.Join(site.Requests(""), "\n"), `\?graph`, `\?search`, "!override", `!\?link`)
-	fixture.Match(t, a.held, "fetch", "xhr", "sync", "beacon", "other", "debounced", "override", "mutation", "left", "kept", "later", "popup", "closed", `\?form`, "blank", "framed", "frameform")
+	fixture.Match(t, a.held, "fetch", "xhr", "sync", "beacon", "other", "debounced", "override", "mutation", "left", "kept", "later", "popup", "closed", `\?form`, "blank", "framed", "frameform", "itself")
 	fixture.Match(t, a.found, "^$")
 	fixture.Match(t, a.Summary, `held back \d+ writes.*--writes`)
 	fixture.Match(t, a.left, `would sign out: link "Sign out"`, `destructive: link "Delete all"`)
@@ -87,7 +90,7 @@ func TestNoWriteOfAWorkerOrASocketReachesAnyServer(t *testing.T) {
 	fixture.Match(t, a.found, `^bad-value[^\n]*Total: NaN[^\n]*\n$`)
 }
 
-// queues is a page that stores each write that fails, in three ways, and sends what is stored as it loads.
+// queues is a page that stores each write that fails, in every way, and sends what is stored as it loads.
 const queues = `<script>
 	const send=(name,body)=>fetch('/wait/0?'+name,{method:'POST',body:body+Math.random()})
 	const db=new Promise(r=>{const o=indexedDB.open('app');o.onupgradeneeded=()=>o.result.createObjectStore('q',{autoIncrement:true});o.onsuccess=()=>r(o.result)})
@@ -95,7 +98,8 @@ const queues = `<script>
 	if(!localStorage.in&&LOGIN)location='/login'
 	send('load','');if(localStorage.q)send('local');if(sessionStorage.q)send('session');if(document.cookie.includes('q='))send('cookie')
 	store().then(s=>s.getAll().onsuccess=e=>{e.target.result.includes('q')&&send('database');if(LOGIN&&!e.target.result.some(v=>v instanceof Date))location='/login'})
-	async function save(){if(!(await send('save')).ok){(await store('readwrite')).add('q');document.cookie='q=1';onpagehide=()=>localStorage.q=sessionStorage.q=1;done('queued')}}
+	const files=navigator.storage.getDirectory();files.then(d=>d.getFileHandle('q')).then(()=>fetch('/wait/1?file',{method:'POST'}),()=>{})
+	async function save(){if(!(await send('save')).ok){if(LOGIN)await(await files).getFileHandle('q',{create:true});(await store('readwrite')).add('q');document.cookie='q=1';onpagehide=()=>localStorage.q=sessionStorage.q=1;done('queued')}}
 	</script><button onclick="save()">Een</button> <button onclick="done(2)">Twee</button> <a href=/home?again>Drie</a>`
 
 func TestAQueuedWriteIsNotSentOnTheNextLoad(t *testing.T) {
@@ -142,6 +146,18 @@ func TestOnlyWhatFollowsFromAHeldWritesAnswerIsExcused(t *testing.T) {
 	fixture.Match(t, a.left, "followed from[^\n]*excused1", "followed from[^\n]*excused2", "followed from[^\n]*excused3", "followed from[^\n]*excusedToo")
 }
 
+func TestAnAppsOwnCountOfClicksExcusesNothing(t *testing.T) {
+	site := home(t, `<script>addEventListener('click',()=>fetch('/wait/0',{method:'POST'}).then(r=>r.ok),true)</script>`+buttons(`m.hidden=false`,
+		`fetch('/status/404/job7',{method:'PUT'});setTimeout(()=>fetch('/status/404/job7'),100)`, `fetch('/slow').then(r=>done(1))`,
+	)+`<div id=m hidden><button onclick="null.behind">Een</button> <button onclick="fetch('/nowhere').then(r=>done(2))">Twee</button></div>`)
+	site.Mux.HandleFunc("/slow", func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(3200 * time.Millisecond)
+		w.WriteHeader(http.StatusInternalServerError)
+	})
+	a := audit(t, site, "", run.Spec{})
+	fixture.Match(t, a.found, "behind", "/nowhere", "/slow", "!job7")
+}
+
 func TestAPageThatLoadsByPostIsSeenAsAVisitorSeesIt(t *testing.T) {
 	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{
@@ -160,11 +176,12 @@ func TestAnAppThatDoesEverythingByWritesGetsNoVerdict(t *testing.T) {
 	for name, c := range map[string]struct{ html, keys, want string }{
 		"socket": {`<script>ws=new WebSocket('ws://'+location.host+'/socket');ws.onopen=()=>ws.send('Counter');ws.onmessage=e=>done(e.data)</script>` +
 			buttons(`ws.send('up')`), "", "^No verdict: the app works over a socket.*--writes"},
-		"one endpoint":  {post + buttons(`post(1)`, `post(2)`, `post(3)`), "", "^No verdict: the app works by requests.*--writes.*audit.reads"},
-		"told of":       {post + buttons(`post(1)`, `post(2)`, `post(3)`), `"audit": {"reads": ["/wait/0"]}`, "^Passed[^-]*$"},
-		"fed":           {rpc + `<script>ask('rpc/list')</script>` + buttons(`ask('rpc/a')`, `ask('rpc/b')`), "", "^No verdict: the app works by requests"},
-		"counts clicks": {`<script>onclick=()=>fetch('/wait/0',{method:'POST'}).then(r=>r.ok)</script>` + buttons(`done(1)`, `done(2)`, `done(3)`), "", "^Passed.*held back 3 writes"},
-		"only saves":    {rpc + `<script>fetch('/wait/0',{method:'POST'})</script>` + buttons(`ask('rpc/a')`, `ask('rpc/b')`, `ask('rpc/c')`), "", "^Passed.*held back 3 writes"},
+		"one endpoint":      {post + buttons(`post(1)`, `post(2)`, `post(3)`), "", "^No verdict: the app works by requests.*--writes.*audit.reads"},
+		"told of":           {post + buttons(`post(1)`, `post(2)`, `post(3)`), `"audit": {"reads": ["/wait/0"]}`, "^Passed[^-]*$"},
+		"fed":               {rpc + `<script>ask('rpc/list')</script>` + buttons(`ask('rpc/a')`, `ask('rpc/b')`), "", "^No verdict: the app works by requests"},
+		"counts clicks":     {`<script>onclick=()=>fetch('/wait/0',{method:'POST'}).then(r=>r.ok)</script>` + buttons(`done(1)`, `done(2)`, `done(3)`), "", "^Passed.*held back 3 writes"},
+		"rows and switches": {post + strings.Repeat(`<form method=post action=/wait/0><button>Add</button></form><label><input type=checkbox onchange="post(1)">On</label>`, 3), "", "^Passed"},
+		"only saves":        {rpc + `<script>fetch('/wait/0',{method:'POST'})</script>` + buttons(`ask('rpc/a')`, `ask('rpc/b')`, `ask('rpc/c')`), "", "^Passed.*held back 3 writes"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			site := home(t, c.html)
@@ -182,7 +199,8 @@ func TestWritesAreSentAndListedWhenThatIsAsked(t *testing.T) {
 			`post('own')`, `ws.send('said')`, `fetch('OTHER/wait/0?other',{method:'POST'});done(1)`,
 		) + `<button id=no onclick="post('avoided')">Other</button>
 			<form onsubmit="event.preventDefault();post('password')"><label>Nieuw <input type=password></label><button>Een</button></form>
-			<form onsubmit="event.preventDefault();post('email')"><label>E-mailadres <input value=kim@corp.test></label><label><input type=checkbox checked> Actief</label><button>Twee</button></form>`,
+			<form onsubmit="event.preventDefault();post('email')"><label>E-mailadres <input value=kim@corp.test></label><label><input type=checkbox checked> Actief</label><button>Twee</button></form>
+			<form onsubmit="event.preventDefault();post('address')"><label>Nieuw <input type=email></label><button>Drie</button></form>`,
 	})
 	log := filepath.Join(t.TempDir(), "reset.log")
 	a := audit(t, site, fmt.Sprintf(`"audit": {"writes": true, "avoid": ["#no"], "reset": "echo done >> '%s'"},
@@ -192,7 +210,7 @@ func TestWritesAreSentAndListedWhenThatIsAsked(t *testing.T) {
 		t.Errorf("it lists %v, and the server got %q", sent, site.Writes())
 	}
 	fixture.Match(t, a.Summary, `It sent 3 writes \(POST /redirect\?to=/home, POST /wait/0\?own, WS /socket\)`, "held back.*allowedOrigins")
-	fixture.Match(t, a.held, "other", "password", "email")
+	fixture.Match(t, a.held, "other", "password", "email", "address")
 	if ran, _ := os.ReadFile(log); string(ran) != "done\n" {
 		t.Errorf("the reset wrote %q", ran)
 	}

@@ -105,10 +105,17 @@ type Clues struct {
 	// File is a place in a source that a tool has named.
 	File adapters.Location
 	Flaw *adapters.Flaw
-	// Status is that of the request that it is about.
-	Status int
+	// Status, Address and Began are those of the request that it is about.
+	Status  int
+	Address string
+	Began   time.Time
 	// Late is how long after the last action it was seen.
 	Late time.Duration
+}
+
+// Request notes the request that a finding is about.
+func (c *Clues) Request(x adapters.Exchange) {
+	c.Status, c.Address, c.Began = x.Status, x.URL, x.Started
 }
 
 // Element names the part of the UI that a finding is about.

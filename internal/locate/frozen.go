@@ -57,7 +57,7 @@ func Durable(n adapters.Node, among []adapters.Node) *steps.Locator {
 			sameTestID++
 		}
 	}
-	named := n.Name != "" && len(n.Name) <= 80 && slices.Contains(steps.Roles, n.Role)
+	named := n.Name != "" && !strings.Contains(n.Name, "<redacted") && len(n.Name) <= 80 && slices.Contains(steps.Roles, n.Role)
 	switch {
 	case named && n.Identity != nil && n.Identity.Near != "":
 		return &steps.Locator{Role: n.Role, Name: n.Name, In: &steps.Locator{Name: n.Identity.Near}}

@@ -32,9 +32,9 @@ var (
 	passwordEnding = regexp.MustCompile(`(password|passwd|passphrase|passcode|passwort|kennwort|pwd|cvv|cvc|cccsc|securitycode|(^|user|db|admin|new|old)pass)$`)
 	tokenEnding    = regexp.MustCompile(`(token|secret|jwt|csrf|xsrf|bearer|authorization|credential|signature|sessid|sessionid|` +
 		`(api|access|secret|private|auth|session|signing|encryption|master|license|subscription)key|` +
-		`(auth|authorization|verification|recovery|backup|otp|mfa|onetime)code|codeverifier)$`)
+		`(auth|authorization|verification|otp|mfa|onetime)code|(recovery|backup)codes?|codeverifier)$`)
 	cardEnding = regexp.MustCompile(`(card|cc|creditcard)(number|num|no)?$|^pan$|^number$`)
-	hint       = regexp.MustCompile(`token|secret|passw|credential|jwt|csrf|xsrf|apikey|cookie|recoverycodes|backupcodes`)
+	hint       = regexp.MustCompile(`token|secret|passw|credential|jwt|csrf|xsrf|apikey|cookie`)
 
 	// filler is the last parts that add nothing to a key.
 	filler = []string{"value", "string", "raw", "b", "v", "header", "confirm", "confirmation", "again", "repeat", "new", "old", "current", "hash"}
@@ -70,7 +70,7 @@ func kindOf(key string) kind {
 		return card
 	case last == "id" || last == "url" || last == "uri" || last == "path" || last == "name":
 		return ordinary
-	case hint.MatchString(whole), slices.Contains([]string{"auth", "session", "sess", "sid", "sig", "pass", "pw"}, last), strings.HasSuffix(whole, "session"):
+	case hint.MatchString(whole), slices.Contains([]string{"auth", "session", "sess", "sid", "sig", "pass", "pw", "refresh", "access"}, last), strings.HasSuffix(whole, "session"):
 		return opaque
 	case whole == "code" || last == "ticket" || last == "key" && (len(parts) == 1 || !slices.Contains(publicKeys, parts[len(parts)-2])):
 		return handle
@@ -102,7 +102,8 @@ func (k kind) covers(value string) bool {
 	case k == ordinary || isNoValue(value):
 		return false
 	case k == handle:
-		return looksRandom(value) && !isUUID(value) && strings.ToUpper(value) != value
+		// Capitals in groups are an article's number, or the name of an error.
+		return looksRandom(value) && !isUUID(value) && (strings.ToUpper(value) != value || !strings.ContainsAny(value, "-_."))
 	case k == opaque:
 		return looksRandom(value)
 	case k == card:

@@ -62,7 +62,8 @@ func (k *known) give(secret string) {
 	if k.given == nil {
 		k.given = map[string]bool{}
 	}
-	if k.given[secret] = true; utf8.RuneCountInString(secret) >= minLength {
+	// The password "password" is a word of every page and path that is about one, so it counts as a short secret.
+	if k.given[secret] = true; utf8.RuneCountInString(secret) >= minLength && !strings.EqualFold(secret, "password") {
 		k.index(secret)
 	}
 	// A secret with no digit may be a word of the page, in another case.

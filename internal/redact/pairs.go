@@ -90,7 +90,8 @@ func (c scan) pairs(s string) (spans []Span) {
 	}
 	// named and valued are the halves of a pair that is written as two: name="csrf" value="…".
 	var named, valued pair
-	inside := 0
+	// inside is the end of an object of secrets, and complaints that of one that says what is wrong with each field.
+	inside, complaints := 0, 0
 	for at := 0; at < len(s); at++ {
 		if s[at] == '<' || s[at] == '{' {
 			named, valued = pair{}, pair{}
@@ -121,6 +122,10 @@ func (c scan) pairs(s string) (spans []Span) {
 			}
 		case lower == "value" || lower == "content":
 			valued = p
+		case strings.HasSuffix(lower, "errors") && strings.HasPrefix(s[p.start:], "{"):
+			complaints = at + strings.IndexByte(s[at:min(len(s), at+reach)]+"}", '}')
+		case at < complaints && k >= token && strings.Contains(s[p.start:p.end], " ") && !c.given[s[p.start:p.end]] && !isScheme(strings.Fields(s[p.start:p.end] + "-")[0]):
+			continue
 		case lower == "cookie" || lower == "cookies":
 			inside = at + strings.IndexByte(s[at:min(len(s), at+reach)]+"\n", '\n')
 		}
@@ -136,8 +141,11 @@ func (c scan) pairs(s string) (spans []Span) {
 		case k < opaque || s[p.start-1] == '"' || first != "[" && first != "{":
 			judge(k, p)
 		case first == "[":
+			// A list of sentences says what is wrong with a field.
 			for _, item := range itemsAt(s, p) {
-				judge(k, item)
+				if !strings.Contains(s[item.start:item.end], " ") || isScheme(strings.Fields(s[item.start:item.end] + "-")[0]) {
+					judge(k, item)
+				}
 			}
 		case k >= token || hint.MatchString(strings.ToLower(p.key)):
 			inside = at + strings.IndexByte(s[at:min(len(s), at+reach)]+"}", '}')

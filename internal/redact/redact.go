@@ -161,7 +161,10 @@ func (r *Redactor) Field(name, value string) string {
 // Cookie hides the value of a cookie, unless it is a setting.
 func (r *Redactor) Cookie(name, value string) string {
 	if value = strings.Trim(value, `"`); looksRandom(value) || kindOf(name) >= opaque && !isNoValue(value) {
-		r.learn(value)
+		// A cookie of an ordinary name may hold the id of a record, which a finding must be able to name.
+		if !isUUID(value) || kindOf(name) >= opaque {
+			r.learn(value)
+		}
 		return Mask(value)
 	}
 	if r.IsSecret(value) {

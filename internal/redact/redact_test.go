@@ -56,6 +56,7 @@ func TestCredentialsAreKnownByKeyAndByLook(t *testing.T) {
 		`{"first":"«@@»","token":"«@@»"}`, `{"who":"«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln»"}`, `{"card":«4242424242424242»} «4242 4242 4242 4242»`,
 		`no such key: «sk_`+`live_@@abcdef»`, `/repos?x=«gh`+`p_@@@@»`, `"«AK`+`IAZ3MQ5PLW7XN2RT6B»"`,
 		"-----BEGIN RSA PRIVATE KEY-----«\nMIIBOgIBAAJBAKj34GkxFhD90vcN\n»-----END RSA PRIVATE KEY-----",
+		`{"recoveryCodes":["«7h2k-9x4m»","«3j8d-1q6w»"],"refresh":"«@@»"}`, `/p?key=«9F86D081884C7D659A2FEAA0C55AD015»`, `{"errors":{"password":"«hunter2»"}}`,
 		`state=«`+base64.RawURLEncoding.EncodeToString([]byte(`{"password":"hunter"}`))+`»`,
 	)
 }
@@ -68,10 +69,13 @@ func TestOrdinaryValuesStayReadable(t *testing.T) {
 		`SyntaxError: Unexpected token '<'`, `Invalid token: expired`, `Authorization: Bearer undefined`, `{"signature":"Best regards, Kim"}`,
 		`/commit/9a1563d0c4b7e2f18a6d5c3b2a1908f7e6d5c4b3`, `<code>9a1563d0c4b7e2f18a6d5c3b2a1908f7</code>`, `/assets/index-Bx7kQ2mZ9aLp.js:12:5`,
 		`{"id":"cmf3k2l0x0000ab1d9z8y7x6w","number":"1234567890123456"}`, `fill "Password" "{{password}}"`, `Basic information`,
+		`{"errors":{"password":"must be at least 8 characters"}}`, `{"password":["is too short"]}`,
 	)
+	hides(t, data("password"), `/password?next=1 Change password`, `email=kim&pw=«password»`)
 	var r redact.Redactor
+	r.Cookie("last_order", "3f2b8c1e-9d4a-4b7e-8c1d-2a6f5e9b0c7d")
 	r.Text(`{"password":"Password","newPassword":"New password"}`)
-	for _, text := range []string{"Password: required", "New password", `"token": "string"`} {
+	for _, text := range []string{"Password: required", "New password", `"token": "string"`, "Order 3f2b8c1e-9d4a-4b7e-8c1d-2a6f5e9b0c7d"} {
 		if got := r.Known(text); got != text {
 			t.Errorf("on a page, %s became %s", text, got)
 		}

@@ -191,7 +191,7 @@ func (s *Session) begin(ctx context.Context) error {
 		opening.written = s.withoutSecrets(steps.Step{Verb: "open", Value: steps.Literal(cmp.Or(page.URL, s.start))})
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
 	}
-	s.guard.Begin(writes.Touch{Step: opening.number, Action: opening.caption()})
+	s.guard.Begin(writes.Touch{Step: opening.number, Action: opening.caption(), Opens: s.onApp(s.start)})
 	// A page that hangs or fails as it loads is a finding. Only one that never came keeps the run from starting.
 	if err := opening.take(ctx); err != nil && !errors.As(err, new(faultError)) {
 		return err

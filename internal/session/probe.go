@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
@@ -24,7 +25,8 @@ type Probe struct {
 	Ref int
 	// Risky marks a control whose name reads as destructive or costly, and MadeUp one that sends input that we invented.
 	Risky, MadeUp bool
-	// Credentials marks a step on a form that could change how the user signs in.
+	// Credentials marks a step after which no write is sent: one on a form that could change how the user signs in, or
+	// the opening of an address with our own input in it.
 	Credentials bool
 	// Link is set if an open step stands in for a click on it.
 	Link *adapters.Node
@@ -68,7 +70,7 @@ func (s *Session) Start() string { return s.start }
 // Try takes one step, and dismisses whatever it asks.
 func (s *Session) Try(p Probe) (result Probed) {
 	result.Err = s.exclusively(func(ctx context.Context) (err error) {
-		first, before := s.steps+1, ""
+		first, before, from, wasUpset := s.steps+1, "", s.Address(), s.guard.State().Upset
 		if p.Verb != "open" && s.Holds() {
 			before = s.screen(ctx)
 		}
@@ -88,10 +90,15 @@ func (s *Session) Try(p Probe) (result Probed) {
 				s.answerHeld(ctx)
 				finish()
 				result.Stalled = unanswered == before || unanswered != s.screen(ctx)
-				s.camera.queue(m.shot())
+				if s.camera.queue(m.shot()); !result.Stalled && !wasUpset {
+					s.guard.Unmoved()
+				}
 			}
 			result.Effect = m.outcome.Effect
 		})
+		if now := s.Address(); now != from && p.Verb != "open" && p.Link == nil && strings.Contains(now, "?") {
+			s.shaped[s.onApp(now)] = true
+		}
 		state := s.guard.State()
 		for _, h := range state.Held {
 			if h.Step >= first && h.Matters {
@@ -124,8 +131,8 @@ func (s *Session) Excused() []finding.Finding { return s.ledger.Excused() }
 // prepare makes the audit's next step a safe one.
 func (s *Session) prepare(ctx context.Context, p Probe, m *move) error {
 	switch opens := p.Verb == "open" && len(s.flow) == 0; {
-	case opens:
-		s.guard.Begin(writes.Touch{Step: m.number, Action: m.caption()})
+	case opens && !p.Credentials:
+		s.guard.Begin(writes.Touch{Step: m.number, Action: m.caption(), Opens: s.onApp(p.Value.Text())})
 		return nil
 	case p.Verb == "dialog":
 		return nil
@@ -152,6 +159,9 @@ func (s *Session) probing(p Probe, by run.Author) *move {
 	audits := s.Spec.Mode == run.Audit
 	if audits && p.Verb == "fill" && !p.Value.HasSecret() {
 		s.watch.invent(p.Value.Text())
+	}
+	if audits && p.Verb == "open" && s.Holds() && !s.MayWrite() && s.carriesInput(p.Value.Text()) {
+		p.Credentials = true
 	}
 	m := s.newMove(p.Step, by, s.steps)
 	m.expected = happenings{link: p.Link, madeUp: p.MadeUp}

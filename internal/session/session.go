@@ -79,6 +79,8 @@ type Session struct {
 	marks                 marks
 	lastVerb              string
 	lastAction            logbook.Mark
+	// shaped holds the addresses with a query that an audit's steps, and no link, have led to.
+	shaped map[string]bool
 	// responsive holds the controls that have been seen to work on this page.
 	responsive      map[int]bool
 	proof           proof
@@ -91,7 +93,7 @@ type Session struct {
 
 // New returns a session that has yet to Open.
 func New(spec run.Spec) *Session {
-	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}, released: make(chan struct{})}
+	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}, shaped: map[string]bool{}, released: make(chan struct{})}
 	s.screens.cleared, s.screens.swept = map[string]bool{}, map[string]bool{}
 	s.holding, s.stopHolding = context.WithCancel(context.Background())
 	s.driving, s.stopDriving = context.WithCancel(s.holding)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -46,6 +47,8 @@ func (s *Session) newGuard() *writes.Guard {
 		Sends:   func(r adapters.Request) bool { return s.MayWrite() && s.InBounds(asPage(r.URL)) },
 		Matters: func(r adapters.Request) bool { return s.app.Serves(asPage(r.URL), r.Headers) },
 		Note:    s.noteWrite,
+		// A fix may add to what a page sends as it loads.
+		Remembers: s.KeepsState() && !s.Spec.Verifies,
 	}
 	for _, text := range s.Settings.Audit.Reads {
 		pattern, _ := writes.ParsePattern(text) // The config has been checked.
@@ -85,6 +88,15 @@ func (s *Session) touch(ctx context.Context, t writes.Touch) (err error) {
 		_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.Keep})
 	}
 	return err
+}
+
+// carriesInput reports whether an address has something in it that the audit typed or chose. No visitor would open it.
+func (s *Session) carriesInput(address string) (carries bool) {
+	decoded, _ := url.QueryUnescape(s.onApp(address))
+	s.watch.with(func() {
+		carries = slices.ContainsFunc(s.watch.invented, func(text string) bool { return len(text) > 4 && strings.Contains(decoded, text) })
+	})
+	return carries || s.shaped[s.onApp(s.Secrets.Text(address))]
 }
 
 // KeepsState reports whether the browser holds what a fresh start must not clear: a login, or its user's own data.

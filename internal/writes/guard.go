@@ -27,6 +27,8 @@ var failure = &adapters.Answer{Status: http.StatusServiceUnavailable, Type: "app
 type Policy struct {
 	// Reads are the requests that only read, whatever their method.
 	Reads []Pattern
+	// Remembers is set if the browser has stores that a fresh start cannot put back.
+	Remembers bool
 	// Sends reports whether a write may be sent.
 	Sends func(adapters.Request) bool
 	// Matters reports whether a write is for the app's own data, as opposed to a third party's count of clicks.
@@ -41,19 +43,31 @@ type Held struct {
 	Step    int
 	// Matters is set if it was for the app's own data, and the app could be waiting for what comes of it.
 	Matters bool
+	request adapters.Request
 }
 
 // Touch is one of the audit's steps.
 type Touch struct {
 	Step   int
 	Action string
+	// Opens is the address that a fresh start opens.
+	Opens string
 	// Link marks the following of a link. What its page sends as it loads is held, and is sent on a visit of its own.
 	Link bool
 	// Credentials marks a step that could change how the user signs in. From then on no write is sent.
 	Credentials bool
 }
 
-type fingerprint [sha256.Size]byte
+// memory is a set of bounded size.
+type memory map[[sha256.Size]byte]bool
+
+func (m memory) add(key string) {
+	if len(m) < mostRemembered {
+		m[sha256.Sum256([]byte(key))] = true
+	}
+}
+
+func (m memory) has(key string) bool { return m[sha256.Sum256([]byte(key))] }
 
 // Guard rules on an audit's writes. It is safe for concurrent use.
 type Guard struct {
@@ -61,27 +75,35 @@ type Guard struct {
 
 	mu  sync.Mutex
 	off bool
-	// usual holds the writes that a page has sent untouched, and caused those that a step is known to have set off.
-	usual, caused map[fingerprint]bool
-	now           Touch
+	// usual holds the writes that a page has sent untouched, and caused those that a step is known to have set off. Both
+	// have each write whole, and its channel. opened holds the addresses that a visit has begun at.
+	usual, caused, opened memory
+	// writers holds, for each channel, the first action that wrote to it, or "" once another has too.
+	writers map[string]string
+	now     Touch
 	visit
 }
 
 // visit is what has happened since a fresh start.
 type visit struct {
 	touched, locked bool
-	held            []Held
+	// again is set if the visit is not the first to its address.
+	again bool
+	held  []Held
 	// answers is closed to answer the writes that are waiting, and is nil if none is.
 	answers chan struct{}
 	// unanswered is set by a held write that gets no answer to read: a navigation or a message.
 	unanswered bool
-	// missing is set once the app may count on a write that was never made, and upset once it has taken in a failure.
-	missing, upset bool
+	// upset is set once the app has taken in a failure.
+	upset bool
+	// firstAnswer and lastAnswer are when writes were answered, and answerStep is the step of the last.
+	firstAnswer, lastAnswer time.Time
+	answerStep              int
 }
 
 // NewGuard returns a guard on an app that has not been touched.
 func NewGuard(p Policy) *Guard {
-	return &Guard{policy: p, usual: map[fingerprint]bool{}, caused: map[fingerprint]bool{}}
+	return &Guard{policy: p, usual: memory{}, caused: memory{}, opened: memory{}, writers: map[string]string{}}
 }
 
 // Rule is the guard as an adapters.Interceptor.
@@ -96,29 +118,38 @@ func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
 	}
 	write := finding.Write{Fate: finding.Held, Step: g.now.Step, Action: g.now.Action, OnLink: g.now.Link}
 	defer func() { g.policy.Note(r, write) }()
-	mark := fingerprint(sha256.Sum256([]byte(r.Method + " " + r.URL + " " + r.Body)))
+	whole, channel := r.Method+" "+r.URL+" "+r.Body, Channel(r)
+	// An app may keep a write that failed somewhere that a fresh start does not clear, and send it as it loads.
+	queued := !g.usual.has(channel) && (g.caused.has(channel) || g.again && g.policy.Remembers)
 	switch {
-	case g.locked:
-	// An app may keep a write that failed somewhere that a fresh start does not clear, and try it again as it loads.
-	case g.caused[mark]:
+	case g.locked, g.caused.has(whole):
 	case g.policy.Sends(r):
 		write.Fate = finding.Sent
 		return adapters.Ruling{}
 	// To send the very write that a load sends does no more than to load the page again.
-	case !g.touched || g.usual[mark]:
-		write.Fate, g.usual[mark] = finding.OnLoad, len(g.usual) < mostRemembered
+	case !g.touched && !queued || g.usual.has(whole):
+		write.Fate = finding.OnLoad
+		g.usual.add(whole)
+		g.usual.add(channel)
 		return adapters.Ruling{}
 	}
-	if !g.now.Link && !g.usual[mark] && len(g.caused) < mostRemembered {
-		g.caused[mark] = true
+	// A page that submits a form as it opens is not loading its data.
+	if (!g.now.Link || r.Kind == adapters.KindWindow) && !g.usual.has(whole) {
+		g.caused.add(whole)
+		g.caused.add(channel)
 	}
 	return g.hold(r)
 }
 
 func (g *Guard) hold(r adapters.Request) adapters.Ruling {
-	held := Held{Channel: Channel(r), Step: g.now.Step, Matters: r.Kind != adapters.KindBeacon && g.policy.Matters(r)}
-	if !slices.Contains(g.held, held) && len(g.held) < mostHeld {
+	held := Held{Channel: Channel(r), Step: g.now.Step, Matters: r.Kind != adapters.KindBeacon && g.policy.Matters(r), request: r}
+	if len(g.held) < mostHeld {
 		g.held = append(g.held, held)
+	}
+	if first, known := g.writers[held.Channel]; known && first != g.now.Action {
+		g.writers[held.Channel] = ""
+	} else if len(g.writers) < mostRemembered {
+		g.writers[held.Channel] = g.now.Action
 	}
 	if r.Kind == adapters.KindBeacon {
 		return adapters.Ruling{Tag: adapters.TagHeld, Answer: failure}
@@ -148,8 +179,11 @@ func (g *Guard) matters() bool {
 func (g *Guard) answer() {
 	if g.answers != nil {
 		close(g.answers)
+		if g.lastAnswer, g.answerStep = time.Now(), g.now.Step; g.firstAnswer.IsZero() {
+			g.firstAnswer = g.lastAnswer
+		}
 	}
-	g.answers, g.missing, g.upset = nil, g.matters(), g.upset || g.unanswered
+	g.answers, g.upset = nil, g.upset || g.unanswered
 }
 
 // Waiting reports whether a held write has yet to be answered. Until it is, nothing that goes wrong can be owed to it.
@@ -166,32 +200,13 @@ func (g *Guard) Answer() {
 	g.answer()
 }
 
-// Noticed is told that the app has read one of those answers.
-func (g *Guard) Noticed() {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.upset = g.upset || len(g.held) > 0
-}
-
-// Excuses reports whether a fault that is seen now may follow from a held write.
-func (g *Guard) Excuses(f finding.Finding) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	switch {
-	case f.Visual():
-		return false
-	// The app asks for what it believes that it has made, and all that follows from that is excused too.
-	case g.missing && f.Clues.Status >= http.StatusBadRequest && f.Clues.Status < http.StatusInternalServerError:
-		g.upset = true
-	}
-	return g.upset
-}
-
 // Begin notes the step in hand, which does nothing to a page.
 func (g *Guard) Begin(t Touch) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.now = t
+	if g.now, g.again = t, t.Opens != "" && g.opened.has(t.Opens); t.Opens != "" {
+		g.opened.add(t.Opens)
+	}
 }
 
 // Touch notes a step that does something to a page. From now on writes are the audit's doing.
