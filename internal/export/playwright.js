@@ -40,16 +40,34 @@ export async function drive(first, expect, base) {
     });
   }
 
+  /** Runs in the page.
+   * @param {Element[]} matches @param {any} from
+   * @returns {boolean} whether each match lies in a neighbour of the anchor's column, card or row that has a title of its own */
+  function areInPeers(matches, { anchor, up }) {
+    /** @type {(el: any, levels: number) => any} */
+    const above = (el, levels) => (levels && el ? above(el.parentElement, levels - 1) : el);
+    const alike = (/** @type {Element} */ a, /** @type {Element} */ b) => a.localName === b.localName && a.classList[0] === b.classList[0];
+    const own = above(anchor, up - 1);
+    return !own.matches('td, th') && matches.every((match) => [...own.parentElement.children].some((peer) => peer !== own && alike(peer, own) && peer.contains(match) &&
+      [...peer.querySelectorAll(anchor.localName)].some((title) => alike(title, anchor) && above(title, up - 1) === peer && !title.contains(match) &&
+        !(title.matches('a, button') && title.localName === match.localName))));
+  }
+
   /** @param {Query} query @param {boolean} [field] @returns {Promise<Locator | undefined>} all that it matches now */
   async function match(query, field = false) {
     const anchors = query.in && await (await match(query.in))?.all();
     // A container is never left: an OK behind a dialog is not in it.
     const climb = /dialog|row$|list|table|grid$|form|group|region|article|navigation|main|menu$|tabpanel|toolbar/.test(query.in?.role ?? '') ? 1 : 12;
-    const scopes = query.in ? [...Array(climb).keys()].flatMap((up) => (anchors ?? []).map((a) => a.locator(`xpath=.${'/..'.repeat(up)}`)))
-      : ui.page.frames().map((frame) => frame.locator(':root'));
-    for (const reading of scopes.flatMap((scope) => readings(scope, query, field))) {
-      const shown = reading.filter({ visible: true });
-      if (await shown.count() >= (query.nth ?? 1)) return query.nth ? shown.nth(query.nth - 1) : shown;
+    /** @type {{scope: Locator, anchor?: Locator, up: number}[]} */
+    const scopes = query.in ? [...Array(climb).keys()].flatMap((up) => (anchors ?? []).map((anchor) => ({ scope: anchor.locator(`xpath=.${'/..'.repeat(up)}`), anchor, up })))
+      : ui.page.frames().map((frame) => ({ scope: frame.locator(':root'), up: 0 }));
+    for (const { scope, anchor, up } of scopes) {
+      for (const reading of readings(scope, query, field)) {
+        const shown = reading.filter({ visible: true });
+        if (await shown.count() < (query.nth ?? 1)) continue;
+        if (anchor && up > 1 && await shown.evaluateAll(areInPeers, { anchor: await anchor.elementHandle(), up })) break;
+        return query.nth ? shown.nth(query.nth - 1) : shown;
+      }
     }
     return undefined;
   }

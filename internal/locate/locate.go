@@ -86,61 +86,6 @@ func All(ctx context.Context, view View, l *steps.Locator, want Want, limit int)
 	return m, err
 }
 
-// containers are what "in" never looks outside of: `click "OK" in dialog` must not find an OK behind the dialog.
-var containers = []string{
-	"dialog", "alertdialog", "row", "listitem", "list", "table", "grid", "form", "group", "region", "article", "navigation",
-	"banner", "contentinfo", "complementary", "main", "menu", "listbox", "tabpanel", "toolbar", "iframe", "scrollable",
-}
-
-// beside finds l in the closest container that also holds what l.In matches.
-func beside(ctx context.Context, view View, l *steps.Locator, want Want, limit int) (Matches, error) {
-	anchors, err := All(ctx, view, l.In, Anything, usualLimit)
-	if err != nil {
-		return Matches{}, err
-	}
-	if len(anchors.Shown) == 0 {
-		return Matches{}, &MissingError{Locator: l.In, Hidden: anchors.Hidden}
-	}
-	if len(anchors.Shown) > 10 {
-		return Matches{}, &AmbiguousError{Locator: l.In, Matches: anchors}
-	}
-	// A name is often on a page twice, as in a product's card and in the cart. The mention that has the element
-	// closest to it is the one that is meant.
-	var best Matches
-	bestClimb := -1
-	for _, anchor := range anchors.Shown {
-		m, climb, err := closestTo(ctx, view, l, want, limit, anchor)
-		switch {
-		case err != nil:
-			return m, err
-		case len(m.Shown) == 0:
-			best.Hidden = append(best.Hidden, m.Hidden...)
-		case bestClimb < 0 || climb < bestClimb:
-			best, bestClimb = m, climb
-		case climb == bestClimb:
-			best.Shown = append(best.Shown, keep(m.Shown, func(n adapters.Node) bool {
-				return !slices.ContainsFunc(best.Shown, func(seen adapters.Node) bool { return seen.Ref == n.Ref })
-			})...)
-		}
-	}
-	return best, nil
-}
-
-func closestTo(ctx context.Context, view View, l *steps.Locator, want Want, limit int, anchor adapters.Node) (m Matches, climb int, err error) {
-	scopes := []int{anchor.Ref}
-	if !slices.Contains(containers, anchor.Role) {
-		scopes = slices.Concat(anchor.Path, scopes)
-		slices.Reverse(scopes)
-	}
-	for climb, scope := range scopes {
-		// A hidden match ends the climb too: it is the one that was meant, and a neighbour's must not stand in for it.
-		if m, err = within(ctx, view, l, want, limit, scope); err != nil || len(m.Shown)+len(m.Hidden) > 0 {
-			return m, climb, err
-		}
-	}
-	return m, len(scopes), nil
-}
-
 func within(ctx context.Context, view View, l *steps.Locator, want Want, limit, scope int) (Matches, error) {
 	find := &adapters.Find{Ref: l.Ref, CSS: l.CSS, TestID: l.TestID, Text: l.Name, Roles: rolesFor(l.Role), Within: scope}
 	if l.At != nil {

@@ -151,6 +151,17 @@ func TestConditions(t *testing.T) {
 			expect request POST "/status/201" 201
 			expect text "RESULT late"
 			expect no errors`},
+		{name: "in its own column, card or row", html: `<div><div class=col><h2>Doing</h2><div><p>Contact form</p></div></div><div class=col><h2>Done</h2></div></div>
+			<ul><li><a href=/home>Lamp</a> <button>Add</button><li><a href=/home>Vase</a></ul>
+			<table><tr><td><span>Ada</span><td><span>·</span><a href=/home>Edit</a><tr><td><span>Kim</span><td></table>
+			<div><div class=col><a href=/home>Rug</a></div><div class=col><a href=/home>View</a> <a href=/home>Share</a></div></div>`,
+			calls: `expect "Contact form" in "Doing" visible
+			expect "Contact form" in "Done" hidden
+			expect "Add" in "Lamp" visible
+			expect "Add" in "Vase" hidden
+			expect "Edit" in "Ada" visible
+			expect "Edit" in "Kim" hidden
+			expect "Share" in "Rug" visible`},
 		{name: "part of a number", html: page, calls: `expect testid=n text "1"`, fails: true, says: says(`it is .*"10"`)},
 		{name: "a match behind many near misses", html: strings.Repeat("<p>x10</p>", 40) + "<p>x1</p>", calls: `expect "x1" hidden`, fails: true, says: says("the page shows 1")},
 		{name: "a wait's own limit", html: `<script>setTimeout(()=>done('late'),25000)</script>`, calls: `wait text "RESULT late" within 100ms`, fails: true, says: says("does not show that text")},
