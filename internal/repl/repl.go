@@ -15,6 +15,7 @@ import (
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/textfile"
 )
 
 // Help lists the commands.
@@ -133,7 +134,7 @@ func (r *repl) serve(ctx context.Context) {
 
 // do serves one line, and reports whether to go on.
 func (r *repl) do(ctx context.Context, line string) bool {
-	line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff"))
+	line = strings.TrimSpace(textfile.UTF8([]byte(line)))
 	switch {
 	case line == "" || line[0] == '#':
 		return true

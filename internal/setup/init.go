@@ -14,6 +14,7 @@ import (
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/textfile"
 )
 
 const starter = `{
@@ -100,9 +101,9 @@ func ignore(path, folder string) (added bool, err error) {
 	}
 	text, end := string(data), "\n"
 	covers := func(line string) bool {
-		return strings.HasPrefix(folder+"/", strings.Trim(strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")), "/")+"/")
+		return strings.HasPrefix(folder+"/", strings.Trim(strings.TrimSpace(line), "/")+"/")
 	}
-	if slices.ContainsFunc(strings.Split(text, "\n"), covers) {
+	if slices.ContainsFunc(strings.Split(textfile.UTF8(data), "\n"), covers) {
 		return false, nil
 	}
 	if strings.Contains(text, "\r\n") {

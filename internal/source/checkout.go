@@ -13,6 +13,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfile"
 )
 
 const (
@@ -68,7 +69,7 @@ func (*checkout) read(project, name string) (string, bool) {
 		return "", false
 	}
 	data, err := root.ReadFile(name)
-	return strings.TrimPrefix(string(data), "\ufeff"), err == nil
+	return textfile.UTF8(data), err == nil
 }
 
 // local returns the project's copy of a file, if there is no doubt which that is.

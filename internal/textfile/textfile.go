@@ -1,14 +1,14 @@
-// Package textfile reads text as editors and shells save it: UTF-8 or UTF-16, with or without a BOM, any line ending.
+// Package textfile reads text as editors and shells save it: UTF-8, or whatever its BOM says, with any line ending.
 package textfile
 
 import (
-	"bytes"
 	"fmt"
 	"io"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // MaxBytes is the size limit of a config or steps file.
@@ -26,31 +26,19 @@ func Read(r io.Reader) (string, error) {
 	return Decode(data)
 }
 
+// UTF8 decodes text as its BOM says. Without one it passes as it is.
+func UTF8(data []byte) string {
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data)) // What cannot be decoded is replaced.
+	return text
+}
+
 // Decode returns a file's content as UTF-8 with "\n" line ends.
-func Decode(data []byte) (_ string, err error) {
-	if order, ok := utf16Order(data); ok {
-		if data, err = unicode.UTF16(order, unicode.UseBOM).NewDecoder().Bytes(data); err != nil {
-			return "", fmt.Errorf("the file is not valid UTF-16: %w; save it as UTF-8", err)
-		}
-	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(string(data), "\ufeff"))
+func Decode(data []byte) (string, error) {
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(UTF8(data))
 	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) || strings.ContainsRune(line, 0) {
 			return "", fmt.Errorf("line %d is not UTF-8 text; save the file as UTF-8", i+1)
 		}
 	}
 	return text, nil
-}
-
-// utf16Order spots UTF-16 by its BOM, or by the zero byte beside a first ASCII character.
-func utf16Order(data []byte) (unicode.Endianness, bool) {
-	switch {
-	case len(data) < 2:
-		return unicode.LittleEndian, false
-	case bytes.HasPrefix(data, []byte{0xFF, 0xFE}), data[0] != 0 && data[1] == 0:
-		return unicode.LittleEndian, true
-	case bytes.HasPrefix(data, []byte{0xFE, 0xFF}), data[0] == 0 && data[1] != 0:
-		return unicode.BigEndian, true
-	}
-	return unicode.LittleEndian, false
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/uidebug/uidebug/internal/textfile"
 )
 
-var sameText = []string{"aé\n", "\ufeffaé\r\n", "aé\r", "\xff\xfea\x00\xe9\x00\r\x00\n\x00", "\xfe\xff\x00a\x00\xe9\x00\n", "a\x00\xe9\x00\n\x00"}
+var sameText = []string{"aé\n", "\ufeffaé\r\n", "aé\r", "\xff\xfea\x00\xe9\x00\r\x00\n\x00", "\xfe\xff\x00a\x00\xe9\x00\n"}
 
 func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 	for _, saved := range sameText {
@@ -16,7 +16,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 			t.Errorf("%q: got %q, %v", saved, got, err)
 		}
 	}
-	for saved, want := range map[string]string{"ok\na\xe9": "line 2 is not UTF-8", strings.Repeat("a", textfile.MaxBytes+1): "limit of 1 MB"} {
+	for saved, want := range map[string]string{"a\x00b\x00": "save the file as UTF-8", "ok\na\xe9": "line 2 is not UTF-8", strings.Repeat("a", textfile.MaxBytes+1): "limit of 1 MB"} {
 		if _, err := textfile.Read(strings.NewReader(saved)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)
 		}
