@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"html"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -159,7 +160,12 @@ func (p *Place) serve(ctx context.Context, cmd *exec.Cmd, socket string) error {
 		if server.Ended() {
 			return false, server.Failure(cmd.Args[0])
 		}
-		return exists(p.path(socket)), nil
+		// The socket is there a moment before anything listens on it.
+		conn, err := net.Dial("unix", p.path(socket))
+		if err != nil {
+			return false, nil
+		}
+		return true, conn.Close()
 	})
 	if !ok && err == nil {
 		err = fmt.Errorf("%s did not start within %s: %s", cmd.Args[0], startLimit, server.LastWords())
