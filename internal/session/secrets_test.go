@@ -109,14 +109,18 @@ func TestPicturesLeaveSecretsOut(t *testing.T) {
 	fixture.Eventually(t, "the page is as it was", func() bool {
 		return strings.Contains(d.must(t, `eval "CSS.highlights.size+document.adoptedStyleSheets.length"`), "→ 0")
 	})
-	frames, _ := filepath.Glob(d.Folder.Path("screenshots/*.jpg"))
+	var frames []string
+	fixture.Eventually(t, "the steps have their frames", func() bool {
+		frames, _ = filepath.Glob(d.Folder.Path("screenshots/*.jpg"))
+		return len(frames) > 1
+	})
 	for _, path := range frames {
 		if data, _ := os.ReadFile(path); redBelow(t, data, 70) > 0 {
 			t.Errorf("%s shows a secret", path)
 		}
 	}
-	if d.must(t, `click "Spare"`); len(frames) < 2 || redBelow(t, pictures[0], 70) > 0 || redBelow(t, look(), 70) == 0 {
-		t.Errorf("with %d frames, the red is not where the secrets are", len(frames))
+	if d.must(t, `click "Spare"`); redBelow(t, pictures[0], 70) > 0 || redBelow(t, look(), 70) == 0 {
+		t.Error("the red is not where the secrets are")
 	}
 }
 
