@@ -21,7 +21,7 @@ for (const [name, app] of Object.entries(APPS)) {
         await call('start_debug', { url, mode: 'manual' });
         await call('act', { steps: 'wait text "Free delivery"' });
         assert.match((await call('observe', { kind: 'source' })).content[0].text, /button "Share" \[ref=e\d+\] @ src\/\w+\.\w+:\d+:\d+/);
-        await call('start_debug', { url, replace: true });
+        await call('start_debug', { url, replace: true, writes: true });
         const { bugs, visual } = (await call('get_findings', { wait: 120_000 })).structuredContent;
         const found = [...bugs, ...visual];
         const faults = planted(app.files);

@@ -110,7 +110,7 @@ func recorder(t *testing.T, address string) (proxy string, sent func() string) {
 func TestARunningAppIsFoundAndLeftAsItIs(t *testing.T) {
 	t.Parallel()
 	dir := standIn(t, `"app": "."`, adaptertest.Page+`<button onclick="window.open('second.html')">More</button>`)
-	write(t, dir, "second.html", "<title>Settings</title><p>Second window")
+	write(t, dir, "second.html", "<title>Settings</title><p>Second window<p><button onclick=\"textContent='Dark'\">Light</button>")
 	events := &adaptertest.Events{}
 	own := launched(t, dir, events)
 	debugging := part(t, events.String(), `ws://127.0.0.1:(\d+)`)
@@ -131,7 +131,8 @@ func TestARunningAppIsFoundAndLeftAsItIs(t *testing.T) {
 	}
 	a.Act(`window "Sample"`, `click "Add"`, `expect text "Count: 2"`, `fill "Name" "Ada"`)
 	_, _ = a.Try("look", nil)
-	a.Start(Args{"mode": "audit", "replace": true}).Verdict("")
+	a.Start(Args{"mode": "audit", "replace": true}).Verdict(finding.Unverified, "cannot be held back.*--writes")
+	a.Start(Args{"mode": "audit", "writes": true}).Verdict("", "tried 1 control")
 	Match(t, sent(), "Input.dispatchMouseEvent", `!Browser\.`, `!Target\.(create|close|dispose)`, `!Page\.close`, "!setDeviceMetrics", `!Storage\.clear`)
 	if windows, err := own.Windows(t.Context()); err != nil || len(windows) < 2 {
 		t.Errorf("afterwards it has %v: %v", windows, err)
