@@ -40,6 +40,8 @@ const (
 	// Keep notes what the page's origin has stored. Revert leaves the page and puts that back; its Text is the app's origin.
 	Keep   Verb = "keep"
 	Revert Verb = "revert"
+	// Overhear has a Thrown sent for each error from now on, or with the Option "off" no longer.
+	Overhear Verb = "overhear"
 	// Settle does nothing, and waits for what is left of the last action's work.
 	Settle Verb = "settle"
 )
@@ -69,6 +71,10 @@ type Outcome struct {
 	Effect bool
 	// InPage is set if the page itself did something, as opposed to the browser following a link.
 	InPage bool
+	// Unseen is set if none of the effect is one that a user could perceive, and OnlyAsked if all of it is requests.
+	Unseen, OnlyAsked bool
+	// Later is the longest timer that the action set, and that was not waited for.
+	Later time.Duration
 	// Pending names the work that was still going on when the wait ended.
 	Pending []string
 	// Unanswered holds the URLs of the requests among that work.

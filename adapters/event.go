@@ -23,6 +23,12 @@ type Console struct {
 	Stack, Thrown []Location
 }
 
+// Thrown is an error as it is thrown, before anything could catch it. See Overhear.
+type Thrown struct{ Text string }
+
+// Misread is a request that was answered with a page, and whose answer the app tried to read as JSON.
+type Misread struct{ URL string }
+
 // Handled withdraws an uncaught error: a rejected promise that the app has caught after all.
 type Handled struct{ ID string }
 
@@ -140,7 +146,9 @@ type Panic struct{ Fault string }
 type Lost struct{ Why string }
 
 func (Console) event()       {}
+func (Misread) event()       {}
 func (Handled) event()       {}
+func (Thrown) event()        {}
 func (Exchange) event()      {}
 func (SocketMessage) event() {}
 func (Navigation) event()    {}

@@ -42,6 +42,9 @@ type Flaw struct {
 	What, Other string
 	// Layout marks one that depends on the viewport's width, and Lasting one that is a fault only if it stays.
 	Layout, Lasting bool
+	// Excuse says why it is no fault. Mild marks one that may well be meant.
+	Excuse string
+	Mild   bool
 	// Ink is set on text whose contrast is, or may be, too low.
 	Ink *Ink
 	// Suspects are the styles that may cause it.
@@ -92,6 +95,8 @@ type Control struct {
 	// Hints are words from its markup, such as its id.
 	Hints  string
 	Limits Limits
+	// Unlisted, on a frame's first control, counts those of its controls that were too many to list.
+	Unlisted int
 }
 
 // Limits are what a field says that it takes.

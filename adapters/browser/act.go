@@ -27,6 +27,8 @@ type act struct {
 	begun bool
 	// needsPaint is set by actions that the page hears of only when it next paints.
 	needsPaint bool
+	// signs holds the kinds of effect that the page has told of.
+	signs []string
 	// then runs after the wait.
 	then func(context.Context)
 }
@@ -65,6 +67,7 @@ var verbs = map[adapters.Verb]verb{
 	adapters.Keep:     {do: (*act).keep, quiet: true},
 	adapters.Revert:   {do: (*act).revert, offPage: true, quiet: true},
 	adapters.Tidy:     {do: (*act).tidy, offPage: true, quiet: true},
+	adapters.Overhear: {do: (*act).overhear, offPage: true, quiet: true},
 	adapters.Eval:     {do: (*act).eval},
 	adapters.Protocol: {do: (*act).protocol, offPage: true},
 
@@ -122,7 +125,7 @@ func (a *act) admit() error {
 		return err
 	}
 	switch a.Verb {
-	case adapters.AnswerDialog, adapters.Settle:
+	case adapters.AnswerDialog, adapters.Settle, adapters.Overhear:
 		return nil
 	case adapters.Resume, adapters.Pause, adapters.Eval, adapters.Protocol:
 	default:

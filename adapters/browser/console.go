@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"regexp"
 	"strconv"
@@ -191,4 +192,16 @@ func stackOf(trace *proto.RuntimeStackTrace) []adapters.Location {
 		}
 	}
 	return stack
+}
+
+// overhear has the debugger pause at each throw. Only a browser of our own resumes from a pause that it did not ask for.
+func (a *act) overhear(ctx context.Context) error {
+	if a.browser.process == nil {
+		return nil
+	}
+	state := "all"
+	if a.Option == "off" {
+		state = "none"
+	}
+	return a.session.call(ctx, "Debugger.setPauseOnExceptions", map[string]string{"state": state}, nil)
 }

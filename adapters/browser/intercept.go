@@ -120,7 +120,7 @@ func (b *Browser) obey(session string, e *requestPaused, r adapters.Request, rul
 		b.intercepted.tags[e.NetworkID] = ruling.Tag
 	}
 	if ruling.Fail || ruling.Answer != nil {
-		b.work.effect = true
+		b.work.ruled = true
 	}
 	if delay := ruling.Delay; delay > 0 {
 		ruling.Delay = 0

@@ -23,9 +23,10 @@ const (
 type work struct {
 	started           time.Time
 	acting, uploading bool
-	effect            bool
-	popupAsked        time.Time
-	popupURL          string
+	// effect is set by what a user would see of the browser's own, ruled by a request that we stopped, and said by a message.
+	effect, ruled, said bool
+	popupAsked          time.Time
+	popupURL            string
 	// setAside is when a page that had answered was not shown, which is how a download begins.
 	setAside   time.Time
 	downloaded bool
@@ -88,10 +89,12 @@ func (b *Browser) pending() []string {
 
 // settled is a document's account of the action.
 type settled struct {
-	Pending      []struct{ Label, URL string }
-	Seen, Unseen bool
-	Fleeting     []string
-	Broken       []adapters.BrokenImage
+	Pending  []struct{ Label, URL string }
+	Signs    []string
+	LaterMS  float64
+	Fleeting []string
+	Misread  []string
+	Broken   []adapters.BrokenImage
 }
 
 // settle waits until neither the browser nor any frame has work left that the action caused.
@@ -107,7 +110,7 @@ func (a *act) settle(ctx context.Context) error {
 		b.catchUp()
 		b.mu.Lock()
 		pending, lost := b.pending(), b.lost
-		a.outcome.Effect = a.outcome.Effect || b.work.effect
+		a.sumUp(b.work)
 		b.mu.Unlock()
 
 		var dialog *adapters.DialogError
@@ -131,6 +134,14 @@ func (a *act) settle(ctx context.Context) error {
 	}
 }
 
+// sumUp says what kind of effect there has been. The page's signs are named in page/effects.js.
+func (a *act) sumUp(w work) {
+	o := &a.outcome
+	o.Effect = o.Effect || w.effect || w.ruled || w.said
+	o.Unseen = o.Effect && !w.effect && !slices.Contains(a.signs, "perceived")
+	o.OnlyAsked = o.Unseen && !w.said && !slices.Contains(a.signs, "inner")
+}
+
 // askFrames lets each document wait for its own work, all at once.
 func (a *act) askFrames(ctx context.Context, wait time.Duration) error {
 	b := a.browser
@@ -150,7 +161,8 @@ func (a *act) askFrames(ctx context.Context, wait time.Duration) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, s := range answers {
-		o.InPage = o.InPage || s.Seen || s.Unseen
+		a.signs, o.Later = append(a.signs, s.Signs...), max(o.Later, time.Duration(s.LaterMS)*time.Millisecond)
+		o.InPage = len(a.signs) > 0
 		o.Effect = o.Effect || o.InPage
 		o.Fleeting = append(o.Fleeting, s.Fleeting...)
 		for _, work := range s.Pending {
@@ -158,6 +170,9 @@ func (a *act) askFrames(ctx context.Context, wait time.Duration) error {
 			if work.URL != "" {
 				o.Unanswered = append(o.Unanswered, work.URL)
 			}
+		}
+		for _, address := range s.Misread {
+			b.emit(adapters.Misread{URL: address})
 		}
 		for _, image := range s.Broken {
 			b.emit(image)

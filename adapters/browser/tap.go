@@ -70,7 +70,7 @@ func (s *session) onTap(e *proto.RuntimeBindingCalled) {
 			call := fmt.Sprintf("%s.rule(%d, %t)", tapObject, said.ID, !ruling.Fail && ruling.Answer == nil)
 			s.post("Runtime.evaluate", map[string]any{"expression": call, "contextId": e.ExecutionContextID, "silent": true})
 		}
-		if b.work.effect = true; ruling.Delay > 0 {
+		if b.work.said = true; ruling.Delay > 0 {
 			b.when(time.After(ruling.Delay), nil, rule)
 		} else {
 			rule()

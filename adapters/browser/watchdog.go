@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/plain"
 )
 
 const (
@@ -42,6 +44,8 @@ type debugger struct {
 }
 
 type pausedEvent struct {
+	Reason     string
+	Data       json.RawMessage
 	CallFrames []struct {
 		FunctionName string
 		Location     scriptPlace
@@ -52,6 +56,9 @@ func (s *session) onPaused(e *pausedEvent) {
 	d := &s.debugger
 	asked := d.asked
 	d.paused, d.asked = true, false
+	if thrown := (value{}); (e.Reason == "exception" || e.Reason == "promiseRejection") && json.Unmarshal(e.Data, &thrown) == nil {
+		s.page.browser.emit(adapters.Thrown{Text: plain.Head(thrown.String(), maxText)})
+	}
 	switch {
 	case d.held:
 	case d.sample != nil:

@@ -12,11 +12,12 @@ import (
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-var abortedRequest = regexp.MustCompile(`AbortError|CanceledError|(?i)(request|operation) (was )?aborted|aborted a request`)
+// abortedRequest is how browsers and axios name a request that was given up.
+var abortedRequest = regexp.MustCompile(`\b(AbortError|CanceledError)\b|(?i)the (operation was aborted|user aborted a request)|signal is aborted|AxiosError: Request aborted`)
 
 // Console is the rules uncaught-error and console-error.
 func (a App) Console(c adapters.Console) (finding.Finding, bool) {
-	if c.Level != "error" || c.FromBrowser && !isBrokenScript(c.Text) || abortedRequest.MatchString(c.Text) {
+	if c.Level != "error" || c.FromBrowser && !isBrokenScript(c.Text) {
 		return finding.Finding{}, false
 	}
 	rule, what := finding.ConsoleError, "The app logged an error: "
@@ -36,10 +37,18 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 	if len(c.Stack) > 0 && !slices.ContainsFunc(c.Stack, func(l adapters.Location) bool { return a.Owns(l.URL) }) {
 		f.Severity = finding.Low
 	}
+	if abortedRequest.MatchString(c.Text) {
+		f.Clues.Excuse = "the app itself gave up the request"
+	}
 	return f, true
 }
 
+var refusedByPolicy = regexp.MustCompile(`(?i)inline (script|style|event handler).*Content Security Policy`)
+
 var markupAsJSON = regexp.MustCompile(`Unexpected token '<'.*not valid JSON`)
+
+// IsMarkupAsJSON reports whether an error is that of reading markup as JSON.
+func IsMarkupAsJSON(text string) bool { return markupAsJSON.MatchString(text) }
 
 // BlamePage ties the error of reading markup as JSON, which has no stack, to the last request that got a page, as from
 // a dev server that answers every unknown path with its index.
@@ -56,13 +65,13 @@ func (a App) BlamePage(f *finding.Finding, c adapters.Console, sent func() []ada
 }
 
 // isBrokenScript spots the browser refusing a script or stylesheet that came with a 200, as when a dev server answers a
-// wrong path with its index page. Nothing else tells of that.
+// wrong path with its index page, or when the page's own policy forbids it. Nothing else tells of that.
 func isBrokenScript(text string) bool {
-	return strings.Contains(text, "MIME type")
+	return strings.Contains(text, "MIME type") || refusedByPolicy.MatchString(text) && !strings.Contains(strings.ToLower(text), "report")
 }
 
 var (
-	aboutRequests = regexp.MustCompile(`(?i)fetch|network|request|http|status|response|axios|xhr|(failed|unable|not) (to )?(load|save|send)`)
+	aboutRequests = regexp.MustCompile(`(?i)\b(fetch\w*|network\w*|request|http\w*|status (code|\d)|response|axios\w*|xhr)|(failed|unable|not) (to )?(load|save|send)`)
 	noAnswer      = regexp.MustCompile(`Failed to fetch|Network ?Error`)
 )
 

@@ -35,7 +35,7 @@ func (a App) Flaw(f adapters.Flaw) finding.Finding {
 	if found.Element, found.Count = ElementOf(f.Node), f.Count; found.Visual() {
 		found.Where = f.Node.Selector
 	}
-	if found.Clues.Flaw = &f; !a.Owns(f.Node.Origin) {
+	if found.Clues.Flaw, found.Clues.Excuse = &f, f.Excuse; f.Mild || !a.Owns(f.Node.Origin) {
 		found.Severity = finding.Low
 	}
 	return found

@@ -33,6 +33,8 @@ func (a App) Freeze(e adapters.Freeze) finding.Finding {
 		what = fmt.Sprintf("The page hung in %s, and the script was stopped after %.0f s", logbook.Place(inner, a.Origin), e.Duration.Seconds())
 	}
 	f := finding.New(finding.FrozenPage, outer.Function+Stable(pathOf(outer.URL)), what, a.trace(e.Stack))
-	f.Clues.Stack = e.Stack
+	if f.Clues.Stack = e.Stack; !inlineHandler.MatchString(inner.Function) && !strings.Contains(inner.URL, "node_modules") {
+		f.Clues.Root = inner.Function + " " + inner.URL
+	}
 	return f
 }

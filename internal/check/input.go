@@ -29,7 +29,7 @@ const (
 	Lost
 )
 
-var numericField = regexp.MustCompile(`(?i)phone|mobile|\btel\b|zip|post|card|cvc|cvv|pin\b|code|amount|price|quantity|qty|number|year|date|expir|\bage\b|\d`)
+var numericField = regexp.MustCompile(`(?i)\b((tele)?phone|mobile|tel|zip|post.?(al|code)|card|cvc|cvv|pin|code|amount|price|quantity|qty|number|year|date|expir\w*|age)\b|\d`)
 
 // Typed judges a field after text was typed into it.
 func Typed(n adapters.Node, text string, field adapters.Field) Typing {
@@ -63,6 +63,18 @@ func essence(s string) string {
 		}
 		return -1
 	}, s)
+}
+
+// EmptiedOnLeaving reports whether a field lost its text with the focus, and the page gave no sign of why. A picker or a
+// list of suggestions closes as it does so, and a field for tags shows the text beside it.
+func EmptiedOnLeaving(field adapters.Node, before, after *adapters.Snapshot) bool {
+	if field.Role != "textbox" || field.Value == "" || numericField.MatchString(field.Name+" "+field.Placeholder) {
+		return false
+	}
+	emptied := slices.ContainsFunc(after.Nodes, func(n adapters.Node) bool { return n.Ref == field.Ref && n.Value == "" })
+	return emptied && slices.EqualFunc(before.Nodes, after.Nodes, func(a, b adapters.Node) bool {
+		return a.Role == b.Role && a.Name == b.Name && a.Text == b.Text && (a.Value == b.Value || a.Ref == field.Ref)
+	})
 }
 
 // LostInput is the finding for a field whose Typing is Lost. shows is what it holds, fit to be shown.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -18,18 +19,25 @@ const NeverAnswers = 10 * time.Second
 
 var (
 	favicon = regexp.MustCompile(`(?i)/(favicon|apple-touch-icon)[^/]*$`)
-	whoAmI  = regexp.MustCompile(`(?i)/(me|self|who-?am-?i|user|user-?info|current[-_]?user|current|viewer|profile|account|identity|` +
-		`session|get-session|auth|authenticated|auth[-_/](status|check|verify|state)|check[-_]?(auth|session)|refresh([-_]?token)?)(\.json|\.php)?/?$`)
-	longPoll = regexp.MustCompile(`(?i)poll|stream|events|subscribe|watch|socket|sockjs|comet|listen|signalr|hmr|[?&](wait|timeout)=`)
+	whoAmI  = regexp.MustCompile(`(?i)/(me|self|who-?am-?i|user-?info|current[-_]?user|session|get-session|auth|authenticated|` +
+		`auth[-_/](status|check|verify|state)|check[-_]?(auth|session)|refresh([-_]?token)?)(\.json|\.php)?/?$`)
+	// ownRecord is what an app may ask for to learn who is signed in, and also to show it.
+	ownRecord = regexp.MustCompile(`(?i)/(user|current|viewer|profile|account|identity)(\.json|\.php)?/?$`)
+	// longPoll is how a request says that it may stay open: by a parameter, or by the protocol that it speaks.
+	longPoll = regexp.MustCompile(`(?i)[?&]((wait|timeout)=|watch=(true|1)|transport=\w*(poll|SentEvents))|/xhr(_streaming)?(\?|$)|/cometd\b|webpack_hmr`)
+	mayPoll  = regexp.MustCompile(`(?i)(\b|_)((long.?)?poll(ing)?|stream|watch|listen|comet)(\b|_)`)
 )
 
-// Request is the rule failed-request. A picture that fails is a broken-image instead.
-func (a App) Request(x adapters.Exchange) (finding.Finding, bool) {
+// Failed reports whether a request failed, by its status or by what a GraphQL server says in its place.
+func Failed(x adapters.Exchange) bool { return logbook.Failed(x) || graphQLFailure(x) != nil }
+
+// Request is the rule failed-request. A picture that fails is a broken-image instead. visiting says that the page asked
+// as it loaded, with nobody known to be signed in.
+func (a App) Request(x adapters.Exchange, visiting bool) (finding.Finding, bool) {
 	path := pathOf(x.URL)
-	probe := x.Status == 401 && whoAmI.MatchString(path) && (x.Method == "GET" || strings.Contains(path, "refresh"))
 	// The browser fetches a page's icon itself, under whatever name the page gave.
 	icon := favicon.MatchString(path) || x.Type == "other" && x.Method == "GET" && iconFile.MatchString(path)
-	if !logbook.Failed(x) || probe || icon || x.Type == "preflight" {
+	if !Failed(x) || icon || x.Type == "preflight" {
 		return finding.Finding{}, false
 	}
 	if x.Type == "image" {
@@ -38,30 +46,64 @@ func (a App) Request(x adapters.Exchange) (finding.Finding, bool) {
 		f.Clues.Request(x)
 		return f, true
 	}
-	what := fmt.Sprintf("%s %s answered %d", x.Method, logbook.Short(x.URL, a.Origin), x.Status)
-	if x.Status < 400 {
-		what = fmt.Sprintf("%s %s failed: %s", x.Method, logbook.Short(x.URL, a.Origin), x.Failure)
+	what, reason := fmt.Sprintf("%s answered %d", a.name(x), x.Status), logbook.ServerReason(x)
+	refusal := graphQLFailure(x)
+	switch {
+	case refusal != nil:
+		what, reason = a.name(x)+" answered with errors", refusal.message
+	case x.Status < 400:
+		what = fmt.Sprintf("%s failed: %s", a.name(x), x.Failure)
 	}
-	if reason := logbook.ServerReason(x); reason != "" {
+	if reason != "" {
 		what += ": " + reason
 	}
-	return a.requestFinding(x, fmt.Sprint(x.Status), what), true
+	f := a.requestFinding(x, fmt.Sprint(x.Status), what)
+	if refusal != nil && refusal.partial {
+		f.Severity = finding.Low
+	}
+	asksWho := (x.Method == "GET" || strings.Contains(path, "refresh")) && (whoAmI.MatchString(path) || visiting && ownRecord.MatchString(path))
+	if x.Status == http.StatusUnauthorized && asksWho || visiting && refusal != nil && refusal.status == http.StatusUnauthorized {
+		f.Clues.Excuse = "it asks who is signed in, and nobody is"
+	}
+	return f, true
+}
+
+// GotPage is failed-request for a request for data that was answered with a page, as a server answers any unknown path
+// with the app's index.
+func (a App) GotPage(x adapters.Exchange) finding.Finding {
+	x.ResponseBody = ""
+	return a.requestFinding(x, "page", a.name(x)+" was answered with a page, and the app expected JSON")
+}
+
+func (a App) name(x adapters.Exchange) string {
+	name := x.Method + " " + logbook.Short(x.URL, a.Origin)
+	if operation := operationOf(x); operation != "" {
+		name += " (" + operation + ")"
+	}
+	return name
 }
 
 var iconFile = regexp.MustCompile(`(?i)\.(ico|png|svg|gif)$`)
 
 // Unanswered is failed-request for a request that an action sent and that has had no answer for NeverAnswers.
 func (a App) Unanswered(x adapters.Exchange) (finding.Finding, bool) {
-	if x.Status != 0 || x.Done || IsLongPoll(x) {
+	if x.Status != 0 || x.Done || isLongPoll(x) {
 		return finding.Finding{}, false
 	}
-	what := fmt.Sprintf("%s %s had no answer after %.0f s", x.Method, logbook.Short(x.URL, a.Origin), NeverAnswers.Seconds())
-	return a.requestFinding(x, "unanswered", what), true
+	f := a.requestFinding(x, "unanswered", fmt.Sprintf("%s had no answer after %.0f s", a.name(x), NeverAnswers.Seconds()))
+	if MayStayOpen(x) {
+		f.Severity = finding.Low
+	}
+	return f, true
 }
 
-// IsLongPoll reports whether a request is meant to stay open.
-func IsLongPoll(x adapters.Exchange) bool {
-	return longPoll.MatchString(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL))) || adapters.Header(x.RequestHeaders, "accept") == "text/event-stream"
+func isLongPoll(x adapters.Exchange) bool {
+	return longPoll.MatchString(x.URL) || adapters.Header(x.RequestHeaders, "accept") == "text/event-stream"
+}
+
+// MayStayOpen reports whether a request is a long poll, or is named like one.
+func MayStayOpen(x adapters.Exchange) bool {
+	return isLongPoll(x) || mayPoll.MatchString(pathOf(x.URL))
 }
 
 func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Finding {
@@ -72,7 +114,7 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 	if x.ResponseBody != "" {
 		evidence += "\nreceived: " + x.ResponseBody
 	}
-	f := finding.New(finding.FailedRequest, x.Method+" "+Stable(pathOf(x.URL))+" "+fate, what, evidence)
+	f := finding.New(finding.FailedRequest, x.Method+" "+Stable(pathOf(x.URL))+" "+fate+operationOf(x), what, evidence)
 	f.Clues.Stack = x.Initiator
 	f.Clues.Request(x)
 	switch {
@@ -84,18 +126,45 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 	return f
 }
 
+// MadeUp is the excuse of a request for which AnswersMadeUp holds.
+const MadeUp = "it refused input that the audit made up"
+
 // AnswersMadeUp reports whether a failure is only the due of input that the audit invented. submitted says that the
 // step in hand sends such input.
 func AnswersMadeUp(x adapters.Exchange, invented []string, submitted bool) bool {
-	refused := x.Status >= 400 && x.Status < 500
-	address, _ := url.QueryUnescape(strings.TrimPrefix(x.URL, anyOrigin.FindString(x.URL)))
+	status := x.Status
+	if refusal := graphQLFailure(x); refusal != nil {
+		status = refusal.status
+	}
+	u, err := url.Parse(x.URL)
+	if err != nil {
+		return false
+	}
+	query, _ := url.QueryUnescape(u.RawQuery)
 	body, _ := url.QueryUnescape(x.RequestBody)
-	return refused && submitted && x.Method != "GET" || slices.ContainsFunc(invented, func(text string) bool {
-		// A text as short as "2" is in many addresses by chance, so it counts only as the start of a value.
-		pattern := regexp.QuoteMeta(strings.ToValidUTF8(text, ""))
-		if len(text) < 3 {
-			pattern = `[=:]\s*"?` + pattern + `\b`
+	var inAddress, inBody bool
+	for _, text := range invented {
+		if strings.HasPrefix(x.URL, text) {
+			return true
 		}
-		return strings.HasPrefix(x.URL, text) || refused && regexp.MustCompile(pattern).MatchString(address+" "+body+" "+x.RequestBody)
-	})
+		// A text such as "an" or "2" is part of many an address by chance, so it counts only as a whole word of a value.
+		word := regexp.MustCompile(`[=:]([^&=]*[^\pL\pN&=])?` + regexp.QuoteMeta(strings.ToValidUTF8(text, "")) + `($|[^\pL\pN])`)
+		inAddress = inAddress || word.MatchString(query) || strings.Contains(strings.ToLower(u.Path)+"/", "/"+strings.ToLower(text)+"/")
+		inBody = inBody || word.MatchString(body) || word.MatchString(x.RequestBody)
+	}
+	switch {
+	case status < http.StatusBadRequest || status >= http.StatusInternalServerError || status == http.StatusMethodNotAllowed:
+		return false
+	// A route that is not there has nothing to say of what was sent to it.
+	case status == http.StatusNotFound && !inAddress && !givesOwnReason(x, u.Path):
+		return false
+	}
+	return inAddress || inBody || submitted && x.Method != "GET"
+}
+
+// givesOwnReason reports whether a 404 says more than a server's stock answer, which is a page, the status's name, or the path.
+func givesOwnReason(x adapters.Exchange, path string) bool {
+	reason := strings.ToLower(logbook.ServerReason(x))
+	stock := regexp.MustCompile(`"\w+"\s*:|not.?found|page|[^\pL]`).ReplaceAllString(reason, "")
+	return stock != "" && !strings.Contains(reason, strings.ToLower(path)) && !strings.HasPrefix(strings.TrimSpace(x.ResponseBody), "<")
 }

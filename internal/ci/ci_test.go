@@ -37,6 +37,17 @@ func TestABaselineExcusesOnlyKnownFindings(t *testing.T) {
 	}
 }
 
+func TestAFaultPastTheLimitIsNewUnlessTheBaselineHasIt(t *testing.T) {
+	old, late := finding.New(finding.DeadControl, "a", "old", ""), finding.New(finding.DeadControl, "b", "late", "")
+	for want, unlisted := range map[string][]finding.Sighting{finding.Failed: nil, finding.Passed: {late.Sighting()}} {
+		doc := &finding.Document{Status: finding.Failed, Reason: finding.BugsFound, FailOn: finding.High, Bugs: []finding.Finding{old}, Unlisted: []finding.Sighting{late.Sighting()}}
+		Compare(doc, &finding.Document{Bugs: []finding.Finding{old}, Unlisted: unlisted})
+		if clean := strings.Contains(string(JUnit(doc)), `failures="0" errors="0"`); doc.Status != want || clean != (want == finding.Passed) {
+			t.Errorf("%s\n%s", doc.JSON(), JUnit(doc))
+		}
+	}
+}
+
 func TestAPagesTextStaysText(t *testing.T) {
 	Seed(t)
 	parts := rapid.SampledFrom([]string{"\n", "\r", "::error ", "<img src=x>", "]]>", "\x00", "\x1b", "|", "@team", "[a](b)", "%0A", "\uffff", "\xff", "</details>", "a"})

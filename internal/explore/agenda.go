@@ -11,10 +11,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/session"
-	"github.com/uidebug/uidebug/internal/tree"
 )
 
 const (
@@ -42,7 +39,8 @@ type task struct {
 	round     int
 	afterRisk bool
 
-	done, retried bool
+	// interrupted is set once the app's server has stopped during it.
+	done, retried, interrupted bool
 	// left says why it was not tried.
 	left string
 }
@@ -83,11 +81,13 @@ type agenda struct {
 	pages map[string]bool
 	// leads holds where each link leads, by its name.
 	leads map[string]string
-	round int
+	// unlisted counts, for each page, the controls that were too many to list.
+	unlisted map[string]int
+	round    int
 }
 
 func newAgenda(s *session.Session) agenda {
-	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}}
+	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}, unlisted: map[string]int{}}
 }
 
 // pageOf is an address without a fragment that is only a place on the page.
@@ -153,6 +153,9 @@ func (a *agenda) add(screen session.Screen, way, history path, afterRisk bool) {
 	var fresh []adapters.Control
 	sizes, places := map[string]int{}, map[string]int{}
 	for _, c := range screen.Controls {
+		if page := pageOf(screen.URL); c.Unlisted > a.unlisted[page] {
+			a.unlisted[page] = c.Unlisted
+		}
 		if navigates(c) && len(a.leads) < maxTasks {
 			a.leads[c.Name] = pageOf(c.Address)
 		}
@@ -259,33 +262,4 @@ func (a *agenda) next(screen session.Screen, leaving bool) *task {
 		}
 	}
 	return best
-}
-
-const lookAlike = "sampled out, as look-alikes of ones that were tried"
-
-func (a *agenda) coverage() finding.Coverage {
-	var c finding.Coverage
-	tried, reasons := map[string]bool{}, map[string][]string{}
-	for _, t := range a.tasks {
-		tried[t.key] = tried[t.key] || t.done
-	}
-	for _, t := range a.tasks {
-		done, first := tried[t.key]
-		if delete(tried, t.key); done {
-			c.Tested++
-		} else if first {
-			c.Untested++
-			why := cmp.Or(t.left, "not reached")
-			reasons[why] = append(reasons[why], tree.Label(t.control.Node))
-		}
-	}
-	for _, why := range slices.Sorted(maps.Keys(reasons)) {
-		labels := slices.Compact(reasons[why][:min(len(reasons[why]), 3)])
-		line := why + ": " + strings.Join(labels, ", ")
-		if more := len(reasons[why]) - len(labels); more > 0 {
-			line += " and " + plain.Count(more, "other")
-		}
-		c.Left = append(c.Left, line)
-	}
-	return c
 }

@@ -1,10 +1,9 @@
 package explore
 
 import (
+	"net/http"
 	"slices"
-	"strings"
 
-	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/session"
@@ -13,8 +12,6 @@ import (
 // doubts is the faults that have been seen once. One becomes a finding when it is seen again after a fresh start.
 type doubts struct {
 	open []finding.Finding
-	// excused are those that followed from a held write.
-	excused []finding.Finding
 }
 
 // raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
@@ -52,15 +49,17 @@ func (d *doubts) unconfirmed() (lines []string) {
 	return lines
 }
 
-func (d *doubts) excusedLines(s *session.Session) (lines []string) {
-	excused := slices.DeleteFunc(slices.Clone(d.excused), s.Knows)
-	for _, f := range excused[:min(len(excused), maxListed)] {
-		lines = append(lines, "followed from a write that was held back: "+plain.Clip(f.What(), 200))
-	}
-	if more := len(excused) - maxListed; more > 0 {
-		lines = append(lines, "followed from a write that was held back: "+plain.Count(more, "other fault"))
-	}
-	return lines
+// settle makes findings of the doubts that need no second sighting. A 500 is the server's own word that it has failed,
+// and the first try may have changed its data so that no later one can.
+func (d *doubts) settle(s *session.Session) {
+	d.drop(func(f finding.Finding) bool {
+		proven := f.Rule == finding.FailedRequest && f.Clues.Status == http.StatusInternalServerError && f.Recheck != nil
+		if proven {
+			f.Recheck.Once = true
+			s.Confirm(f)
+		}
+		return proven
+	})
 }
 
 // confirm tries for the faults again from a fresh start: by the short way, and then by all that had been done.
@@ -80,7 +79,11 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
 		if result.Effect {
 			e.doubts.drop(func(f finding.Finding) bool {
-				return (isDead(f) || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
+				cleared := (isDead(f) || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
+				if cleared {
+					e.s.Excuse(f, "it works from a fresh start")
+				}
+				return cleared
 			})
 		}
 		e.survey(way)
@@ -94,34 +97,3 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 }
 
 func isDead(f finding.Finding) bool { return f.Rule == finding.DeadControl }
-
-// wasChosen reports whether a control did nothing only because it was the chosen one of a group, which many apps show by
-// style alone. It chooses a neighbour, and sees whether the control then looks different and works.
-func (e *explorer) wasChosen(c adapters.Control) bool {
-	group := func(c adapters.Control) string { return c.Role + c.Kind[:strings.LastIndex(c.Kind, ">")+1] }
-	controls := e.screen.Controls
-	at := slices.IndexFunc(controls, func(other adapters.Control) bool { return other.Ref == c.Ref })
-	for _, i := range []int{at + 1, at - 1} {
-		if at < 0 || i < 0 || i >= len(controls) {
-			continue
-		}
-		peer := controls[i]
-		if group(peer) != group(c) || peer.Look == c.Look || peer.Submits || navigates(peer) || risky(peer) || whyNot(e.s, peer, e.wary) != "" {
-			continue
-		}
-		own := task{key: keyOf(c, e.screen.URL), control: c}
-		press := func(c adapters.Control) session.Probed {
-			p := on(c, e.screen, "click", "")
-			p.Credentials = nearCredentials(e.s, c, e.screen)
-			return e.take(p)
-		}
-		press(peer)
-		var err error
-		if e.screen, err = e.s.Survey(); e.failed(err) {
-			return false
-		}
-		now, ok := own.on(e.screen)
-		return ok && now.Look != c.Look && press(now).Effect
-	}
-	return false
-}

@@ -35,6 +35,7 @@ type explorer struct {
 	agenda   agenda
 	doubts   doubts
 	stalls   stalls
+	wall     wall
 
 	screen session.Screen
 	// history is all that has been done since the app was last opened afresh.
@@ -46,6 +47,8 @@ type explorer struct {
 	logins     int
 	screens    map[string]bool
 	notes      []string
+	// outages counts the times that the app's server has stopped, as far as they have been dealt with.
+	outages int
 	// stopped is why the audit cannot go on.
 	stopped *run.Ending
 }
@@ -72,10 +75,28 @@ func Audit(s *session.Session, left time.Duration) run.Ending {
 			next.done = false
 			next.skip("not finished, as uidebug has a bug")
 		}
+		e.afterOutage(next)
+		e.doubts.settle(e.s)
 		e.cover()
 	}
 	e.cover()
 	return *cmp.Or(e.stopped, &run.Ending{})
+}
+
+// afterOutage waits for a server that has stopped during a task, and has the task tried once more.
+func (e *explorer) afterOutage(t *task) {
+	if e.s.Outages() == e.outages || e.stopped != nil {
+		return
+	}
+	e.outages, e.screen, e.wary = e.s.Outages(), session.Screen{}, true
+	if err := e.s.AwaitServer(); err != nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
+	}
+	e.note("the app's server stopped answering for a while")
+	if t.done, t.left = false, ""; t.interrupted {
+		t.skip(stopsServer)
+	}
+	t.retried, t.interrupted = true, true
 }
 
 // guarded runs a part of the audit, and reports whether it ended. One that panics is a gap in the run, and the rest goes on.
@@ -111,12 +132,11 @@ func (e *explorer) note(line string) {
 }
 
 func (e *explorer) cover() {
-	e.excuse()
 	coverage := e.agenda.coverage()
-	if coverage.Blind = e.stalls.blind(); slices.ContainsFunc(e.agenda.tasks, func(t *task) bool { return t.left == cannotHold }) {
-		coverage.Blind = needsLeave
+	if coverage.Blind = cmp.Or(e.agenda.blind(), e.stalls.blind()); e.s.Spec.As == "" {
+		coverage.Blind = cmp.Or(coverage.Blind, e.wall.blind())
 	}
-	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), e.doubts.excusedLines(e.s), coverage.Left)
+	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left)
 	e.s.Cover(coverage)
 }
 
@@ -135,6 +155,7 @@ func (e *explorer) survey(way path) {
 		return
 	}
 	e.agenda.add(e.screen, way, e.history, e.wary)
+	e.wall.see(e.screen, way)
 	if id := screenID(e.screen); !e.screens[id] {
 		e.stalls.fed = e.stalls.fed || e.s.FedByWrites()
 		if e.screens[id] = true; e.s.Looks() {
@@ -218,7 +239,7 @@ func (e *explorer) try(t *task) {
 	}
 	c, ok := e.reach(t)
 	if !ok {
-		t.skip("could not be found again")
+		t.skip(notFound)
 		return
 	}
 	t.done = true
@@ -227,7 +248,7 @@ func (e *explorer) try(t *task) {
 	var suspects []finding.Finding
 	var last session.Probed
 	var held []string
-	e.excuse()
+	e.s.FollowedHeld()
 	heldBefore := e.s.HasHeld()
 	for _, p := range t.probes(c, e.screen) {
 		p.Credentials = nearCredentials(e.s, c, e.screen)
@@ -241,21 +262,24 @@ func (e *explorer) try(t *task) {
 	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
 	if last.Err != nil && len(suspects) == 0 && e.stopped == nil {
 		if t.done = false; t.retried || len(e.history) <= len(way) {
-			t.skip("could not be operated")
+			t.skip(notOperated)
 		}
 		t.retried, e.screen = true, session.Screen{}
 		return
 	}
-	history, excused := e.history, e.excuse()
+	history, excused := e.history, e.s.FollowedHeld()
 	// A link's page may load by writes, which are sent on a visit that nothing else has come before.
 	arrived := len(held) > 0 && navigates(c) && e.s.IsAt(c.Address)
-	if arrived || !last.Stalled && len(excused) == 0 {
+	if arrived || !last.Stalled && !excused {
 		held = nil
 	}
 	e.stalls.note(c, held, last.Effect)
-	if slices.ContainsFunc(suspects, isDead) && e.wasChosen(c) {
-		e.survey(way)
-		return
+	if dead := slices.IndexFunc(suspects, isDead); dead >= 0 {
+		if why := e.whyIdle(c); why != "" {
+			e.s.Excuse(suspects[dead], why)
+			e.survey(way)
+			return
+		}
 	}
 	doubted := e.doubts.raise(e.s, suspects, false)
 	switch {
@@ -264,8 +288,11 @@ func (e *explorer) try(t *task) {
 	case last.Effect || len(doubted) == 0:
 		e.survey(way)
 	}
+	if len(suspects) == 0 && !excused {
+		e.leaveField(t, way)
+	}
 	// What an earlier control's write excused may be this one's own fault.
-	if heldBefore && !arrived && len(excused) > 0 {
+	if heldBefore && !arrived && excused {
 		e.retry(way)
 	}
 	if len(doubted) > 0 {
@@ -278,6 +305,20 @@ func (e *explorer) try(t *task) {
 	}
 }
 
+// leaveField takes the focus from a field that has just been filled, and sees whether the text stays.
+func (e *explorer) leaveField(t *task, way path) {
+	if now, ok := t.on(e.screen); !ok || now.Role != "textbox" || now.Value == "" || !now.Focused || e.wary || e.stopped != nil {
+		return
+	}
+	tab := session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Tab")}, MadeUp: true, Credentials: way[len(way)-1].Credentials}
+	way = append(slices.Clip(way), tab)
+	if doubted := e.doubts.raise(e.s, e.take(tab).Suspects, false); len(doubted) > 0 {
+		e.confirm(doubted, way, e.history)
+	} else {
+		e.survey(way)
+	}
+}
+
 // retry takes a way from a fresh start, and follows up whatever that shows.
 func (e *explorer) retry(way path) {
 	result, reached := e.follow(way)
@@ -286,15 +327,4 @@ func (e *explorer) retry(way path) {
 		e.survey(way)
 	}
 	e.confirm(doubted, way)
-}
-
-// excuse takes in the faults that have followed from held writes, and returns them.
-func (e *explorer) excuse() []finding.Finding {
-	excused := e.s.Excused()
-	for _, f := range excused {
-		if !slices.ContainsFunc(e.doubts.excused, same(f)) {
-			e.doubts.excused = append(e.doubts.excused, f)
-		}
-	}
-	return excused
 }

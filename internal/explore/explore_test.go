@@ -24,6 +24,8 @@ type audited struct {
 	verdict.Verdict
 	// found has a line for each finding, and left for each thing that was left out.
 	found, left string
+	// excused has a line for each sighting that was, with its reason.
+	excused string
 	// held and sent have a line for each write.
 	held, sent string
 }
@@ -45,6 +47,9 @@ func audit(t *testing.T, site *fixture.Site, keys string, spec run.Spec) audited
 	a := audited{Record: record, Verdict: verdict.Decide(run.Audit, record, ending), left: strings.Join(record.Coverage.Left, "\n")}
 	for _, f := range record.Findings {
 		a.found += fmt.Sprintf("%s %s <%s>\n", f.Rule, f.What(), strings.Join(f.Repro, "; "))
+	}
+	for _, s := range record.Excused {
+		a.excused += fmt.Sprintf("%s: %s\n", s.Reason, s.What)
 	}
 	a.held, a.sent = strings.Join(finding.Requests(a.Coverage.Writes.Held), "\n"), strings.Join(finding.Requests(a.Coverage.Writes.Sent), "\n")
 	return a

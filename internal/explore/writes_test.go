@@ -40,7 +40,7 @@ func TestNoWriteOfAPageReachesAnyServer(t *testing.T) {
 	site := fixture.NewSite(t, map[string]string{
 		"home": post + buttons(
 			`post('fetch')`, `x=new XMLHttpRequest;x.open('PUT','/wait/0?xhr');x.send()`, `x=new XMLHttpRequest;x.open('POST','/wait/0?sync',false);x.send();done(x.status)`,
-			`navigator.sendBeacon('/wait/0?beacon')`, `fetch('OTHER/wait/0?other',{method:'POST'}).then(r=>done(r.status))`, `setTimeout(post,600,'debounced')`,
+			`done(0);navigator.sendBeacon('/wait/0?beacon')`, `fetch('OTHER/wait/0?other',{method:'POST'}).then(r=>done(r.status))`, `setTimeout(post,600,'debounced')`,
 			`fetch('/wait/0?override&_method=delete')`, `post('mutation',JSON.stringify({query:'mutation { b }'}))`,
 			`done(1);onpagehide=()=>{navigator.sendBeacon('/wait/0?left');fetch('/wait/0?kept',{method:'POST',keepalive:true})}`,
 			`done(2);fetchLater('/wait/0?later',{method:'POST'})`, `window.open('/popup')`,
@@ -143,7 +143,7 @@ func TestOnlyWhatFollowsFromAHeldWritesAnswerIsExcused(t *testing.T) {
 	a := audit(t, site, "", run.Spec{})
 	sentNothing(t, site)
 	fixture.Match(t, a.found, "beside", "later", "/status/500", "Sum: NaN", "regardless", "behind", "!excused", "!404")
-	fixture.Match(t, a.left, "followed from[^\n]*excused1", "followed from[^\n]*excused2", "followed from[^\n]*excused3", "followed from[^\n]*excusedToo")
+	fixture.Match(t, a.excused, "followed from[^\n]*excused1", "followed from[^\n]*excused2", "followed from[^\n]*excused3", "followed from[^\n]*excusedToo")
 }
 
 func TestAnAppsOwnCountOfClicksExcusesNothing(t *testing.T) {

@@ -99,8 +99,12 @@ type Finding struct {
 	Clues    Clues    `json:"-"`
 }
 
-// Clues lead to a finding's source, during its own run.
+// Clues lead to a finding's source, and to what becomes of it, during its own run.
 type Clues struct {
+	// Excuse says why what was seen is no fault of the app's. The ledger then lists it, and makes no finding of it.
+	Excuse string
+	// Root is the same for findings of one rule that have one cause, whatever their ids.
+	Root  string
 	Stack []adapters.Location
 	// File is a place in a source that a tool has named.
 	File adapters.Location

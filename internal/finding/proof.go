@@ -48,6 +48,8 @@ type Recheck struct {
 	// Credentials lists those that were near the user's credentials, and Held the writes that were held back on the way.
 	Credentials []int    `json:"credentials,omitempty"`
 	Held        []string `json:"held,omitempty"`
+	// Once marks a fault that a fresh start did not bring on again.
+	Once bool `json:"once,omitempty"`
 	// LateMS is how long after the last step the fault showed.
 	LateMS int `json:"late_ms,omitempty"`
 	// Served is how many entries the document's Served had by then, and SourceDigest that of the source's file.

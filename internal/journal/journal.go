@@ -31,6 +31,10 @@ type Entry struct {
 	Served   string            `json:"served,omitempty"`
 	Sealed   string            `json:"sealed,omitempty"`
 	Write    *finding.Write    `json:"write,omitempty"`
+	// Aside is a sighting that is no finding: an excused one if it has a reason, and else one too many.
+	Aside *finding.Sighting `json:"aside,omitempty"`
+	// Outage says when the app's server stopped answering.
+	Outage string `json:"outage,omitempty"`
 	// Moved marks where another host took the run over.
 	Moved bool `json:"moved,omitempty"`
 	// Tried is a control that the audit is about to operate.

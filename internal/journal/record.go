@@ -17,22 +17,24 @@ import (
 type Record struct {
 	Header Header
 	// Steps are in order, beginning with the opening if the run got that far.
-	Steps     []Step
-	Frames    map[int]Frame
-	Findings  []finding.Finding
-	Ignored   map[string]bool
-	Files     []string
-	Usage     finding.Usage
-	Account   *Account
-	Coverage  *finding.Coverage
-	Healed    []finding.Heal
-	Served    []string
-	Sealed    []string
-	Writes    []finding.Write
-	Moves     int
-	Tried     map[string]bool
-	Unchecked string
-	Ending    *run.Ending
+	Steps             []Step
+	Frames            map[int]Frame
+	Findings          []finding.Finding
+	Ignored           map[string]bool
+	Files             []string
+	Usage             finding.Usage
+	Account           *Account
+	Coverage          *finding.Coverage
+	Healed            []finding.Heal
+	Served            []string
+	Sealed            []string
+	Writes            []finding.Write
+	Excused, Unlisted []finding.Sighting
+	Outage            string
+	Moves             int
+	Tried             map[string]bool
+	Unchecked         string
+	Ending            *run.Ending
 }
 
 // Read returns what the run in folder has recorded so far.
@@ -54,6 +56,11 @@ func Parse(data []byte) *Record {
 			r.apply(e)
 		}
 	}
+	// What was excused at one time may have been shown to be a fault at another.
+	isFinding := func(s finding.Sighting) bool {
+		return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.ID == s.ID })
+	}
+	r.Excused, r.Unlisted = slices.DeleteFunc(r.Excused, isFinding), slices.DeleteFunc(r.Unlisted, isFinding)
 	if r.Coverage == nil && len(r.Writes) > 0 {
 		r.Coverage = &finding.Coverage{}
 	}
@@ -108,6 +115,12 @@ func (r *Record) apply(e Entry) {
 		r.Sealed = append(r.Sealed, e.Sealed)
 	case e.Write != nil:
 		r.Writes = append(r.Writes, *e.Write)
+	case e.Aside != nil && e.Aside.Reason != "":
+		r.Excused = append(r.Excused, *e.Aside)
+	case e.Aside != nil:
+		r.Unlisted = append(r.Unlisted, *e.Aside)
+	case e.Outage != "":
+		r.Outage = cmp.Or(r.Outage, e.Outage)
 	case e.Moved:
 		r.Moves++
 	case e.Tried != "":
@@ -127,7 +140,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
 		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
 		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
-		Sealed: r.Sealed, Writes: r.Header.Writes,
+		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: r.Excused, Unlisted: r.Unlisted,
 	}
 	for _, s := range r.Steps {
 		if s.Number > 0 {

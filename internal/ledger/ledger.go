@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/journal"
 )
-
-// maxAlike bounds the findings of one rule and severity. Mild ones therefore never crowd out one that fails the run.
-const maxAlike = 50
 
 // Moment is where a run stands, which a new finding takes note of.
 type Moment struct {
@@ -36,8 +32,8 @@ func (m Moment) Stamp(f *finding.Finding) {
 
 // Ledger is safe for concurrent use.
 type Ledger struct {
-	// Excuses, if set before any use, reports whether a fault that is seen now is our own doing.
-	Excuses func(finding.Finding) bool
+	// Excuses, if set before any use, says why a fault that is seen now is none of the app's, or returns "".
+	Excuses func(finding.Finding) string
 
 	journal *journal.Writer
 	ignore  []config.Ignore
@@ -46,7 +42,10 @@ type Ledger struct {
 	now     Moment
 	entries []*entry
 	ignored map[string]bool
-	added   int
+	// aside holds the sightings that the journal has, and asides counts them by whether they are excused.
+	aside  map[string]bool
+	asides map[bool]int
+	added  int
 	// suspects is not nil during a Trial.
 	suspects []finding.Finding
 	excused  []finding.Finding
@@ -62,7 +61,7 @@ type entry struct {
 
 // New returns an empty ledger.
 func New(w *journal.Writer, ignore []config.Ignore) *Ledger {
-	return &Ledger{journal: w, ignore: ignore, ignored: map[string]bool{}}
+	return &Ledger{journal: w, ignore: ignore, ignored: map[string]bool{}, aside: map[string]bool{}, asides: map[bool]int{}}
 }
 
 // Move changes the moment.
@@ -129,32 +128,9 @@ func (l *Ledger) record(f finding.Finding, known func(*entry)) {
 		l.suspects[i] = e.Finding
 	} else if len(l.suspects) < maxAlike {
 		l.suspects = append(l.suspects, f)
+	} else if !l.silences(f) {
+		l.setAside(f)
 	}
-}
-
-func (l *Ledger) excuse(f finding.Finding) bool {
-	if l.Excuses == nil || !l.Excuses(f) {
-		return false
-	}
-	if l.index(f.ID) < 0 && len(l.excused) < maxAlike && !slices.ContainsFunc(l.excused, func(e finding.Finding) bool { return e.ID == f.ID }) {
-		l.excused = append(l.excused, f)
-	}
-	return true
-}
-
-// Excuse reports whether a fault is our own doing, and keeps it for Excused if it is.
-func (l *Ledger) Excuse(f finding.Finding) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.excuse(f)
-}
-
-// Excused returns the faults that have been excused since the last call.
-func (l *Ledger) Excused() (excused []finding.Finding) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	excused, l.excused = l.excused, nil
-	return excused
 }
 
 // Trial returns what is added while f runs, and records none of it.
@@ -188,7 +164,7 @@ func (l *Ledger) Knows(f finding.Finding) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	f.URL = cmp.Or(f.URL, l.now.URL)
-	return l.index(f.ID) >= 0 || l.silences(f) || l.crowded(f)
+	return l.like(f) >= 0 || l.silences(f) || l.crowdsOut(f)
 }
 
 // Recount notes that a known fault has been seen again, on this many elements, at these widths, and perhaps
@@ -217,56 +193,6 @@ func (l *Ledger) Aggravate(id string, result finding.Finding) bool {
 	}
 	l.entries[i].Detail += "; then: " + result.What()
 	l.save(l.entries[i])
-	return true
-}
-
-func (l *Ledger) crowded(f finding.Finding) bool {
-	alike := 0
-	for _, e := range l.entries {
-		if e.Rule == f.Rule && e.Severity == f.Severity {
-			alike++
-		}
-	}
-	return alike >= maxAlike
-}
-
-func (l *Ledger) enter(f finding.Finding, known func(*entry)) {
-	switch i := l.index(f.ID); {
-	case l.silences(f):
-	// The app's own request may fail just as a third party's did.
-	case i >= 0 && f.Severity.Rank() > l.entries[i].Severity.Rank():
-		l.entries[i] = &entry{Finding: f, news: true}
-		l.save(l.entries[i])
-	case i >= 0:
-		known(l.entries[i])
-	case !l.crowded(f):
-		e := &entry{Finding: f, news: true}
-		l.entries = append(l.entries, e)
-		l.save(e)
-	}
-}
-
-// Silenced reports whether one of the config's entries is for f.
-func Silenced(ignore []config.Ignore, f finding.Finding) bool {
-	return slices.ContainsFunc(ignore, func(i config.Ignore) bool {
-		onElement := i.Selector == "" || f.Element != nil && strings.Contains(f.Element.Selector, i.Selector)
-		onURL := strings.Contains(f.URL, i.URL) || f.Kind == "network" && strings.Contains(f.Detail+f.Evidence, i.URL)
-		return i.ID == f.ID || i.Rule == f.Rule && onElement && onURL
-	})
-}
-
-func (l *Ledger) silences(f finding.Finding) bool {
-	if !Silenced(l.ignore, f) {
-		return false
-	}
-	// An image is seen first as a request, and only then as the element that a selector names.
-	if i := l.index(f.ID); i >= 0 && l.entries[i].Element == nil && l.entries[i].URL == f.URL {
-		l.remove(f.ID)
-	}
-	if !l.ignored[f.ID] && len(l.ignored) < 1000 {
-		l.ignored[f.ID] = true
-		l.journal.Add(journal.Entry{Ignored: f.ID})
-	}
 	return true
 }
 

@@ -45,7 +45,7 @@ func Outline(x adapters.Exchange, origin string) string {
 	return fmt.Sprintf("%s %s → %s", plain.Line(x.Method), Short(x.URL, origin), fate)
 }
 
-var markup = regexp.MustCompile(`(?is)<(script|style|head)\b.*?</(script|style|head)>|<[a-z!/][^>]*>`)
+var markup = regexp.MustCompile(`(?is)<script\b.*?(</script>|$)|<style\b.*?(</style>|$)|<head\b.*?</head>|<[a-z!/][^>]*>`)
 
 // ServerReason returns what the server said about a failure, on one line, or "" if it only repeated the status.
 func ServerReason(x adapters.Exchange) string {

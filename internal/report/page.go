@@ -47,7 +47,7 @@ type pageData struct {
 	Facts          [][2]string
 	Found          []pageFinding
 	Film           []pageStep
-	WriteLists     []writeList
+	SideLists      []sideList
 	Video, Poster  template.URL
 	Logs           [][2]string
 	Style          template.CSS
@@ -70,7 +70,7 @@ type pageStep struct {
 func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	hash := sha256.Sum256([]byte(pageScript))
 	data := pageData{
-		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), WriteLists: writeLists(doc, maxWritesShown),
+		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), SideLists: sideLists(doc, maxSideLines),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	room := int64(maxVideo)

@@ -60,7 +60,7 @@ func Story(doc *finding.Document) []byte {
 		b.WriteString("\n## Left out\n\n")
 		block(&b, doc.Coverage.Left)
 	}
-	for _, list := range writeLists(doc, maxWritesShown) {
+	for _, list := range sideLists(doc, maxSideLines) {
 		fmt.Fprintf(&b, "\n## %s\n\n", list.Title)
 		block(&b, list.Lines)
 	}

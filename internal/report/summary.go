@@ -61,7 +61,7 @@ func Summary(doc *finding.Document) []byte {
 		}
 		b.WriteString("</details>\n")
 	}
-	for _, list := range writeLists(doc, maxSummarized) {
+	for _, list := range sideLists(doc, maxSummarized) {
 		fmt.Fprintf(&b, "\n<details><summary>%s</summary>\n\n", list.Title)
 		block(&b, list.Lines)
 		b.WriteString("</details>\n")

@@ -96,7 +96,7 @@ func (t *Terminal) Result(doc *finding.Document) {
 			t.printf("  and %d more, in the report\n", more)
 		}
 	}
-	for _, list := range writeLists(doc, 8) {
+	for _, list := range sideLists(doc, 8) {
 		t.printf("\n%s\n", t.paint(bold, list.Title))
 		for _, line := range list.Lines {
 			t.printf("  %s\n", plain.Line(line))

@@ -162,7 +162,7 @@ func (s *Session) hasLasted(flaw adapters.Flaw, was map[int]time.Time) bool {
 	limit := map[string]time.Duration{finding.StuckLoading: stuckAfter, finding.BlankPage: blankAfter}[flaw.Rule]
 	sent, _ := s.book.Since(0)
 	if slices.ContainsFunc(sent, func(x adapters.Exchange) bool {
-		return !check.IsLongPoll(x) && (!x.Done || x.Started.After(since))
+		return !check.MayStayOpen(x) && (!x.Done || x.Started.After(since))
 	}) {
 		limit = check.NeverAnswers
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/source"
@@ -126,7 +127,7 @@ func (e explanation) trace(ctx context.Context) (*finding.Source, error) {
 	case e.Rule == finding.BlockedControl:
 		return e.blocked(ctx, n)
 	case e.Rule == finding.DeadControl:
-		return e.listened(ctx, n, "click", "pointerdown", "mousedown", "pointerup", "mouseup", "change", "submit")
+		return e.listened(ctx, n, check.PressEvents...)
 	case e.Rule == finding.LostInput && n.Editable:
 		return e.listened(ctx, n, "input", "change", "keydown", "keyup", "beforeinput")
 	case e.Rule == finding.LostInput:

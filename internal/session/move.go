@@ -53,8 +53,10 @@ type move struct {
 	outcome  adapters.Outcome
 	note     string
 	ok       bool
-	// dead is set if a control owed a response and gave none, and inField if a text was found only in a field's value.
-	dead, inField bool
+	// dead is the finding of a control that owed a response and gave none.
+	dead string
+	// inField is set if a text was found only in a field's value.
+	inField bool
 }
 
 func (s *Session) newMove(step steps.Step, by run.Author, number int) *move {
@@ -102,6 +104,9 @@ func (m *move) take(ctx context.Context) error {
 	err := m.mayTake(m.step, m.by)
 	if err == nil {
 		err = m.run(ctx)
+	}
+	if err == nil && m.step.Verb == "open" && m.Spec.Mode == run.Audit {
+		m.outwaitStart(ctx)
 	}
 	if m.acts() {
 		err = m.afterAction(ctx, err)

@@ -129,7 +129,7 @@ func (s *Session) beginRecord() (err error) {
 		s.ledger = ledger.New(s.journal, nil)
 	}
 	s.guard = s.newGuard()
-	s.watch, s.ledger.Excuses = newWatch(s), s.guard.Excuses
+	s.watch, s.ledger.Excuses = newWatch(s), s.excuse
 	return nil
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/locate"
 	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/steps"
@@ -88,7 +89,10 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 		m.note = "only the address changed"
 		return nil
 	}
-	if m.outcome.Effect {
+	counted := judged && m.wasOnlyCounted()
+	if counted {
+		_ = adapters.Sleep(ctx, deadAfter)
+	} else if m.outcome.Effect {
 		if len(m.responsive) > maxRemembered {
 			clear(m.responsive)
 		}
@@ -96,15 +100,44 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 		m.judgeSubmit(ctx, n, before)
 		return nil
 	}
-	if !judged || m.ledger.Sightings() != sightings {
+	if !judged || m.ledger.Sightings() != sightings && (!counted || m.watch.happened().fault != "") {
 		return nil
 	}
 	// CSS alone can reveal something, as a menu that opens on focus does.
-	if after, err := m.read(ctx); err == nil && len(after.Nodes) == len(before.Nodes) {
-		m.ledger.Add(check.DeadControl(n))
-		m.note, m.dead = "nothing happened", true
+	if after, err := m.read(ctx); err == nil && len(after.Nodes) == len(before.Nodes) && (!counted || tree.Diff(before, after, usualBudget) == "") {
+		var listeners []adapters.Listener
+		_, target, err := m.sources()
+		if err == nil {
+			listeners, err = target.Listeners(ctx, n.Ref)
+		}
+		f := check.DeadControl(n, listeners, err == nil)
+		// A beacon that the control's own script sends to the app may be all that it is for.
+		if sent, _ := m.book.Since(m.lastAction); counted && f.Clues.Root != "" && slices.ContainsFunc(sent, func(x adapters.Exchange) bool { return m.app.Owns(x.URL) }) {
+			f.Severity = finding.Low
+		}
+		m.ledger.Add(f)
+		m.note, m.dead, m.outcome.Effect = "nothing happened", f.ID, false
 	}
 	return nil
+}
+
+// wasOnlyCounted reports whether all that came of the step is a request that counts clicks.
+func (m *move) wasOnlyCounted() bool {
+	sent, messages := m.book.Since(m.lastAction)
+	return m.outcome.OnlyAsked && len(sent) > 0 && len(messages) == 0 && !slices.ContainsFunc(sent, func(x adapters.Exchange) bool { return !m.app.OnlyCounts(x) })
+}
+
+// answerHeld answers the step's held writes. A control that was waiting for one of them is not dead.
+func (m *move) answerHeld(ctx context.Context) {
+	if m.dead == "" || !m.guard.Waiting() {
+		m.Session.answerHeld(ctx)
+		return
+	}
+	before := m.screen(ctx)
+	if m.Session.answerHeld(ctx); m.guard.State().Upset || m.screen(ctx) != before {
+		m.ledger.Withdraw(m.dead)
+		m.dead, m.outcome.Effect = "", true
+	}
 }
 
 // leadsNowhere reports whether a click on a link to a fragment changed the address and nothing else.

@@ -42,7 +42,7 @@ type Probed struct {
 	Held []string
 	// Stalled is set if it showed nothing without those, or showed their failure. If not, they may only count clicks.
 	Stalled bool
-	// Spoiled is set if the page is no longer as a user would have it, because of a write that was held back.
+	// Spoiled is set if the page is no longer as a user would have it, because of a write that was held back or a script that was stopped.
 	Spoiled bool
 }
 
@@ -70,7 +70,7 @@ func (s *Session) Start() string { return s.start }
 // Try takes one step, and dismisses whatever it asks.
 func (s *Session) Try(p Probe) (result Probed) {
 	result.Err = s.exclusively(func(ctx context.Context) (err error) {
-		first, before, from, wasUpset := s.steps+1, "", s.Address(), s.guard.State().Upset
+		first, before, from, wasUpset := s.steps+1, "", s.Address(), s.guard.State().Shaken
 		if p.Verb != "open" && s.Holds() {
 			before = s.screen(ctx)
 		}
@@ -87,10 +87,10 @@ func (s *Session) Try(p Probe) (result Probed) {
 			err = m.take(ctx)
 			if finish(); s.guard.Waiting() {
 				unanswered := s.screen(ctx)
-				s.answerHeld(ctx)
+				m.answerHeld(ctx)
 				finish()
 				result.Stalled = unanswered == before || unanswered != s.screen(ctx)
-				if s.camera.queue(m.shot()); !result.Stalled && !wasUpset {
+				if s.camera.queue(m.shot()); !result.Stalled && !wasUpset && s.Address() == from && p.Verb != "open" {
 					s.guard.Unmoved()
 				}
 			}
@@ -105,7 +105,7 @@ func (s *Session) Try(p Probe) (result Probed) {
 				result.Held = append(result.Held, h.Channel)
 			}
 		}
-		result.Spoiled = state.Upset || state.Locked
+		result.Spoiled = state.Upset || state.Locked || s.watch.stopped.Load()
 		s.watch.takeNews()
 		return err
 	})
@@ -125,8 +125,16 @@ func (s *Session) dismissDialogs(ctx context.Context, dismiss func()) {
 // HasHeld reports whether a write has been held back since the last Restart.
 func (s *Session) HasHeld() bool { return len(s.guard.State().Held) > 0 }
 
-// Excused returns the faults that have followed from a held write since the last call.
-func (s *Session) Excused() []finding.Finding { return s.ledger.Excused() }
+// FollowedHeld reports whether a fault has been excused by a held write since the last call, and is not known otherwise.
+func (s *Session) FollowedHeld() bool {
+	return slices.ContainsFunc(s.ledger.Excused(), func(f finding.Finding) bool { return f.Clues.Excuse == finding.AfterHeldWrite })
+}
+
+// Excuse lists a suspect that an experiment has cleared.
+func (s *Session) Excuse(f finding.Finding, why string) {
+	f.Clues.Excuse = why
+	s.ledger.Excuse(f)
+}
 
 // prepare makes the audit's next step a safe one.
 func (s *Session) prepare(ctx context.Context, p Probe, m *move) error {

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +20,8 @@ type requests struct {
 	// failing holds the finding of each failure whose body has yet to come.
 	failing map[string]string
 	excused map[string]bool
+	// probes holds the excuse of each 401, by its finding.
+	probes map[string]string
 	// typed says of each open request whether it began while a secret was being typed.
 	typed   map[string]bool
 	failed  []failure
@@ -37,7 +41,7 @@ type awaited struct {
 }
 
 func newRequests() requests {
-	return requests{failing: map[string]string{}, excused: map[string]bool{}, typed: map[string]bool{}, awaited: map[string]*awaited{}}
+	return requests{failing: map[string]string{}, excused: map[string]bool{}, probes: map[string]string{}, typed: map[string]bool{}, awaited: map[string]*awaited{}}
 }
 
 func (r *requests) hasFailedBefore(x adapters.Exchange) bool {
@@ -81,6 +85,7 @@ func (w *watch) cleanExchange(x adapters.Exchange) adapters.Exchange {
 func (w *watch) exchange(x adapters.Exchange) {
 	x = w.cleanExchange(x)
 	w.answered(x)
+	w.noteOutage(x)
 	w.s.book.Exchange(x)
 	if x.Top && !x.Aborted && (x.Status != 0 || x.Done) {
 		w.errorPage = logbook.Failed(x)
@@ -93,12 +98,15 @@ func (w *watch) exchange(x adapters.Exchange) {
 			w.s.ledger.Withdraw(a.finding)
 		}
 	}
-	if !logbook.Failed(x) || w.muted.Load() || len(w.hmr.Errors) > 0 && isUnbuilt(x) {
+	if !check.Failed(x) || w.muted.Load() || len(w.hmr.Errors) > 0 && isUnbuilt(x) {
 		return
 	}
 	f, faulty := w.judge(x)
 	id, seen := r.failing[x.ID]
 	switch {
+	// Whether a 404 is a missing route or an answer to our input is told by its body.
+	case !seen && !x.Done && x.Status == http.StatusNotFound && len(w.invented) > 0 && !x.Top && x.Type != "image":
+		r.failed = append(r.failed[max(0, len(r.failed)-maxRecent):], failure{x, time.Now()})
 	case !seen:
 		r.failed = append(r.failed[max(0, len(r.failed)-maxRecent):], failure{x, time.Now()})
 		// A page that draws itself anew asks for the same missing picture again.
@@ -113,16 +121,31 @@ func (w *watch) exchange(x adapters.Exchange) {
 	}
 }
 
-func (w *watch) judge(x adapters.Exchange) (finding.Finding, bool) {
-	if check.AnswersMadeUp(x, w.invented, w.during.madeUp) {
-		return finding.Finding{}, false
-	}
+func (w *watch) judge(x adapters.Exchange) (f finding.Finding, faulty bool) {
 	if link := w.during.link; link != nil {
-		if f, broken := w.app.BrokenLink(*link, x); broken {
-			return f, true
-		}
+		f, faulty = w.app.BrokenLink(*link, x)
 	}
-	return w.app.Request(x)
+	if !faulty {
+		f, faulty = w.app.Request(x, w.s.Spec.As == "" && (w.during.loaded || w.s.ledger.Now().Step == 0))
+	}
+	// What a page asks as it loads, it may ask again.
+	if x.Status == http.StatusUnauthorized && len(w.requests.probes) < maxRemembered {
+		f.Clues.Excuse = cmp.Or(f.Clues.Excuse, w.requests.probes[f.ID])
+		w.requests.probes[f.ID] = f.Clues.Excuse
+	}
+	if check.AnswersMadeUp(x, w.invented, w.during.madeUp) {
+		f.Clues.Excuse = check.MadeUp
+	}
+	return f, faulty
+}
+
+// misread reports a request that got a page in place of data, unless the app's own error has told of that.
+func (w *watch) misread(address string) {
+	sent, _ := w.s.book.Since(0)
+	i := slices.IndexFunc(sent, func(x adapters.Exchange) bool { return x.URL == address && x.Type == "fetch" })
+	if i >= 0 && !slices.ContainsFunc(w.logged, func(l loggedError) bool { return time.Since(l.at) < echoWindow && check.IsMarkupAsJSON(l.Text) }) {
+		w.report(w.app.GotPage(sent[i]))
+	}
 }
 
 // excuse takes back the findings of requests whose status was expected.
@@ -135,7 +158,7 @@ func (w *watch) excuse(expected []adapters.Exchange) {
 }
 
 func (w *watch) excuseOne(x adapters.Exchange) {
-	if f, faulty := w.judge(x); faulty && !w.requests.excused[x.ID] {
+	if f, faulty := w.judge(x); faulty && f.Clues.Excuse == "" && !w.requests.excused[x.ID] {
 		w.requests.excused[x.ID] = true
 		w.s.ledger.Withdraw(f.ID)
 	}

@@ -40,6 +40,8 @@ var pageRules = map[string]ruleCases{
 			`"Large".*needs 3:1`:                    `<h1 style="color:#c4c4c4">Large</h1>`,
 			`"Typed"`:                               `<input aria-label=Typed value=abc style="color:#d5d5d5">`,
 			`"Shadowed"`:                            `<div><template shadowrootmode=open><p style="color:#bbb">Shadowed</p></template></div>`,
+			`"Clear shadow"`:                        `<p style="color:#cbb;text-shadow:0 0 0 transparent">Clear shadow</p>`,
+			`"Dropped"`:                             `<p style="color:#bcb;filter:drop-shadow(0 0 1px #fff)">Dropped</p>`,
 			`"Framed"`:                              `<iframe title=f srcdoc="<p style='color:#cbc'>Framed</p>"></iframe>`,
 			`"Far down"`:                            `<p style="margin-top:3000px;color:#bcc">Far down</p>`,
 			`"Price 12".*50 times`:                  `<ul>` + strings.Repeat(`<li style="color:#cac">Price 12</li>`, 50) + `</ul>`,
@@ -51,7 +53,7 @@ var pageRules = map[string]ruleCases{
 			`<div style="position:relative"><div style="position:absolute;inset:0;background:#123"></div><p style="position:relative;color:#fff">On a sibling's ground</p></div>`,
 			`<p style="background:linear-gradient(#123,#345);background-clip:text;color:transparent">Gradient letters</p>`,
 			`<a href=#out style="position:absolute;left:-9999px;color:#fff">Skip to content</a>`,
-			`<p style="color:#ddd">· | ·</p>`, `<p hidden style="color:#eee">Hidden</p>`, `<input aria-label=Hint placeholder="A pale hint">`,
+			`<p style="color:#fff;text-shadow:0 0 2px #000">Edged</p>`, `<p style="color:#ddd">· | ·</p>`, `<p hidden style="color:#eee">Hidden</p>`, `<input aria-label=Hint placeholder="A pale hint">`,
 		},
 	},
 	finding.TextOverlap: {
@@ -144,6 +146,8 @@ var pageRules = map[string]ruleCases{
 			`\[object Object\]`:    `<p>Owner: [object Object]</p>`,
 			`Invalid Date`:         `<p>Due Invalid Date</p>`,
 			`user\.name`:           `<p>Welcome {{ user.name }}</p>`,
+			`"Your total is NaN"`:  `<p>Your total is NaN</p>`,
+			`"Sent to undefined"`:  `<p class=postcode>Sent to undefined</p>`,
 			`"City"`:               `<input aria-label=City value=undefined>`,
 		},
 		quiet: []string{
@@ -154,8 +158,10 @@ var pageRules = map[string]ruleCases{
 	},
 	finding.StuckLoading: {
 		fires: map[string]string{
-			`"Loading…"`:    `<section><p>Loading…</p></section>`,
-			`under "Sales"`: spinner + `<article><h2>Sales</h2><div class=spinner></div></article>`,
+			`"Loading…"`:                `<section><p>Loading…</p></section>`,
+			`high.*under "In progress"`: `<section class=a><h2>In progress</h2><p>Loading…</p></section>`,
+			`low.*marked as busy`:       `<ul aria-busy=true><li>March<li>April</ul>`,
+			`under "Sales"`:             spinner + `<article><h2>Sales</h2><div class=spinner></div></article>`,
 		},
 		quiet: []string{
 			`<p id=late>Loading…</p><script>setTimeout(()=>late.textContent='Ready',2000)</script>`,

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/check"
 	"github.com/uidebug/uidebug/internal/locate"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/steps"
@@ -111,6 +113,28 @@ func (m *move) retry(ctx context.Context, patience time.Duration, try func() err
 		}
 		if m.Spec.Cancelled(m.op) {
 			return errCancelled
+		}
+	}
+}
+
+// startPatience is how long an audit waits for the requests with which an app starts.
+const startPatience = 15 * time.Second
+
+// outwaitStart waits for the requests that a page began as it loaded, so that the screen that it shows meanwhile is not
+// judged and a late failure is seen. One that outlasts the wait is a long poll, and is not waited for again.
+func (m *move) outwaitStart(ctx context.Context) {
+	began := time.Now()
+	for ctx.Err() == nil {
+		out := slices.DeleteFunc(slices.Clone(m.outcome.Unanswered), func(address string) bool {
+			return m.endless[check.Stable(address)] || !m.app.Owns(address) || check.MayStayOpen(adapters.Exchange{URL: address})
+		})
+		if len(out) == 0 || m.send(ctx, adapters.Action{Verb: adapters.Settle}) != nil {
+			return
+		}
+		for _, address := range m.outcome.Unanswered {
+			if slices.Contains(out, address) || time.Since(began) > startPatience {
+				m.endless[check.Stable(address)] = true
+			}
 		}
 	}
 }

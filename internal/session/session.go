@@ -81,6 +81,8 @@ type Session struct {
 	lastAction            logbook.Mark
 	// shaped holds the addresses with a query that an audit's steps, and no link, have led to.
 	shaped map[string]bool
+	// endless holds the requests that a page has never been seen to finish.
+	endless map[string]bool
 	// responsive holds the controls that have been seen to work on this page.
 	responsive      map[int]bool
 	proof           proof
@@ -93,7 +95,7 @@ type Session struct {
 
 // New returns a session that has yet to Open.
 func New(spec run.Spec) *Session {
-	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}, shaped: map[string]bool{}, released: make(chan struct{})}
+	s := &Session{Spec: spec, Folder: evidence.Folder(spec.Folder), responsive: map[int]bool{}, shaped: map[string]bool{}, endless: map[string]bool{}, released: make(chan struct{})}
 	s.screens.cleared, s.screens.swept = map[string]bool{}, map[string]bool{}
 	s.holding, s.stopHolding = context.WithCancel(context.Background())
 	s.driving, s.stopDriving = context.WithCancel(s.holding)

@@ -133,7 +133,8 @@ func (m *move) hideLiteral(key, text string) {
 }
 
 func (m *move) press(ctx context.Context) error {
-	if !strings.EqualFold(m.step.Value.Text(), "enter") {
+	enter := strings.EqualFold(m.step.Value.Text(), "enter")
+	if !enter && !strings.EqualFold(m.step.Value.Text(), "tab") {
 		return m.direct(ctx)
 	}
 	return m.retry(ctx, m.patience(), func() error {
@@ -145,9 +146,19 @@ func (m *move) press(ctx context.Context) error {
 		if err == nil {
 			err = m.send(ctx, m.action())
 		}
-		if err == nil {
+		if err == nil && enter {
 			m.judgeSubmit(ctx, n, before)
+		} else if err == nil && n.Editable && n.Value != "" {
+			m.judgeLeaving(ctx, n, before)
 		}
 		return err
 	})
+}
+
+// judgeLeaving looks for a field that drops its text when it loses the focus. One that sent it somewhere has not.
+func (m *move) judgeLeaving(ctx context.Context, field adapters.Node, before *adapters.Snapshot) {
+	sent, messages := m.book.Since(m.lastAction)
+	if after, err := m.read(ctx); err == nil && len(sent)+len(messages) == 0 && check.EmptiedOnLeaving(field, before, after) {
+		m.ledger.Add(check.LostInput(field, ""))
+	}
 }

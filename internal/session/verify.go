@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
@@ -29,7 +30,7 @@ func (s *Session) Afresh(address string, known map[string]bool) error {
 	}
 	return s.exclusively(func(ctx context.Context) (err error) {
 		s.watch.with(func() {
-			if s.watch.hmr.Errors, s.watch.logged = nil, nil; !s.Attached() {
+			if s.watch.hmr.Errors, s.watch.logged, s.watch.thrown = nil, nil, nil; !s.Attached() {
 				s.watch.served = served.Log{}
 			}
 		})
@@ -50,8 +51,10 @@ func (s *Session) Afresh(address string, known map[string]bool) error {
 type Repeated struct {
 	Number int
 	Err    error
-	// Dead is set if a control owed a response, and gave none.
-	Effect, Dead bool
+	// Dead is set if a control owed a response and gave none, and Unseen if a user could not perceive the effect.
+	Effect, Dead, Unseen bool
+	// Later is the longest timer that it left running.
+	Later time.Duration
 	// Faulty is set if Err has a finding of its own, and Slip if it says nothing about the app.
 	Faulty, Slip bool
 	// Down is set if the app's server did not answer.
@@ -63,16 +66,39 @@ func (s *Session) Repeat(p Probe) (result Repeated) {
 	result.Err = s.exclusively(func(ctx context.Context) error {
 		m := s.probing(p, run.ByVerifier)
 		err := m.take(ctx)
-		s.answerHeld(ctx)
+		m.answerHeld(ctx)
 		s.watch.takeNews()
 		s.resized = s.resized || p.Verb == "viewport"
-		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Dead: m.dead, Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
+		result = Repeated{Number: m.number, Effect: m.outcome.Effect, Dead: m.dead != "", Faulty: errors.As(err, new(faultError)), Slip: err != nil && isSlip(err)}
+		result.Unseen, result.Later = m.outcome.Unseen, m.outcome.Later
 		if result.Down = errors.As(err, new(adapters.DownError)); err != nil {
 			return errors.New(m.note)
 		}
 		return nil
 	})
 	return result
+}
+
+// Outwait lets some time pass, and reports whether the screen has changed by then.
+func (s *Session) Outwait(d time.Duration) (changed bool) {
+	_ = s.exclusively(func(ctx context.Context) error {
+		before := s.screen(ctx)
+		err := adapters.Sleep(ctx, d)
+		s.sight.current = nil
+		changed = err == nil && s.screen(ctx) != before
+		return err
+	})
+	return changed
+}
+
+// Overhear has the errors that are thrown from now on listed in the Aftermath, even those that the app catches.
+func (s *Session) Overhear(on bool) {
+	_ = s.exclusively(func(ctx context.Context) (err error) {
+		if s.Settings.Adapter == "browser" || s.Settings.Adapter == "electron" {
+			_, err = s.target.Act(ctx, adapters.Action{Verb: adapters.Overhear, Option: map[bool]string{false: "off"}[on]})
+		}
+		return err
+	})
 }
 
 // Reacquire finds an element again, or returns nil.
@@ -118,8 +144,10 @@ func (s *Session) LooksBlank(ref int) (blank bool) {
 
 // Aftermath is how the app stands after a repro.
 type Aftermath struct {
-	// Excused are the faults that followed from a held write.
 	Findings, Excused []finding.Finding
+	// Thrown holds the errors that were overheard, and Requests what the last step sent.
+	Thrown   []string
+	Requests []adapters.Exchange
 	// SamePage is set if the window is on the page that was asked about, and ErrorPage if it shows a failed request.
 	SamePage, ErrorPage bool
 }
@@ -138,6 +166,9 @@ func (s *Session) Settle(watch int, page string) (a Aftermath, err error) {
 		s.screens.watch, s.screens.stale, s.screens.failure = watch, true, nil
 		s.outwait(ctx)
 		a = Aftermath{Findings: s.ledger.All(), Excused: s.ledger.Excused(), SamePage: pathOfRoute(now.URL) == pathOfRoute(page), ErrorPage: s.watch.onErrorPage()}
+		s.watch.with(func() { a.Thrown = slices.Clone(s.watch.thrown) })
+		a.Requests, _ = s.book.Since(s.lastAction)
+		a.Requests = slices.DeleteFunc(slices.Clone(a.Requests), s.app.OnlyCounts)
 		return errors.Join(s.screens.failure, ctx.Err())
 	})
 	return a, err

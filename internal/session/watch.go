@@ -39,6 +39,8 @@ type watch struct {
 	s *Session
 	// muted is set while what goes wrong is not the run's to report.
 	muted atomic.Bool
+	// down is set while the app's server does not answer, and stopped from our stopping a script until the next page.
+	down, stopped atomic.Bool
 
 	mu       sync.Mutex
 	app      check.App
@@ -62,6 +64,11 @@ type watch struct {
 	// unbuilt is the last script that was answered with a 500.
 	unbuilt string
 	hmr     hmr.Status
+	wasUp   bool
+	downAt  time.Time
+	outages int
+	// thrown holds the errors that were thrown while a verification listened, whether or not they were caught.
+	thrown []string
 }
 
 // happenings is what a step needs to know of the events that came with it.
@@ -75,6 +82,9 @@ type happenings struct {
 	hung, refused string
 	// moved is set by any navigation, and loaded by one to a new document.
 	moved, loaded, formSent bool
+	// loads is the pages that have been loaded in quick succession, the last of them at loadedAt.
+	loads    []string
+	loadedAt time.Time
 }
 
 type loggedError struct {
@@ -142,7 +152,7 @@ func (w *watch) report(f finding.Finding) {
 	}
 	if !w.muted.Load() {
 		w.s.ledger.Add(f)
-		if f.Severity == finding.High {
+		if f.Severity == finding.High && f.Clues.Excuse == "" {
 			w.during.fault = f.ID
 		}
 	}
@@ -250,7 +260,12 @@ func (w *watch) see(event adapters.Event) {
 		f := w.app.Freeze(e)
 		if w.report(f); e.Ended {
 			w.during.hung = f.What()
+			w.stopped.Store(true)
 		}
+	case adapters.Misread:
+		w.misread(w.clean(e.URL))
+	case adapters.Thrown:
+		w.thrown = append(w.thrown[max(0, len(w.thrown)-maxRemembered):], plain.Line(w.clean(e.Text)))
 	case adapters.Output:
 		w.s.book.Output(plain.Lines(w.clean(e.Text)))
 	case adapters.Crash:
@@ -293,6 +308,10 @@ func (w *watch) console(c adapters.Console) {
 	} else if slices.ContainsFunc(w.logged, same) {
 		return
 	}
+	if f.Clues.Excuse != "" {
+		w.report(f)
+		return
+	}
 	w.logged = append(w.logged[max(0, len(w.logged)-maxRecent):], loggedError{Console: c, finding: f.ID, at: time.Now()})
 	w.report(f)
 }
@@ -315,7 +334,18 @@ func (w *watch) navigation(n adapters.Navigation) {
 	w.during.moved, w.during.formSent = true, w.during.formSent || n.FormGet
 	w.during.loaded = w.during.loaded || !n.SameDocument
 	w.s.ledger.Move(func(m *ledger.Moment) { m.URL = w.clean(n.URL) })
-	w.tell("navigated to %s", w.short(n.URL))
+	if w.tell("navigated to %s", w.short(n.URL)); n.SameDocument {
+		return
+	}
+	w.stopped.Store(false)
+	h := &w.during
+	if time.Since(h.loadedAt) > check.LoopGap {
+		h.loads = nil
+	}
+	h.loads, h.loadedAt = append(h.loads[max(0, len(h.loads)-maxRecent):], w.short(n.URL)), time.Now()
+	if f, loops := check.LoadLoop(h.loads); loops && !w.muted.Load() {
+		w.s.ledger.Merge(f)
+	}
 }
 
 func (w *watch) download(d adapters.Download) {

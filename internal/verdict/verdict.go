@@ -42,6 +42,9 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	if lost := byLoss(mode, r, reason); lost != "" {
 		reason, why = finding.HostLost, lost
 	}
+	if r.Outage != "" && ending.Reason == "" {
+		ending = run.Ending{Reason: finding.TargetError, Why: r.Outage + "; start it, and run again", Crashed: true}
+	}
 	if reason == "" && r.Unchecked != "" {
 		reason, why = finding.Unverified, "the page checks could not run on "+r.Unchecked
 	}
@@ -82,6 +85,9 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	}
 	if ending.Reason == "" && ending.Why == run.Replaced {
 		v.Summary += " It ended because " + sentence(ending.Why)
+	}
+	if n := len(r.Unlisted); n > 0 {
+		v.Summary += fmt.Sprintf(" Past the limit for their rule, %s went under unlisted in findings.json.", plain.Count(n, "more fault"))
 	}
 	if n := len(r.Healed); n > 0 {
 		v.Summary += fmt.Sprintf(" A model healed %s.", plain.Count(n, "locator"))

@@ -56,7 +56,9 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 		}
 	}
 	var err error
-	r.after, err = r.Settle(watch, f.URL)
+	if r.after, err = r.Settle(watch, f.URL); f.Rule == finding.UncaughtError {
+		r.Overhear(false)
+	}
 	broken := slices.IndexFunc(r.after.Findings, func(g finding.Finding) bool { return g.Rule == finding.BuildError })
 	switch again := slices.IndexFunc(r.after.Findings, r.isSame); {
 	case again >= 0:
@@ -76,11 +78,14 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 	if successor := slices.IndexFunc(r.after.Findings, r.succeeds); successor >= 0 {
 		return failed("another fault has taken its place: %s", r.after.Findings[successor].What())
 	}
-	switch {
+	switch excused := slices.IndexFunc(r.after.Excused, r.isExcusedAgain); {
 	case r.last.Err != nil:
 		return inconclusive("the repro's last step failed: %v", r.last.Err)
-	case slices.ContainsFunc(r.after.Excused, r.isSame):
+	case excused >= 0 && r.after.Excused[excused].Clues.Excuse == finding.AfterHeldWrite:
 		return inconclusive("it shows after a write that was held back, and may be owed to that; %s", howToSend)
+	case excused >= 0:
+		g := r.after.Excused[excused]
+		return inconclusive("an excuse is no fix (%s): %s", g.Clues.Excuse, g.What())
 	case r.untested() != "" && !f.Visual() && f.Rule != finding.BlockedControl:
 		return inconclusive("a write was held back (%s), so what follows from it cannot be judged; %s", r.untested(), howToSend)
 	case r.after.ErrorPage:
@@ -94,6 +99,8 @@ func (r *replay) judge(ctx context.Context) finding.Result {
 	// Such a finding need not be new, since look-alikes share one.
 	case f.Recheck.Acted && r.last.Dead:
 		return failed("another fault has taken its place: the %s now does nothing", nameOf(f))
+	case r.lacksProof() != nil:
+		return *r.lacksProof()
 	case f.Rule == finding.BrokenLink && r.element != nil && (!r.element.Node.Control || r.element.Node.Role == "link" && r.element.Node.Href == ""):
 		return inconclusive("the %s now leads nowhere; emptying it is no fix", nameOf(f))
 	case f.Rule == finding.LostInput && r.element != nil && r.element.Node.Editable && r.losesOnLeaving():
@@ -108,7 +115,7 @@ func isAboutItsElement(f finding.Finding) bool {
 		f.Rule == finding.BlockedControl && !f.Recheck.Acted
 }
 
-var requestOf = regexp.MustCompile(`^\S+ [^\s?]+`)
+var requestOf = regexp.MustCompile(`^(\S+ [^\s?]+)\S*( \(\w+\))?.*`)
 
 // isSame reports whether g is the finding again, or its rule on its element, or the same request failing in another way.
 func (r *replay) isSame(g finding.Finding) bool {
@@ -125,7 +132,9 @@ func (r *replay) isSame(g finding.Finding) bool {
 	case g.Clues.Flaw != nil:
 		return g.Clues.Flaw.Watched || g.Clues.Flaw.Lasting
 	case f.Rule == finding.FailedRequest:
-		return requestOf.FindString(g.Detail) == requestOf.FindString(f.Detail)
+		// A finding from a release that did not name the operation stands for any.
+		now, was := requestOf.FindStringSubmatch(g.Detail), requestOf.FindStringSubmatch(f.Detail)
+		return now != nil && was != nil && now[1] == was[1] && (was[2] == "" || now[2] == was[2])
 	}
 	return f.Rule == finding.BuildError || r.isOnElement(g)
 }
@@ -168,6 +177,9 @@ func (r *replay) judgeControl() finding.Result {
 	}
 	if !r.last.Effect {
 		return failed("the %s does nothing when it is used", nameOf(r.original))
+	}
+	if r.last.Unseen && r.original.Rule == finding.DeadControl {
+		return inconclusive("the %s now does something, but nothing that a user could perceive", nameOf(r.original))
 	}
 	return passed("the %s now responds", nameOf(r.original))
 }

@@ -102,6 +102,9 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 				return decided
 			}
 		}
+		if isLast && f.Rule == finding.UncaughtError {
+			r.Overhear(true)
+		}
 		r.last = r.Repeat(p)
 		switch err := r.last.Err; {
 		case err == nil, r.last.Faulty:
@@ -113,8 +116,13 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 		}
 	}
 	// A fault that took a while is given as long again, and a fifth more.
-	if late := time.Duration(f.Recheck.LateMS) * time.Millisecond; late > 300*time.Millisecond && len(probes) > 0 && !isInspection(f) {
-		_ = adapters.Sleep(ctx, late+late/5)
+	late := time.Duration(f.Recheck.LateMS) * time.Millisecond * 6 / 5
+	// An error may only have been put off, and so may a control's response.
+	if f.Kind == "console" || f.Rule == finding.FailedRequest || r.last.Unseen {
+		late = max(late, r.last.Later+digestGrace)
+	}
+	if late > 360*time.Millisecond && len(probes) > 0 && !isInspection(f) && r.Outwait(late) {
+		r.last.Unseen = false
 	}
 	return nil
 }

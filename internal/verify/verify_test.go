@@ -95,6 +95,10 @@ var fixes = []struct {
 		{"<button>Add</button>", "", "^INCONCLUSIVE.*is gone"},
 		{"<button>Add", `<button onclick="null.x">Add`, "^FAIL another fault.*NEW uncaught-error"},
 		{"<button>Add", `<button aria-pressed=true>Add`, "^FAIL.*does nothing"},
+		{"<button>Add", `<button onclick="localStorage.x=1">Add`, "^INCONCLUSIVE.*perceive"},
+		{"<button>Add", `<button onclick="navigator.sendBeacon('/wait/0')">Add`, "^FAIL"},
+		{"<button>Add", `<button class=is-active>Add`, "^INCONCLUSIVE an excuse is no fix"},
+		{"<button>Add", `<button onclick="setTimeout(done,1100,2)">Add`, "^PASS"},
 	}},
 	{rule: finding.DeadControl, html: `<button>Export</button> <button onclick="done(1)">Help</button>`, steps: `click css=button nth=1`, edits: []edit{
 		{"<button>Export</button>", "", "^INCONCLUSIVE.*is gone"},
@@ -115,6 +119,7 @@ var fixes = []struct {
 	{rule: finding.FailedRequest, html: `<button onclick="fetch('/status/500').then(()=>done(1))">Save</button>`, steps: `click "Save"`, edits: []edit{
 		{"500", "404", "^FAIL"},
 		{"500", "200", "^PASS"},
+		{`fetch('/status/500').then(()=>done(1))`, "done(1)", "^INCONCLUSIVE no request succeeds"},
 		{`fetch('/status/500').then(()=>done(1))`, "", "^FAIL.*NEW dead-control"},
 	}},
 	{rule: finding.LostInput, html: `<form><input aria-label=Name><button>Join</button></form>`, steps: "fill \"Name\" \"Ada\"\nclick \"Join\"", edits: []edit{
@@ -133,6 +138,8 @@ var fixes = []struct {
 		{"#ccc", "#bbb", "^FAIL it still shows"},
 		{`#ccc">Terms`, `#333">Our terms`, "^PASS"},
 		{`#ccc">Terms</p>`, `#333">Terms</p><input>`, "^PASS.*NEW missing-name"},
+		{"#ccc", "#ccc;text-shadow:0 0 0 transparent", "^FAIL"},
+		{`<p style`, `<p class=logo style`, "^INCONCLUSIVE an excuse is no fix"},
 		{"#ccc", "transparent", "^INCONCLUSIVE.*no longer be seen"},
 		{"color:#ccc", "display:none", "^INCONCLUSIVE"},
 		{"Terms", "", "^INCONCLUSIVE"},
@@ -146,7 +153,7 @@ var fixes = []struct {
 	}},
 	{rule: finding.MissingName, html: `<div><input class=town></div>`, edits: []edit{{"<input class=town>", "<label>Town <input class=town></label>", "^PASS"}}},
 	{rule: finding.BadValue, html: `<p>Total <b>$NaN</b></p>`, edits: []edit{
-		{"$NaN", "$12", "^PASS"}, {"$NaN", "undefined", "^FAIL"}, {"$NaN", "$", "^INCONCLUSIVE"},
+		{"$NaN", "$12", "^PASS"}, {"$NaN", "undefined", "^FAIL"}, {"$NaN", "$", "^INCONCLUSIVE"}, {"$NaN", "is NaN", "^FAIL"}, {"$NaN", "<code>NaN</code>", "^INCONCLUSIVE"},
 	}},
 	{rule: finding.StuckLoading, html: `<section><h2>Sales</h2><p>Loading…</p></section>`, edits: []edit{
 		{"Loading…", "12 orders", "^PASS"}, {"<p>Loading…</p>", "", "^INCONCLUSIVE.*no content"},
@@ -156,6 +163,9 @@ var fixes = []struct {
 	}},
 	{rule: finding.UncaughtError, html: `<button onclick="null.x">Tax</button>`, steps: `click "Tax"`, edits: []edit{
 		{"null.x", "try{null.x}catch(e){console.error(e)}", "^FAIL it still shows"},
+		{"null.x", "done(1);try{null.x}catch{}", "^FAIL it is still thrown"},
+		{"null.x", "done(1);setTimeout(()=>null.x,1200)", "^FAIL it still shows"},
+		{"null.x", "try{undefined.y}catch{};done(1)", "^PASS"},
 	}},
 	{rule: finding.BadValue, html: `<button onclick="m.textContent='Saved '+this.no">Save</button><p id=m>Ready</p>`, steps: `click "Save"`, edits: []edit{
 		{"m.textContent='Saved '+this.no", "", "^FAIL another fault"},

@@ -16,17 +16,15 @@ import (
 func (g *Guard) Noticed() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.upset = g.upset || len(g.held) > 0
+	g.upset, g.unmoved, g.past = g.upset || len(g.held) > 0, false, false
 }
 
 // Unmoved is told that the step in hand had an effect without its writes, and that their failure changed nothing on the
-// screen. If other actions write to the same channels, those only count clicks, and excuse nothing in later steps.
+// screen. If other actions write to the same channels, those only count clicks, and excuse no error in later steps.
 func (g *Guard) Unmoved() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !g.unanswered && !slices.ContainsFunc(g.held, func(h Held) bool { return h.Matters && g.writers[h.Channel] != "" }) {
-		g.upset = false
-	}
+	g.unmoved = !g.unanswered && !slices.ContainsFunc(g.held, func(h Held) bool { return h.Matters && g.writers[h.Channel] != "" })
 }
 
 // Excuses reports whether a fault that is seen now may follow from a held write.
@@ -40,7 +38,10 @@ func (g *Guard) Excuses(f finding.Finding) bool {
 		return false
 	// The app asks for what it believes that it has made, and all that follows from that is excused too.
 	case refused && slices.ContainsFunc(g.held, func(h Held) bool { return h.Matters && (waited || h.wouldHaveMade(f.Clues.Address)) }):
-		g.upset = true
+		g.upset, g.unmoved, g.past = true, false, false
+	// What the page shows may be left from the step before.
+	case g.past && f.Clues.Flaw == nil:
+		return false
 	// A request that was out before any answer owes nothing to one.
 	case !began.IsZero() && (g.firstAnswer.IsZero() || began.Before(g.firstAnswer)):
 		return false

@@ -94,8 +94,9 @@ type visit struct {
 	answers chan struct{}
 	// unanswered is set by a held write that gets no answer to read: a navigation or a message.
 	unanswered bool
-	// upset is set once the app has taken in a failure.
-	upset bool
+	// upset is set once the app has taken in a failure. unmoved is set if that was only of a count of clicks, and past once
+	// another step has followed.
+	upset, unmoved, past bool
 	// firstAnswer and lastAnswer are when writes were answered, and answerStep is the step of the last.
 	firstAnswer, lastAnswer time.Time
 	answerStep              int
@@ -120,7 +121,7 @@ func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
 	defer func() { g.policy.Note(r, write) }()
 	whole, channel := r.Method+" "+r.URL+" "+r.Body, Channel(r)
 	// An app may keep a write that failed somewhere that a fresh start does not clear, and send it as it loads.
-	queued := !g.usual.has(channel) && (g.caused.has(channel) || g.again && g.policy.Remembers)
+	queued := !g.usual.has(channel) && (g.policy.Remembers && g.again || (g.policy.Remembers || r.Kind == adapters.KindWindow) && g.caused.has(channel))
 	switch {
 	case g.locked, g.caused.has(whole):
 	case g.policy.Sends(r):
@@ -215,6 +216,7 @@ func (g *Guard) Touch(t Touch) {
 	defer g.mu.Unlock()
 	// An app does not dwell on a third party's failure.
 	g.upset = g.upset && (g.unanswered || g.matters())
+	g.past = g.unmoved
 	g.now, g.touched, g.locked = t, true, g.locked || t.Credentials
 }
 
@@ -245,12 +247,14 @@ type State struct {
 	// Touched is set once the audit has done something to the page, Locked once it has been at the user's credentials,
 	// and Upset once the app has taken in a held write's failure. All last until a fresh start, as Held does.
 	Touched, Locked, Upset bool
-	Held                   []Held
+	// Shaken is Upset by more than a count of clicks.
+	Shaken bool
+	Held   []Held
 }
 
 // State returns how the guard stands.
 func (g *Guard) State() State {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return State{g.touched, g.locked, g.upset, slices.Clone(g.held)}
+	return State{g.touched, g.locked, g.upset, g.upset && !g.unmoved, slices.Clone(g.held)}
 }

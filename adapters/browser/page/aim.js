@@ -44,6 +44,17 @@ function isPainted(el) {
   return filled || style.backdropFilter !== 'none' || (opacityOf(el) > 0.1 && shownText(el) !== '');
 }
 
+/** Reports whether a layer has anything in it, or is the backdrop of something that floats above it.
+ * @param {Element} layer @param {Element} el what it covers @returns {boolean} */
+function explainsItself(layer, el) {
+  const shows = (/** @type {Element} */ a) => shownText(a) !== '' || a.querySelector(`img, svg, canvas, video, iframe, progress, ${CONTROLS}`) !== null || a.getAnimations({ subtree: true }).length > 0;
+  const isOnTop = (/** @type {Item} */ { el: float, rect }) => {
+    const hit = elementAt(rect.left + rect.width / 2, rect.top + rect.height / 2);
+    return hit !== null && holds(float, hit);
+  };
+  return shows(layer) || survey().some((item) => item.floats && item.visible && !holds(item.el, el) && shows(item.el) && isOnTop(item));
+}
+
 /** Reports whether a person would see why cover is in the way: it belongs to a dialog, a menu, a banner or a wait.
  * @param {Element} el @param {Element} cover @returns {boolean} */
 function isDeliberate(el, cover) {
@@ -53,7 +64,7 @@ function isDeliberate(el, cover) {
   if (cover.id === WEBPACK_OVERLAY || closest(cover, (a) => a.localName === 'vite-error-overlay')) return true;
   if (closest(el, (a) => a.getAttribute('aria-busy') === 'true' || a.hasAttribute('inert'))) return true;
   const layer = closest(cover, (a) => !holds(a, el) && /fixed|sticky/.test(getComputedStyle(a).position));
-  if (layer) return isPainted(layer);
+  if (layer) return isPainted(layer) && explainsItself(layer, el);
   // Something that floats and has content of its own is a dropdown, a tooltip or a loading veil.
   const float = closest(cover, (a) => !holds(a, el) && floats(a));
   return float !== null && isPainted(float) && (float.querySelector(CONTROLS) !== null || /load|spin|busy|overlay|backdrop|tooltip|menu|drop/i.test(float.getAttribute('class') ?? ''));

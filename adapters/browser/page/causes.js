@@ -5,9 +5,12 @@
 
 /** A timer longer than this is a schedule, not a response. */
 const LONGEST_TIMER = 1000;
+/** A verification still waits for one of up to this length. */
+const LONGEST_RESPONSE = 5000;
 
 /** @typedef {{label: string, url?: string}} Work */
-/** @typedef {{pending: Set<Work>, repeatFor: number, started: number, seen: boolean, unseen: boolean, target?: Element, masks?: boolean}} Action */
+/** @typedef {{pending: Set<Work>, repeatFor: number, started: number, seen: boolean, signs: Set<Sign>, later: number,
+ *   target?: Element, masks?: boolean}} Action later: the longest timer that it set and that is not waited for */
 /** @typedef {{action?: Action, delays: number[], since: number}} Cause */
 
 const native = {
@@ -23,7 +26,7 @@ const native = {
 
 /** @param {number} repeatFor how long to follow work that keeps setting itself up again @returns {Action} */
 function newAction(repeatFor) {
-  return { pending: new Set(), repeatFor, started: native.now(), seen: false, unseen: false };
+  return { pending: new Set(), repeatFor, started: native.now(), seen: false, signs: new Set(), later: 0 };
 }
 
 /** Loading the page is its first action. What repeats from the start is polling, and is not followed for long. */
@@ -153,6 +156,7 @@ function trackTimers() {
   intercept(globalThis, 'setTimeout', (call, _, args) => {
     const delay = delayOf(args);
     if (delay > LONGEST_TIMER) noteUnseenEffect();
+    if (delay > LONGEST_TIMER && delay <= LONGEST_RESPONSE && isCaused()) action.later = Math.max(action.later, delay);
     const cause = delay > LONGEST_TIMER ? BACKGROUND : descend(delay);
     return between(call, cause, `a timer of ${delay} ms`, timerCleanups, (marker) => native.setTimeout(marker, delay), native.clearTimeout);
   });

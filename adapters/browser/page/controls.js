@@ -51,6 +51,10 @@ function listControls() {
   }
   const twins = Map.groupBy(found.keys(), (el) => `${el.textContent}${el.getAttribute('aria-label')}`);
   const hasTwin = new Set([...twins.values()].filter((all) => all.length > 1).flatMap((all) => all.slice(0, 30)));
-  return [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))
+  const listed = [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))
     .map(([el, role]) => describeControl(el, role, hasTwin.has(el)));
+  // The survey takes a sample of a long list.
+  const all = [...(openModal() ?? document).querySelectorAll(CONTROLS)];
+  if (listed.length && all.length > 2 * SAMPLED_LIST) listed[0].unlisted = all.filter((el) => !found.has(el) && el.checkVisibility()).length;
+  return listed;
 }

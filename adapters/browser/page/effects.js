@@ -7,9 +7,13 @@ function noteEffect() {
   wake();
 }
 
-/** Something happened that may not show, or not yet: a request, a write to storage, a long timer. */
-function noteUnseenEffect() {
-  if (isCaused()) action.unseen = true;
+/** @typedef {'request' | 'inner' | 'perceived'} Sign inner: work that stays in the page, such as a write to storage or a
+ * long timer; perceived: what a user would notice, such as a sound or a copied text */
+
+/** Something happened that leaves no mark on the DOM, or not yet.
+ * @param {Sign} [sign] */
+function noteUnseenEffect(sign = 'inner') {
+  if (isCaused()) action.signs.add(sign);
 }
 
 /** @type {{holder: Element, text: string}[]} */
@@ -111,10 +115,9 @@ function takeFleeting() {
 
 /** Built-ins whose use leaves no mark on the DOM. They are watched only while a click is judged. */
 const QUIET_CALLS = {
-  Storage: 'setItem removeItem clear',
   Clipboard: 'writeText write readText read',
   Document: 'execCommand exitFullscreen',
-  Navigator: 'share sendBeacon vibrate',
+  Navigator: 'share vibrate',
   Element: 'requestFullscreen animate scrollIntoView scrollTo scrollBy',
   HTMLElement: 'focus',
   HTMLInputElement: 'showPicker select',
@@ -126,7 +129,6 @@ const QUIET_CALLS = {
   MediaDevices: 'getUserMedia getDisplayMedia',
   CredentialsContainer: 'get create',
   History: 'back forward go',
-  BroadcastChannel: 'postMessage',
   CSSStyleSheet: 'insertRule deleteRule replaceSync',
 };
 
@@ -150,15 +152,19 @@ function startSpies() {
       }));
     }
   };
-  for (const [type, names] of Object.entries(QUIET_CALLS)) spy(scope[type]?.prototype, names, noteUnseenEffect);
+  const perceived = () => noteUnseenEffect('perceived');
+  for (const [type, names] of Object.entries(QUIET_CALLS)) spy(scope[type]?.prototype, names, perceived);
+  spy(scope.Storage?.prototype, 'setItem removeItem clear', noteUnseenEffect);
+  spy(scope.BroadcastChannel?.prototype, 'postMessage', noteUnseenEffect);
+  spy(scope.Navigator?.prototype, 'sendBeacon', () => noteUnseenEffect('request'));
   // A canvas that repaints for ever may show the action's result in a frame that is not the action's own.
   const drew = () => {
-    action.unseen = true;
+    action.signs.add('perceived');
     noteEffect();
   };
   for (const [type, names] of Object.entries(DRAWING_CALLS)) spy(scope[type]?.prototype, names, drew);
-  spy(scope, 'print open scrollTo scrollBy showOpenFilePicker showSaveFilePicker', noteUnseenEffect);
-  spy(scope.Notification, 'requestPermission', noteUnseenEffect);
+  spy(scope, 'print open scrollTo scrollBy showOpenFilePicker showSaveFilePicker', perceived);
+  spy(scope.Notification, 'requestPermission', perceived);
 }
 
 function stopSpies() {
@@ -167,12 +173,12 @@ function stopSpies() {
 }
 
 /** Scripts change cookies and field values without any event.
- * @returns {string} */
+ * @returns {{fields: string, cookies: string}} */
 function silentState() {
   const fields = [.../** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input, textarea, select'))].slice(0, 500);
   let cookies = '';
   try {
     cookies = document.cookie;
   } catch { /* A sandboxed frame has none. */ }
-  return fields.map((field) => `${field.value}${field.checked}`).join('\0') + cookies;
+  return { fields: fields.map((field) => `${field.value}${field.checked}`).join('\0'), cookies };
 }

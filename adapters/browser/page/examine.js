@@ -1,9 +1,10 @@
 // Runs the page checks, and brings what they find into view to be photographed. Each rule is a file in checks/.
 
-/** @typedef {{el: Element, what: string, key?: string, other?: string, lasting?: boolean, ink?: object, svg?: string,
+/** @typedef {{el: Element, what: string, key?: string, other?: string, lasting?: boolean, excuse?: string, mild?: boolean, ink?: object, svg?: string,
  *   suspects?: () => Suspect[], also?: Element, place?: Element}} Sighting
  * what: the end of a sentence about el; key: what tells this cause from others, if not el's kind; other: text that
- * what ends by quoting; lasting: a fault only if it stays; ink, svg: what the adapter needs to confirm it; suspects: the styles
+ * what ends by quoting; lasting: a fault only if it stays; excuse: why it is no fault; mild: it may well be
+ * meant; ink, svg: what the adapter needs to confirm it; suspects: the styles
  * that may cause it; also: the other element at fault; place: where content should come once a wait ends */
 /** @typedef {{rule: string, layout?: boolean, find: (items: Item[], taken: Set<Element>) => Sighting[]}} Check
  * layout: it depends on the viewport's width; taken: elements whose layout fault an earlier check has named */
@@ -59,14 +60,15 @@ function examine(options) {
   /** @type {Set<Element>} */
   const taken = new Set();
   for (const { rule, layout, find } of items.length ? CHECKS : []) {
-    let distinct = 0;
+    const distinct = { faults: 0, excused: 0 };
     for (const { el, key = kindOf(el), suspects, also, place, ...facts } of layout || !options.layoutOnly ? find(items, taken) : []) {
-      const known = flaws.get(rule + key);
+      const id = `${rule} ${key} ${facts.excuse ?? ''}`;
+      const known = flaws.get(id);
       const onWatched = watched !== null && (holds(watched, el) || also === watched);
       if (known) known.count++;
       // The watched element is described in place of an earlier look-alike, so that its own pixels decide.
-      if (known ? !onWatched || known.watched : distinct++ >= MOST_FLAWS && !onWatched) continue;
-      flaws.set(rule + key, {
+      if (known ? !onWatched || known.watched : distinct[facts.excuse ? 'excused' : 'faults']++ >= MOST_FLAWS && !onWatched) continue;
+      flaws.set(id, {
         rule, key, count: known?.count ?? 1, layout, node: describeFlawed(el), watched: onWatched, suspects: suspects?.(), ...facts,
         ...(place && { place: identityOf(place), placeContent: contentOf(place) - contentOf(el) }),
       });

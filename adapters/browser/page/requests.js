@@ -84,14 +84,26 @@ function followActivation(registration, cause) {
   native.setTimeout(done, 2000);
 }
 
+/** The addresses that were answered with a page, which the app then read as JSON.
+ * @type {string[]} */
+const misread = [];
+
 function trackRequests() {
   intercept(globalThis, 'fetch', (call, _, [input, init]) => {
     const request = input instanceof Request ? input : undefined;
-    noteUnseenEffect();
+    noteUnseenEffect('request');
     return follow(call(), descend(-1), requestWork(init?.method ?? request?.method, request?.url ?? input), drain);
   });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
-    intercept(Response.prototype, name, (call, response) => follow(call(), descend(-1), { label: `the body of ${response.url}` }));
+    intercept(Response.prototype, name, (call, response) => {
+      // A redirect to a page is how many a server says that nobody is signed in.
+      const isPage = response.ok && !response.redirected && /^text\/html/.test(response.headers.get('content-type') ?? '');
+      const body = name === 'json' && isPage ? call().catch((/** @type {unknown} */ error) => {
+        if (error instanceof SyntaxError && misread.length < 20) misread.push(response.url);
+        throw error;
+      }) : call();
+      return follow(body, descend(-1), { label: `the body of ${response.url}` });
+    });
     intercept(Blob.prototype, name, (call) => follow(call(), descend(-1), { label: 'reading a file' }));
   }
   // A stream may never end, so it is followed like a timer that repeats.
@@ -119,7 +131,7 @@ function trackRequests() {
     if (exchange && xhr.readyState === 1) {
       exchange.cause = descend(-1);
       exchange.done = track(exchange.cause, exchange.work);
-      noteUnseenEffect();
+      noteUnseenEffect('request');
     }
     return call();
   });

@@ -2,7 +2,7 @@
 
 const PAINT_ONLY = /color|shadow|outline|border|background|filter|fill|stroke|decoration|^(offset|computedOffset|easing|composite)$/i;
 
-let stateBefore = '';
+let stateBefore = { fields: '', cookies: '' };
 
 /** @param {{ref?: number, judged?: boolean, masks?: boolean}} options judged: whether "nothing happened" would be a finding */
 function begin({ ref, judged, masks }) {
@@ -81,7 +81,7 @@ function pendingWork() {
 let lastWork = 0;
 
 /** @param {{wait: number, paint?: boolean}} options
- * @returns {Promise<{pending: Work[], seen: boolean, unseen: boolean, fleeting: string[], broken: object[]}>} */
+ * @returns {Promise<{pending: Work[], signs: Sign[], laterMS: number, misread: string[], fleeting: string[], broken: object[]}>} */
 async function settle({ wait, paint }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
@@ -97,8 +97,15 @@ async function settle({ wait, paint }) {
     if (native.now() >= deadline) break;
     if (pending.length) await nap(Math.min(action.pending.size ? 100 : 10, deadline - native.now()));
   }
-  if (spies.length && !action.seen && silentState() !== stateBefore) action.seen = true;
-  if (action.seen) stopSpies();
+  if (spies.length && !action.seen) {
+    const { fields, cookies } = silentState();
+    action.seen = fields !== stateBefore.fields;
+    if (cookies !== stateBefore.cookies) action.signs.add('inner');
+  }
+  if (action.seen) {
+    action.signs.add('perceived');
+    stopSpies();
+  }
   const broken = brokenImages.splice(0).map(({ img, ...facts }, i) => ({ ...facts, node: i < 10 && img.isConnected ? describeFlawed(img) : undefined }));
-  return { pending, seen: action.seen, unseen: action.unseen, fleeting: takeFleeting(), broken };
+  return { pending, signs: [...action.signs], laterMS: action.later, misread: misread.splice(0), fleeting: takeFleeting(), broken };
 }

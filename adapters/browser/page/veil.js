@@ -58,10 +58,10 @@ function isOutOfView(box) {
 function unnoticed(change) {
   const earlier = mutations.takeRecords();
   if (earlier.length) onMutations(earlier);
-  const { unseen } = action;
+  const signs = new Set(action.signs);
   change();
   mutations.takeRecords();
-  action.unseen = unseen;
+  action.signs = signs;
 }
 
 /** @param {HTMLElement} field @returns {boolean} whether it was readable until now */

@@ -10,7 +10,7 @@ function cutsOnPurpose(box, item, sideways) {
     if (a !== box && (a.floats || (a.style.position === 'relative' && a.style.inset !== '0px'))) return true;
     if (sideways && a.el.childElementCount >= 3 && /flex|grid/.test(display) && a.el.scrollWidth > 1.3 * box.rect.width) return true;
   }
-  if (box.el.scrollTop || box.el.scrollLeft || /carousel|slider|swiper|marquee|scroll|editor/i.test(`${box.el.getAttribute('class')} ${box.parent?.el.getAttribute('class')}`)) return true;
+  if (box.el.scrollTop || box.el.scrollLeft || /(\b|_)(carousel|slider|swiper|marquee|\w*scroll(er|bar|able)?s?|(monaco|cm|ace).editor|CodeMirror)(\b|_)/i.test(`${box.el.getAttribute('class')} ${box.parent?.el.getAttribute('class')}`)) return true;
   if (['::before', '::after'].some((pseudo) => /gradient/.test(getComputedStyle(box.el, pseudo).backgroundImage))) return true;
   const opens = (/** @type {Element} */ el) => el.getAttribute('aria-expanded') === 'false' || /^\W*((show|read|see|view) (more|all|full)|more\W*$|expand|continue reading)/i.test(nameOf(el));
   const nearby = [...(box.parent?.el ?? box.el).querySelectorAll('button, a, label, [role=button]')].slice(0, 10);

@@ -1,10 +1,20 @@
 // low-contrast: text below WCAG 2 AA. The adapter's caller confirms each sighting against the pixels behind it.
 
-/** @param {Item} item @returns {boolean} whether WCAG asks no contrast of it */
-function isExempt({ el }) {
-  return Boolean(closest(el, (a) => a.matches(':disabled, [aria-disabled=true], [inert], [aria-busy=true]') ||
-    (a instanceof HTMLLabelElement && a.control?.matches(':disabled')) ||
-    /(^|[\s_-])(disabled|logo|logotype|wordmark|watermark|skeleton)($|[\s_-])/i.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`)));
+/** @param {CSSStyleDeclaration} style @param {RGBA} ink @returns {boolean} whether a shadow or an outline gives the letters an edge */
+function hasEdge(style, ink) {
+  const edges = [...style.textShadow.match(/\w+\([^)]*\)/g) ?? [], ...(parseFloat(style.webkitTextStrokeWidth) > 0 ? [style.webkitTextStrokeColor] : [])];
+  return edges.some((edge) => contrastRatio(over(parseColor(edge), [ink[0], ink[1], ink[2], 1]), ink) >= 1.5);
+}
+
+/** @param {Item} item @param {RGBA} ink @returns {string | undefined} why its colours alone do not show that it is hard to read */
+function whyExempt(item, ink) {
+  const marks = (/** @type {RegExp} */ words) => closest(item.el, (a) => words.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`));
+  const disabled = (/** @type {Element} */ a) => a.matches(':disabled, [aria-disabled=true], [inert], [aria-busy=true]') || (a instanceof HTMLLabelElement && Boolean(a.control?.matches(':disabled')));
+  if (closest(item.el, disabled) || marks(/(^|[\s_-])(disabled|skeleton)($|[\s_-])/i)) return 'it is disabled';
+  if (shownText(item.el).split(' ').length <= 3 && marks(/(^|[\s_-])(logo|logotype|wordmark|watermark)($|[\s_-])/i)) return 'it is marked as a logo';
+  if (hasEdge(item.style, ink)) return 'its letters have a shadow or an outline';
+  const recolours = (/** @type {Item} */ { style }) => style.mixBlendMode !== 'normal' || /(invert|sepia)\((?!0\))|(brightness|contrast)\((?!1\))|url\(/.test(style.filter);
+  return up(item, recolours) ? 'a filter changes its colours' : undefined;
 }
 
 /** @param {Element} el @returns {Suspect[]} */
@@ -33,15 +43,14 @@ CHECKS.push({
       const overPicture = !typed && pictures.some((p) => hasArea(intersect(p.rect, item.rect), 8) && shownLines(item).some((line) => hasArea(intersect(p.rect, line), 4)));
       const known = overPicture ? undefined : contrastOf(el);
       if ((known && known.ratio >= needs) || color[3] === 0 || size < 4) return [];
-      // A shadow or an outline gives letters an edge that no measure of the ground allows for.
-      if (style.textShadow !== 'none' || parseFloat(style.webkitTextStrokeWidth) > 0) return [];
-      if ((!typed && !shownLines(item).length) || isExempt(item) || isMoving(item)) return [];
+      if ((!typed && !shownLines(item).length) || isMoving(item)) return [];
       // Where the pointer happens to rest must not decide what is found.
       if (up(item, (a) => a.el.matches(':hover') && a.el.matches(CONTROLS) && !takesText(a.el))) return [];
-      if (up(item, (a) => a.style.mixBlendMode !== 'normal' || a.style.filter !== 'none')) return [];
+      const excuse = whyExempt(item, color);
+      if (excuse && !known) return [];
       color[3] *= opacityOf(el);
       const key = known ? [...known.text, ...known.ground].map(Math.round).join() : color.join() + kindOf(el);
-      return color[3] < 0.05 ? [] : [{ el, what: '', key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
+      return color[3] < 0.05 ? [] : [{ el, what: excuse ? 'has little contrast' : '', excuse, key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
     });
   },
 });

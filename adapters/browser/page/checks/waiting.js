@@ -14,18 +14,30 @@ function saysLoading(item) {
  * @param {Item[]} items @param {number} index @returns {boolean} */
 function isExhibit(items, index) {
   const heading = items.slice(0, index).findLast(({ el }) => roleOf(el) === 'heading')?.el.textContent;
-  return /spinner|progress|loader|loading (state|indicator|button)|skeleton|placeholder|\bbusy\b|^\s*loading\s*$/i.test(heading ?? '') ||
-    /spinner|progress|loader|skeleton|components?\b|kitchen sink/i.test(document.title);
+  return /^\W*(\w+ )?(spinners?|progress (bar|indicator)s?|loaders?|loading( (state|indicator|button)s?)?|skeletons?|placeholders?)\W*$/i.test(heading ?? '') ||
+    /\b(spinners?|loaders?|skeletons?|components|kitchen sink)\b/i.test(document.title);
+}
+
+/** @param {Item} item @param {Item[]} waits @param {Item[]} items
+ * @returns {boolean} whether it is marked as busy, but has its content and nothing in it that shows a wait */
+function isOnlyMarked({ el }, waits, items) {
+  return el.matches('[aria-busy=true]') && !waits.some((inner) => inner.el !== el && holds(el, inner.el)) &&
+    items.filter((inner) => holds(el, inner.el) && hasWords(inner)).length >= 2;
 }
 
 CHECKS.push({
   rule: 'stuck-loading',
   find(items) {
-    const waits = items.filter(saysLoading).filter((item, _, all) => !all.some((outer) => outer !== item && holds(outer.el, item.el)));
-    return waits.slice(0, 20).filter((item) => !isExhibit(items, items.indexOf(item))).map(({ el }) => {
+    const all = items.filter(saysLoading);
+    return all.filter((item) => !all.some((outer) => outer !== item && holds(outer.el, item.el))).slice(0, 20).map((item) => {
+      const { el } = item;
+      const marked = isOnlyMarked(item, all, items);
       const area = closest(el, (a) => a.matches('section, article, aside, main, dialog, [role=region], [role=tabpanel], .card, .panel'));
       const title = area?.querySelector('h1, h2, h3, h4')?.textContent ?? '';
-      return { el, lasting: true, key: kindOf(area ?? el), place: area ?? parentOf(el) ?? el, what: `is still loading${title ? ', under' : ''}`, other: squeeze(title).slice(0, MAX_TEXT) };
+      return {
+        el, lasting: true, key: kindOf(area ?? el), place: area ?? parentOf(el) ?? el, mild: marked || isExhibit(items, items.indexOf(item)),
+        what: `is still ${marked ? 'marked as busy' : 'loading'}${title ? ', under' : ''}`, other: squeeze(title).slice(0, MAX_TEXT),
+      };
     });
   },
 });

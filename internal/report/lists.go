@@ -2,22 +2,45 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/plain"
 )
 
-// maxWritesShown bounds each list in the story and the report.
-const maxWritesShown = 200
+// maxSideLines bounds each list in the story and the report.
+const maxSideLines = 200
 
-// writeList is one list of an audit's writes, as every kind of report shows it.
-type writeList struct {
+// sideList is one of the lists that every kind of report shows beside the findings.
+type sideList struct {
 	Title string
 	Lines []string
 }
 
-// writeLists returns the lists that have anything in them, each cut to at most so many lines.
-func writeLists(doc *finding.Document, most int) (lists []writeList) {
+// sideLists returns the lists that have anything in them, each cut to at most so many lines.
+func sideLists(doc *finding.Document, most int) []sideList {
+	return slices.Concat(sightingList("More faults, past the limit for their rule", doc.Unlisted, most), sightingList("Seen and excused", doc.Excused, most), writeLists(doc, most))
+}
+
+func sightingList(title string, sightings []finding.Sighting, most int) []sideList {
+	if len(sightings) == 0 {
+		return nil
+	}
+	list := sideList{Title: fmt.Sprintf("%s (%d)", title, len(sightings))}
+	for _, s := range sightings[:min(len(sightings), most)] {
+		line := s.Rule + ": " + plain.Clip(s.What, 120)
+		if s.Reason != "" {
+			line += " (" + s.Reason + ")"
+		}
+		list.Lines = append(list.Lines, line)
+	}
+	if more := len(sightings) - most; more > 0 {
+		list.Lines = append(list.Lines, fmt.Sprintf("and %d more, in findings.json", more))
+	}
+	return []sideList{list}
+}
+
+func writeLists(doc *finding.Document, most int) (lists []sideList) {
 	if doc.Coverage == nil || doc.Coverage.Writes == nil {
 		return nil
 	}
@@ -30,7 +53,7 @@ func writeLists(doc *finding.Document, most int) (lists []writeList) {
 		if len(requests) == 0 {
 			continue
 		}
-		list := writeList{Title: fmt.Sprintf("%s (%d)", kind.title, finding.Total(kind.writes))}
+		list := sideList{Title: fmt.Sprintf("%s (%d)", kind.title, finding.Total(kind.writes))}
 		for _, request := range requests[:min(len(requests), most)] {
 			list.Lines = append(list.Lines, writeLine(request, kind.writes))
 		}
