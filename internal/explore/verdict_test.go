@@ -41,6 +41,7 @@ func TestAnAuditThatSawTooLittleHasNoVerdict(t *testing.T) {
 	const login = `<form onsubmit="event.preventDefault();THEN"><label>Naam <input></label><label>Wachtwoord <input type=password></label><button>Verder</button></form>`
 	for name, c := range map[string]struct{ html, want string }{
 		"a login":          {strings.Replace(login, "THEN", "done('Fout')", 1) + `<a href=/terms>Voorwaarden</a>`, "^No verdict: only a login was seen.*--as"},
+		"a new password":   {`<form onsubmit="event.preventDefault();done(1)"><label>Nieuw <input type=password></label><button>Verder</button></form>`, "^Passed"},
 		"past a login":     {strings.Replace(login, "THEN", "this.remove();done('Welkom')", 1), "^Passed"},
 		"nothing in reach": {`<button>Een</button><p style="position:fixed;inset:0;margin:0;background:#fff">Even geduld</p>`, "^No verdict: none of the app's controls"},
 		"a long list":      {strings.Repeat(`<a style="display:block;padding:9px" href=OTHER/x>Link</a>`, 900), `^Passed.*; [67]\d\d controls went untested`},

@@ -35,11 +35,13 @@ func (w *wall) see(screen session.Screen, way path) {
 			others++
 		}
 	}
-	choosesOne := slices.ContainsFunc(screen.Controls, func(c adapters.Control) bool {
-		return c.Type == "password" && strings.Contains(c.Hints, "new-password")
-	})
+	asks := func(purpose string) bool {
+		return slices.ContainsFunc(screen.Controls, func(c adapters.Control) bool { return c.Type == "password" && strings.Contains(c.Hints, purpose) })
+	}
 	if !w.begun {
-		w.begun, w.met = true, passwords == 1 && fields <= 1 && others <= besideLogin && !choosesOne
+		// A password with no name beside it may be one that is being changed.
+		named := fields == 1 || fields == 0 && asks("current-password")
+		w.begun, w.met = true, passwords == 1 && named && others <= besideLogin && !asks("new-password")
 		return
 	}
 	// A link leads to a page of terms, or to a form for a new account or a lost password. A login's own button leads in.
