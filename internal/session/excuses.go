@@ -68,12 +68,21 @@ func (w *watch) noteOutage(x adapters.Exchange) {
 	case w.wasUp && !w.down.Load() && cutOff.MatchString(x.Failure) && (cutOff.FindStringSubmatch(x.Failure)[2] == "REFUSED" || refuses(origin)):
 		w.down.Store(true)
 		w.downAt, w.outages = time.Now(), w.outages+1
-		why := fmt.Sprintf("the server at %s stopped answering at step %d", origin, w.s.ledger.Now().Step)
+		w.outage = fmt.Sprintf("the server at %s stopped answering at step %d", origin, w.s.ledger.Now().Step)
 		// A script or a driver cannot go back over what it missed.
-		if w.tell("%s", why); w.s.Spec.Mode == run.Steps || w.s.Spec.Mode == run.Goal {
-			w.s.journal.Add(journal.Entry{Outage: why})
+		if w.tell("%s", w.outage); w.s.Spec.Mode == run.Steps || w.s.Spec.Mode == run.Goal {
+			w.s.journal.Add(journal.Entry{Outage: w.outage})
 		}
 	}
+}
+
+// noteStillDown keeps a run from passing that ends with its server down.
+func (w *watch) noteStillDown() {
+	w.with(func() {
+		if w.down.Load() {
+			w.s.journal.Add(journal.Entry{Outage: w.outage})
+		}
+	})
 }
 
 // Outages counts the times that the app's server has stopped answering.

@@ -163,3 +163,12 @@ func TestAPageReadAsJSONLeadsToItsRequest(t *testing.T) {
 	fixture.Match(t, d.must(t, `click "Go"`), `not valid JSON @ app.js:2`)
 	fixture.Match(t, record(t, d).Findings[0].Evidence, "GET /home was answered with a page")
 }
+
+func TestARunThatEndsWithItsServerDownHasNoVerdict(t *testing.T) {
+	t.Parallel()
+	d := open(t, "", map[string]string{"home": `<button onclick="fetch('/wait/0').then(r=>r.json())">Go</button>`})
+	_ = d.site.Listener.Close()
+	d.site.CloseClientConnections()
+	fixture.Match(t, d.must(t, `click "Go"`), "stopped answering", "!finding")
+	fixture.Match(t, verdict.Decide(run.Manual, record(t, d), run.Ending{}).Summary, "^No verdict: the server at .* stopped answering at step 1")
+}

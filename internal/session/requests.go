@@ -105,7 +105,7 @@ func (w *watch) exchange(x adapters.Exchange) {
 	id, seen := r.failing[x.ID]
 	switch {
 	// Whether a 404 is a missing route or an answer to our input is told by its body.
-	case !seen && !x.Done && x.Status == http.StatusNotFound && len(w.invented) > 0 && !x.Top && x.Type != "image":
+	case !seen && !x.Done && x.Status == http.StatusNotFound && len(w.invented) > 0 && !x.Top && x.Method != "GET":
 		r.failed = append(r.failed[max(0, len(r.failed)-maxRecent):], failure{x, time.Now()})
 	case !seen:
 		r.failed = append(r.failed[max(0, len(r.failed)-maxRecent):], failure{x, time.Now()})

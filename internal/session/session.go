@@ -194,6 +194,7 @@ func (s *Session) Finish(closing run.Closing) run.Ending {
 	if s.camera != nil {
 		s.camera.flush()
 	}
+	s.watch.noteStillDown()
 	s.retire(s.holding)
 	s.confined.Store(false)
 	s.skipRest(closing)

@@ -3,8 +3,6 @@ package session
 import (
 	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -13,10 +11,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/evidence"
 	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/hmr"
-	"github.com/uidebug/uidebug/internal/journal"
 	"github.com/uidebug/uidebug/internal/ledger"
 	"github.com/uidebug/uidebug/internal/logbook"
 	"github.com/uidebug/uidebug/internal/plain"
@@ -66,6 +62,7 @@ type watch struct {
 	hmr     hmr.Status
 	wasUp   bool
 	downAt  time.Time
+	outage  string
 	outages int
 	// thrown holds the errors that were thrown while a verification listened, whether or not they were caught.
 	thrown []string
@@ -85,12 +82,6 @@ type happenings struct {
 	// loads is the pages that have been loaded in quick succession, the last of them at loadedAt.
 	loads    []string
 	loadedAt time.Time
-}
-
-type loggedError struct {
-	adapters.Console
-	finding string
-	at      time.Time
 }
 
 func newWatch(s *Session) *watch {
@@ -279,52 +270,6 @@ func (w *watch) see(event adapters.Event) {
 	}
 }
 
-func (w *watch) console(c adapters.Console) {
-	c.Text, c.Stack, c.Thrown = w.clean(c.Text), w.cleanStack(c.Stack), w.cleanStack(c.Thrown)
-	if w.typing != "" && c.Level != "error" {
-		c.Text = withheld(c.Text, true)
-	} else if w.typing != "" {
-		c.Text = redact.Pieces(c.Text, w.typing)
-	}
-	w.s.book.Console(c)
-	f, faulty := w.app.Console(c)
-	if !faulty || w.muted.Load() || w.requests.explains(c) || len(w.hmr.Errors) > 0 && hmr.Echoes(c.Text) {
-		return
-	}
-	w.app.BlamePage(&f, c, func() []adapters.Exchange {
-		sent, _ := w.s.book.Since(0)
-		return sent
-	})
-	// Frameworks log an error and then throw it, or the other way round.
-	same := func(l loggedError) bool {
-		thrown, logged := l.Text, c.Text
-		if c.Uncaught {
-			thrown, logged = logged, thrown
-		}
-		return l.Uncaught != c.Uncaught && time.Since(l.at) < echoWindow && strings.Contains(logged, strings.TrimPrefix(thrown, "Error: "))
-	}
-	if c.Uncaught {
-		w.withdraw(same)
-	} else if slices.ContainsFunc(w.logged, same) {
-		return
-	}
-	if f.Clues.Excuse != "" {
-		w.report(f)
-		return
-	}
-	w.logged = append(w.logged[max(0, len(w.logged)-maxRecent):], loggedError{Console: c, finding: f.ID, at: time.Now()})
-	w.report(f)
-}
-
-func (w *watch) withdraw(which func(loggedError) bool) {
-	w.logged = slices.DeleteFunc(w.logged, func(l loggedError) bool {
-		if which(l) {
-			w.s.ledger.Withdraw(l.finding)
-		}
-		return which(l)
-	})
-}
-
 func (w *watch) navigation(n adapters.Navigation) {
 	if n.Refused {
 		w.during.refused = w.short(n.URL)
@@ -346,41 +291,4 @@ func (w *watch) navigation(n adapters.Navigation) {
 	if f, loops := check.LoadLoop(h.loads); loops && !w.muted.Load() {
 		w.s.ledger.Merge(f)
 	}
-}
-
-func (w *watch) download(d adapters.Download) {
-	name := w.s.Secrets.Known(d.Name)
-	if d.Path == "" {
-		w.tell("the download of %s failed", plain.Quote(name))
-		return
-	}
-	w.saved++
-	extension := filepath.Ext(name)
-	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, w.saved, plain.Slug(strings.TrimSuffix(name, extension)))
-	if extension != "" {
-		key += "." + plain.Slug(extension)
-	}
-	if err := moveFile(d.Path, w.s.Folder.Path(key)); err != nil {
-		w.tell("the download of %s could not be kept: %v", plain.Quote(name), err)
-		return
-	}
-	w.s.journal.Add(journal.Entry{File: key})
-	w.tell("downloaded %s to %s", plain.Quote(name), w.s.Folder.Path(key))
-}
-
-func moveFile(from, to string) error {
-	if err := os.MkdirAll(filepath.Dir(to), evidence.FolderMode); err != nil || os.Chmod(from, evidence.FileMode) == nil && os.Rename(from, to) == nil {
-		return err
-	}
-	source, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer source.Close()
-	copied, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, evidence.FileMode)
-	if err != nil {
-		return err
-	}
-	_, err = copied.ReadFrom(source)
-	return cmp.Or(err, copied.Close())
 }
