@@ -11,7 +11,7 @@ import (
 // maxSideLines bounds each list in the story and the report.
 const maxSideLines = 200
 
-// sideList is one of the lists that every kind of report shows beside the findings.
+// sideList is one of the lists that a report shows beside the findings.
 type sideList struct {
 	Title string
 	Lines []string
@@ -19,7 +19,11 @@ type sideList struct {
 
 // sideLists returns the lists that have anything in them, each cut to at most so many lines.
 func sideLists(doc *finding.Document, most int) []sideList {
-	return slices.Concat(sightingList("More faults, past the limit for their rule", doc.Unlisted, most), sightingList("Seen and excused", doc.Excused, most), writeLists(doc, most))
+	return slices.Concat(unlisted(doc, most), sightingList("Seen and excused", doc.Excused, most), writeLists(doc, most))
+}
+
+func unlisted(doc *finding.Document, most int) []sideList {
+	return sightingList("More faults, past the limit for their rule", doc.Unlisted, most)
 }
 
 func sightingList(title string, sightings []finding.Sighting, most int) []sideList {

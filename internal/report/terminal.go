@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/finding"
@@ -96,7 +97,10 @@ func (t *Terminal) Result(doc *finding.Document) {
 			t.printf("  and %d more, in the report\n", more)
 		}
 	}
-	for _, list := range sideLists(doc, 8) {
+	if n := len(doc.Excused); n > 0 {
+		t.printf("\nSeen and excused: %s, with the reasons in the report\n", plain.Count(n, "sighting"))
+	}
+	for _, list := range slices.Concat(unlisted(doc, 8), writeLists(doc, 8)) {
 		t.printf("\n%s\n", t.paint(bold, list.Title))
 		for _, line := range list.Lines {
 			t.printf("  %s\n", plain.Line(line))
