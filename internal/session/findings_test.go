@@ -31,8 +31,8 @@ func TestErrorsAndRequests(t *testing.T) {
 		{name: "a record that needs a login", html: on(`fetch('/status/401/account')`), says: says("finding: high failed-request.*401")},
 		{name: "a page for data", html: on(`fetch('/home').then(r=>r.json()).catch(()=>done('none'))`), says: says("finding: high failed-request.*/home was answered with a page")},
 		{name: "an aborted payment", html: on(`console.error('Payment operation aborted')`), says: says("finding: medium console-error")},
-		{name: "refused by its own policy", html: `<meta http-equiv=content-security-policy content="script-src 'self'"><button>Go</button><script>document.head.append(document.querySelector('body meta'))</script>` +
-			on(`done(1)`), calls: `click "Go" nth=2`, says: says("finding: medium console-error.*Content Security Policy")},
+		{name: "refused by its own policy", html: `<!doctype html><meta http-equiv=content-security-policy content="script-src 'self'">` + on(`void 0`),
+			says: says("finding: medium console-error.*Content Security Policy")},
 		{name: "reloads for ever", html: on(`sessionStorage.n=9;location.reload()`) + `<script>if(sessionStorage.n-->0)setTimeout(()=>location.reload(),50)</script>`,
 			says: says("finding: high stuck-loading.*again and again")},
 
@@ -55,7 +55,7 @@ func TestControls(t *testing.T) {
 		{name: "perhaps idle", html: `<button onclick="void 0">Reset zoom</button>`, calls: `click "Reset zoom"`, says: says("finding: low dead-control")},
 		{name: "dead, with no role", html: `<div style="cursor:pointer" onclick="void 0">Go</div>`, says: says("finding: low dead-control")},
 		{name: "dead, and counted", html: `<p onclick="navigator.sendBeacon('/wait/0')"><button>Go</button>`, says: says("finding: high dead-control")},
-		{name: "only sends a beacon", html: `<button onclick="navigator.sendBeacon('/wait/0')">Go</button>`, says: says("finding: low dead-control")},
+		{name: "only sends a beacon", html: `<button onclick="navigator.sendBeacon('/wait/0')">Like</button>`, calls: `click "Like"`, says: says("finding: low dead-control")},
 		{name: "under an empty veil", html: `<button>Go</button><div style="position:fixed;inset:0;background:#fff6"></div>`, fails: true, says: says("finding: high blocked-control")},
 		{name: "under a drawer's backdrop", html: `<button>Go</button><div style="position:fixed;inset:0;background:#0006"></div><p style="position:fixed;right:0;background:#fff">Cart</p>`, fails: true},
 		{name: "loses a post's title", html: `<input aria-label="Post title" oninput="this.value=''">`, calls: `fill "Post title" "Ada"`, fails: true, says: says("finding: high lost-input")},

@@ -251,7 +251,7 @@ func (w *watch) see(event adapters.Event) {
 		f := w.app.Freeze(e)
 		if w.report(f); e.Ended {
 			w.during.hung = f.What()
-			w.stopped.Store(true)
+			w.stopped.Store(!w.s.Settings.Native())
 		}
 	case adapters.Misread:
 		w.misread(w.clean(e.URL))

@@ -145,6 +145,7 @@ func (s *Session) leave(ctx context.Context, address string) error {
 		}
 	}
 	s.guard.Afresh()
+	s.watch.stopped.Store(false)
 	return nil
 }
 

@@ -95,7 +95,7 @@ var fixes = []struct {
 		{"<button>Add</button>", "", "^INCONCLUSIVE.*is gone"},
 		{"<button>Add", `<button onclick="null.x">Add`, "^FAIL another fault.*NEW uncaught-error"},
 		{"<button>Add", `<button aria-pressed=true>Add`, "^FAIL.*does nothing"},
-		{"<button>Add", `<button onclick="localStorage.x=1">Add`, "^INCONCLUSIVE.*perceive"},
+		{"<button>Add", `<button onclick="localStorage.setItem('x',1)">Add`, "^INCONCLUSIVE.*perceive"},
 		{"<button>Add", `<button onclick="navigator.sendBeacon('/wait/0')">Add`, "^FAIL"},
 		{"<button>Add", `<button class=is-active>Add`, "^INCONCLUSIVE an excuse is no fix"},
 		{"<button>Add", `<button onclick="setTimeout(done,1100,2)">Add`, "^PASS"},
@@ -164,7 +164,7 @@ var fixes = []struct {
 	{rule: finding.UncaughtError, html: `<button onclick="null.x">Tax</button>`, steps: `click "Tax"`, edits: []edit{
 		{"null.x", "try{null.x}catch(e){console.error(e)}", "^FAIL it still shows"},
 		{"null.x", "done(1);try{null.x}catch{}", "^FAIL it is still thrown"},
-		{"null.x", "done(1);setTimeout(()=>null.x,1200)", "^FAIL it still shows"},
+		{"null.x", "done(1);setTimeout(()=>null.x,1200)", "^FAIL.*reading 'x'"},
 		{"null.x", "try{undefined.y}catch{};done(1)", "^PASS"},
 	}},
 	{rule: finding.BadValue, html: `<button onclick="m.textContent='Saved '+this.no">Save</button><p id=m>Ready</p>`, steps: `click "Save"`, edits: []edit{
@@ -218,7 +218,7 @@ func TestAnAuditsFindingIsVerifiedAsSafelyAsItWasFound(t *testing.T) {
 	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{"home": `<button id=b>Delete all</button>`})
 	f := find(t, site, finding.DeadControl, run.Spec{Mode: run.Audit}, "")
-	fixture.Match(t, f.after(t, `<button id=b onclick="fetch('/wait/0?write',{method:'POST'})">Tidy</button>`), "^INCONCLUSIVE a write was held back.*--writes", "!NEW")
+	fixture.Match(t, f.after(t, `<button id=b onclick="fetch('/wait/0?write',{method:'POST'}).then(r=>done(r.status))">Tidy</button>`), "^INCONCLUSIVE a write was held back.*--writes", "!NEW")
 	if sent := site.Requests("write"); len(sent) > 0 {
 		t.Errorf("sent %q", sent)
 	}

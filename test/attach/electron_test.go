@@ -132,7 +132,7 @@ func TestARunningAppIsFoundAndLeftAsItIs(t *testing.T) {
 	a.Act(`window "Sample"`, `click "Add"`, `expect text "Count: 2"`, `fill "Name" "Ada"`)
 	_, _ = a.Try("look", nil)
 	a.Start(Args{"mode": "audit", "replace": true}).Verdict(finding.Unverified, "cannot be held back.*--writes")
-	a.Start(Args{"mode": "audit", "writes": true}).Verdict("", "tried 1 control")
+	a.Start(Args{"mode": "audit", "writes": true}).Verdict("", `tried [1-9]`)
 	Match(t, sent(), "Input.dispatchMouseEvent", `!Browser\.`, `!Target\.(create|close|dispose)`, `!Page\.close`, "!setDeviceMetrics", `!Storage\.clear`)
 	if windows, err := own.Windows(t.Context()); err != nil || len(windows) < 2 {
 		t.Errorf("afterwards it has %v: %v", windows, err)
