@@ -13,7 +13,6 @@ import (
 const oneFinding = "!finding: .*finding: "
 
 func TestErrorsAndRequests(t *testing.T) {
-	t.Parallel()
 	on := func(script string) string { return `<button onclick="` + script + `">Go</button>` }
 	tryCases(t, nil, []pageCase{
 		{name: "uncaught", html: on(`pay()`) + "<script>\nfunction pay(){null.total}</script>", says: says(`finding: high uncaught-error: Uncaught TypeError.* at pay \(/case0:2:\d+\)`, oneFinding)},
@@ -31,7 +30,7 @@ func TestErrorsAndRequests(t *testing.T) {
 		{name: "a record that needs a login", html: on(`fetch('/status/401/account')`), says: says("finding: high failed-request.*401")},
 		{name: "a page for data", html: on(`fetch('/home').then(r=>r.json()).catch(()=>done('none'))`), says: says("finding: high failed-request.*/home was answered with a page")},
 		{name: "an aborted payment", html: on(`console.error('Payment operation aborted')`), says: says("finding: medium console-error")},
-		{name: "refused by its own policy", html: `<!doctype html><meta http-equiv=content-security-policy content="script-src 'self'">` + on(`void 0`),
+		{name: "refused by its own policy", html: `<!doctype html><meta http-equiv=content-security-policy content="script-src 'self'"><p>Stock<script>void 0</script>`, calls: "reload",
 			says: says("finding: medium console-error.*Content Security Policy")},
 		{name: "reloads for ever", html: on(`sessionStorage.n=9;location.reload()`) + `<script>if(sessionStorage.n-->0)setTimeout(()=>location.reload(),50)</script>`,
 			says: says("finding: high stuck-loading.*again and again")},
