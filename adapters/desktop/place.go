@@ -162,10 +162,10 @@ func (p *Place) serve(ctx context.Context, cmd *exec.Cmd, socket string) error {
 		}
 		// The socket is there a moment before anything listens on it.
 		conn, err := net.Dial("unix", p.path(socket))
-		if err != nil {
-			return false, nil
+		if err == nil {
+			_ = conn.Close()
 		}
-		return true, conn.Close()
+		return err == nil, nil
 	})
 	if !ok && err == nil {
 		err = fmt.Errorf("%s did not start within %s: %s", cmd.Args[0], startLimit, server.LastWords())
