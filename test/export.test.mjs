@@ -10,7 +10,7 @@ import { start } from './apps.mjs';
 import { connect, root, uidebug } from './harness.mjs';
 
 const PAGE = `<!doctype html><html lang=en><meta charset=utf-8><title>Shop</title><link rel=icon href="data:,">
-<ul><li><h3>Lamp</h3><button onclick="add(1)">Add to cart</button><li><h3>Vase "Ü" \`\${1}\`</h3><button onclick="add(12)">Add to cart</button></ul>
+<ul><li><h3>Lamp</h3><button onclick="add(1)">Add to cart</button><li><h3>Vase "Ü" \`\${1}\`</h3><button onclick="add(12)">Add to cart</button><li><h3>Rug</h3></ul>
 <p>Cart <b data-testid=count>0</b></p>
 <label>Name <input></label> <label>Password <input type=password id=secret></label>
 <label>Size <select><option>Small<option>Large</select></label> <label><input type=checkbox> Gift</label>
@@ -35,6 +35,7 @@ click "Help me"
 expect text "Helped"
 wait text "Helped" within 2m
 expect button "Add to cart" count 2
+expect button "Add to cart" in "Rug" hidden
 expect no text "Sold out"
 expect url "/shop"
 expect no errors`;
