@@ -13,12 +13,12 @@ linters:
             - {pkg: github.com/uidebug/uidebug/activities, desc: the server only starts and reads runs}
             - {pkg: github.com/uidebug/uidebug/workers, desc: the server only starts and reads runs}
             - {pkg: github.com/uidebug/uidebug/internal/session, desc: the server only starts and reads runs}
-            - {pkg: github.com/uidebug/uidebug/internal/driver, desc: the server only starts and reads runs}
-            - {pkg: github.com/uidebug/uidebug/internal/model, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/internal/goal, desc: the server only starts and reads runs}
+            - {pkg: github.com/uidebug/uidebug/internal/goal/model, desc: the server only starts and reads runs}
         workflows:
           files: ["**/workflows/*.go"]
           list-mode: strict
-          allow: [errors, fmt, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/finding]
+          allow: [errors, fmt, strings, time, go.temporal.io/sdk, github.com/uidebug/uidebug/internal/run, github.com/uidebug/uidebug/internal/record/finding]
         lower-layers:
           files: ["**/internal/**/*.go", "**/adapters/**/*.go", "**/activities/*.go"]
           deny:
@@ -33,11 +33,11 @@ linters:
           files: ["$all", "!**/internal/engine/server/*.go"]
           deny: [{pkg: go.temporal.io/server, desc: the server is slow to build and stays in one leaf package}]
         openai:
-          files: ["$all", "!**/internal/model/*.go"]
-          deny: [{pkg: github.com/openai/openai-go, desc: openai-go stays in internal/model}]
+          files: ["$all", "!**/internal/goal/model/*.go"]
+          deny: [{pkg: github.com/openai/openai-go, desc: openai-go stays in internal/goal/model}]
         minio:
-          files: ["$all", "!**/internal/store/*.go"]
-          deny: [{pkg: github.com/minio/minio-go, desc: minio-go stays in internal/store}]
+          files: ["$all", "!**/internal/team/store/*.go"]
+          deny: [{pkg: github.com/minio/minio-go, desc: minio-go stays in internal/team/store}]
         fixture:
           files: ["!$test", "!**/adapters/adaptertest/*.go", "!**/internal/fixture/phone/*.go"]
           deny: [{pkg: github.com/uidebug/uidebug/internal/fixture, desc: it is for tests}]

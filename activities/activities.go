@@ -11,27 +11,27 @@ import (
 	"go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/temporal"
 
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/driver"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/explore"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/held"
-	"github.com/uidebug/uidebug/internal/metrics"
+	"github.com/uidebug/uidebug/internal/explain/verify"
+	"github.com/uidebug/uidebug/internal/goal"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
-	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/session/registry"
 	"github.com/uidebug/uidebug/internal/targets"
-	"github.com/uidebug/uidebug/internal/tenure"
-	"github.com/uidebug/uidebug/internal/verify"
+	"github.com/uidebug/uidebug/internal/team/lease"
+	"github.com/uidebug/uidebug/internal/team/metrics"
+	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // Activities serves the runs of one worker. Each exported method is an activity.
 type Activities struct {
-	Runs    *held.Runs
+	Runs    *registry.Runs
 	Benches *verify.Pool
 	// Host is set on a team's worker, and Outbox on a laptop that has a team's store.
-	Host   *tenure.Host
+	Host   *lease.Host
 	Outbox *store.Outbox
 }
 
@@ -57,7 +57,7 @@ func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, err
 		a.Runs.Hold(spec)
 	}
 	return once(ctx, a, spec.Key(), "claim", func(s *session.Session) (run.Claimed, error) {
-		t := a.tenure(spec.Key())
+		t := a.lease(spec.Key())
 		if t == nil {
 			return run.Claimed{Ending: s.Open()}, nil
 		}
@@ -99,9 +99,9 @@ func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Ve
 	if request.Spec.Team == nil {
 		return a.Benches.Run(ctx, request), nil
 	}
-	t := a.tenure(request.Spec.Key())
+	t := a.lease(request.Spec.Key())
 	if t == nil {
-		return finding.Verification{}, temporal.NewApplicationError(held.ErrGone.Error(), run.ErrOver)
+		return finding.Verification{}, temporal.NewApplicationError(registry.ErrGone.Error(), run.ErrOver)
 	}
 	request.Spec = t.Spec
 	result := a.Benches.Run(ctx, request)
@@ -119,7 +119,7 @@ func (a *Activities) Act(ctx context.Context, call run.Call) (run.Reply, error) 
 			return reply, nil
 		}
 		// The driver's replies go to the store, which keeps the history small.
-		return run.Reply{Failed: reply.Failed, Ending: reply.Ending, Steps: reply.Steps}, driver.Record(s, call, reply)
+		return run.Reply{Failed: reply.Failed, Ending: reply.Ending, Steps: reply.Steps}, goal.Record(s, call, reply)
 	})
 }
 
@@ -127,15 +127,15 @@ func (a *Activities) Act(ctx context.Context, call run.Call) (run.Reply, error) 
 func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, error) {
 	return once(ctx, a, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Session) (run.Decision, error) {
 		if s.Spec.Mode == run.Audit {
-			return run.Decision{Ending: new(explore.Audit(s, turn.Left))}, nil
+			return run.Decision{Ending: new(audit.Audit(s, turn.Left))}, nil
 		}
-		return driver.Think(s, turn), nil
+		return goal.Think(s, turn), nil
 	})
 }
 
 // Release lets go of the run's target.
 func (a *Activities) Release(_ context.Context, key string) error {
-	if t := a.tenure(key); t != nil {
+	if t := a.lease(key); t != nil {
 		t.Release()
 	}
 	return a.Runs.Release(key)
@@ -143,7 +143,7 @@ func (a *Activities) Release(_ context.Context, key string) error {
 
 // once does work on a held run, or joins an earlier attempt at the same work, and heartbeats until it is done.
 func once[T any](ctx context.Context, a *Activities, key, op string, work func(*session.Session) (T, error)) (result T, err error) {
-	t := a.tenure(key)
+	t := a.lease(key)
 	task, err := a.Runs.Once(key, op, func(s *session.Session) (any, error) {
 		defer s.Save()
 		return work(s)
@@ -159,14 +159,14 @@ func once[T any](ctx context.Context, a *Activities, key, op string, work func(*
 		case <-task.Done:
 			// Letting go of a run breaks its work off, and that must not pass for the app's doing.
 			if err = task.Err; t != nil && t.Over() {
-				err = held.ErrGone
+				err = registry.ErrGone
 			} else if err == nil {
 				return task.Result.(T), nil
 			}
 		}
 	}
 	kind := ""
-	if errors.Is(err, held.ErrGone) {
+	if errors.Is(err, registry.ErrGone) {
 		kind = run.ErrOver
 	}
 	return result, temporal.NewNonRetryableApplicationError(err.Error(), kind, nil)

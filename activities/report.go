@@ -4,14 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/driver"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/metrics"
-	"github.com/uidebug/uidebug/internal/report"
+	"github.com/uidebug/uidebug/internal/goal"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/report"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
-	"github.com/uidebug/uidebug/internal/tenure"
+	"github.com/uidebug/uidebug/internal/team/lease"
+	"github.com/uidebug/uidebug/internal/team/metrics"
 )
 
 // Report ends the run's record and writes its evidence. A run that this worker does not hold is reported from what was stored.
@@ -21,7 +21,7 @@ func (a *Activities) Report(ctx context.Context, closing run.Closing) error {
 	}
 	_, err := once(ctx, a, closing.Spec.Key(), "report", func(s *session.Session) (bool, error) {
 		ctx := context.WithoutCancel(ctx)
-		if t := a.tenure(closing.Spec.Key()); t != nil {
+		if t := a.lease(closing.Spec.Key()); t != nil {
 			return true, a.reportForTeam(ctx, t, s, closing)
 		}
 		err := a.write(ctx, s, closing)
@@ -39,7 +39,7 @@ func (a *Activities) write(ctx context.Context, s *session.Session, closing run.
 	ending := s.Finish(closing)
 	return report.Write(ctx, s.Spec, ending, func(doc *finding.Document) {
 		if s.Spec.Mode == run.Goal {
-			driver.Summarize(ctx, s, doc)
+			goal.Summarize(ctx, s, doc)
 		}
 		if a.Outbox != nil {
 			doc.Links = map[string]string{}
@@ -50,7 +50,7 @@ func (a *Activities) write(ctx context.Context, s *session.Session, closing run.
 	})
 }
 
-func (a *Activities) reportForTeam(ctx context.Context, t *tenure.Tenure, s *session.Session, closing run.Closing) error {
+func (a *Activities) reportForTeam(ctx context.Context, t *lease.Lease, s *session.Session, closing run.Closing) error {
 	if err := t.Restore(ctx); err != nil {
 		return err
 	}

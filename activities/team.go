@@ -6,9 +6,9 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
-	"github.com/uidebug/uidebug/internal/metrics"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/tenure"
+	"github.com/uidebug/uidebug/internal/team/lease"
+	"github.com/uidebug/uidebug/internal/team/metrics"
 )
 
 // This file is the activities that only a team's worker is sent.
@@ -30,7 +30,7 @@ func (a *Activities) Reserve(ctx context.Context, spec run.Spec) (string, error)
 
 // Keep lasts for as long as this worker holds the run.
 func (a *Activities) Keep(ctx context.Context, key string) (run.Progress, error) {
-	t := a.tenure(key)
+	t := a.lease(key)
 	if t == nil {
 		return run.Progress{Evicted: true}, nil
 	}
@@ -39,7 +39,7 @@ func (a *Activities) Keep(ctx context.Context, key string) (run.Progress, error)
 
 // Cancel has a call take no more steps.
 func (a *Activities) Cancel(_ context.Context, call run.Call) error {
-	if t := a.tenure(call.Session); t != nil {
+	if t := a.lease(call.Session); t != nil {
 		return t.Spec.Cancel(call.Op)
 	}
 	return nil
@@ -56,8 +56,8 @@ func (a *Activities) Salvage(ctx context.Context, closing run.Closing) error {
 	return a.Report(ctx, closing)
 }
 
-// tenure returns the run's tenure on a team's worker, and nil on a laptop or once it has ended.
-func (a *Activities) tenure(key string) *tenure.Tenure {
+// lease returns the run's lease on a team's worker, and nil on a laptop or once it has ended.
+func (a *Activities) lease(key string) *lease.Lease {
 	if a.Host == nil {
 		return nil
 	}

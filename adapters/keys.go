@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 var (
@@ -34,7 +34,7 @@ func ParseChord(text string, names []string) (held []string, last string, err er
 		if at := slices.IndexFunc(choices, func(c string) bool { return strings.EqualFold(c, name) }); at >= 0 {
 			name = choices[at]
 		} else if !isLast || utf8.RuneCountInString(name) != 1 {
-			return nil, "", fmt.Errorf("%s is not a key; the nearest is %s (to enter text, use type or fill)", plain.Quote(part), plain.Nearest(part, choices))
+			return nil, "", fmt.Errorf("%s is not a key; the nearest is %s (to enter text, use type or fill)", textfmt.Quote(part), textfmt.Nearest(part, choices))
 		}
 		held = append(held, name)
 	}

@@ -13,8 +13,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -45,7 +45,7 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	wanted, _ := c.arguments["fields"].([]string)
 	known := documentFields()
 	if i := slices.IndexFunc(wanted, func(name string) bool { return !slices.Contains(known, name) }); i >= 0 {
-		return nil, fmt.Errorf("there is no field %s; the fields are: %s", plain.Quote(plain.Clip(wanted[i], 40)), strings.Join(known, ", "))
+		return nil, fmt.Errorf("there is no field %s; the fields are: %s", textfmt.Quote(textfmt.Clip(wanted[i], 40)), strings.Join(known, ", "))
 	}
 	wait := min(time.Duration(c.number("wait"))*time.Millisecond, mostWait)
 	doc, err := c.project.Findings(ctx, c.text("session_id"), wait, c.progress(ctx))
@@ -131,7 +131,7 @@ func (c *call) progress(ctx context.Context) func(*finding.Document) {
 		count++
 		_ = c.request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
 			ProgressToken: token, Progress: count,
-			Message: cmp.Or(doc.Summary, plain.Count(len(doc.Steps), "step")+", "+plain.Count(len(doc.Bugs)+len(doc.Visual), "finding")),
+			Message: cmp.Or(doc.Summary, textfmt.Count(len(doc.Steps), "step")+", "+textfmt.Count(len(doc.Bugs)+len(doc.Visual), "finding")),
 		})
 	}
 }

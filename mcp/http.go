@@ -14,16 +14,16 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/gate"
-	"github.com/uidebug/uidebug/internal/metrics"
-	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/team/access"
+	"github.com/uidebug/uidebug/internal/team/metrics"
+	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // Endpoint serves a team's projects over HTTP. It has no sessions, so any replica can answer any request.
 type Endpoint struct {
 	Team    *client.Team
-	Gate    *gate.Gate
+	Gate    *access.Gate
 	Version string
 	Log     *slog.Logger
 
@@ -59,7 +59,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *cli
 		server := newServer(project, e.Version, e.Log.With("project", name))
 		handler, _ = e.handlers.LoadOrStore(name, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 			// The gate has checked the Host, and knows the names of a proxy on this machine.
-			Stateless: true, MaxRequestBodyBytes: gate.MaxBody, DisableLocalhostProtection: true, PropagateRequestCancellation: true,
+			Stateless: true, MaxRequestBodyBytes: access.MaxBody, DisableLocalhostProtection: true, PropagateRequestCancellation: true,
 		}))
 	}
 	handler.(http.Handler).ServeHTTP(w, r)

@@ -6,7 +6,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // prompts are for the failures in which the order of the calls matters.
@@ -52,7 +52,7 @@ func addPrompts(server *sdk.Server) {
 			text := p.about + ", with uidebug's tools.\n"
 			for _, a := range arguments {
 				if given := r.Params.Arguments[a.Name]; given != "" {
-					text += fmt.Sprintf("The %s: %s\n", a.Name, plain.Quote(plain.Clip(given, 2000)))
+					text += fmt.Sprintf("The %s: %s\n", a.Name, textfmt.Quote(textfmt.Clip(given, 2000)))
 				}
 			}
 			text += "1. Call describe to find the target, and start_debug on it with mode \"manual\".\n" + p.steps

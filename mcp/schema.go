@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // field is one property of a tool's input or output. Schemas are written from these and not inferred from Go types,
@@ -124,7 +124,7 @@ func (all fields) read(raw json.RawMessage) (arguments, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		i := slices.Index(known, name)
 		if i < 0 {
-			return nil, fmt.Errorf("there is no argument %s; the nearest is %s", plain.Quote(plain.Clip(name, 40)), plain.Nearest(name, known))
+			return nil, fmt.Errorf("there is no argument %s; the nearest is %s", textfmt.Quote(textfmt.Clip(name, 40)), textfmt.Nearest(name, known))
 		}
 		if given[name] == nil || given[name] == "" {
 			delete(given, name)

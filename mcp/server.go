@@ -12,10 +12,10 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/metrics"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/team/metrics"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // linger is how long a run keeps its target, while idle, once it has its verdict.
@@ -110,7 +110,7 @@ func (t tool) handler(project Project, log *slog.Logger) sdk.ToolHandler {
 		metrics.ToolTime.WithLabelValues(t.name, metrics.Outcome(err == nil)).Observe(time.Since(began).Seconds())
 		if err != nil {
 			// The message may quote a caller's steps, so it is not logged.
-			log.Info("a call was refused", "tool", t.name, "run", plain.Clip(given.text("session_id"), 60))
+			log.Info("a call was refused", "tool", t.name, "run", textfmt.Clip(given.text("session_id"), 60))
 			result = &sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: err.Error()}}}
 		}
 		return result, nil
@@ -119,7 +119,7 @@ func (t tool) handler(project Project, log *slog.Logger) sdk.ToolHandler {
 
 // structured returns value as structured content, and the same as text.
 func structured(value any, links ...sdk.Content) (*sdk.CallToolResult, error) {
-	text, err := plain.JSON(value)
+	text, err := textfmt.JSON(value)
 	if err != nil {
 		return nil, fmt.Errorf("cannot write the result: %w", err)
 	}

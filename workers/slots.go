@@ -7,12 +7,12 @@ import (
 
 	"go.temporal.io/sdk/worker"
 
-	"github.com/uidebug/uidebug/internal/tenure"
+	"github.com/uidebug/uidebug/internal/team/lease"
 )
 
 // whileRoom has a queue polled for one run at a time, and only while the host has a slot for it. The runs that wait
 // thus stay in Temporal, in order, for whichever worker is free first.
-func whileRoom(host *tenure.Host) worker.WorkerTuner {
+func whileRoom(host *lease.Host) worker.WorkerTuner {
 	unused, _ := worker.NewFixedSizeSlotSupplier(2)
 	tuner, _ := worker.NewCompositeTuner(worker.CompositeTunerOptions{
 		ActivitySlotSupplier: &room{host: host}, WorkflowSlotSupplier: unused, LocalActivitySlotSupplier: unused,
@@ -22,7 +22,7 @@ func whileRoom(host *tenure.Host) worker.WorkerTuner {
 }
 
 type room struct {
-	host    *tenure.Host
+	host    *lease.Host
 	polling atomic.Bool
 }
 

@@ -18,13 +18,13 @@ import (
 	"go.temporal.io/sdk/worker"
 
 	"github.com/uidebug/uidebug/activities"
-	"github.com/uidebug/uidebug/internal/held"
-	"github.com/uidebug/uidebug/internal/home"
-	"github.com/uidebug/uidebug/internal/queue"
-	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/explain/verify"
+	"github.com/uidebug/uidebug/internal/session/registry"
+	"github.com/uidebug/uidebug/internal/statedir"
 	"github.com/uidebug/uidebug/internal/targets"
-	"github.com/uidebug/uidebug/internal/tenure"
-	"github.com/uidebug/uidebug/internal/verify"
+	"github.com/uidebug/uidebug/internal/team/lease"
+	"github.com/uidebug/uidebug/internal/team/queue"
+	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // surveyEvery is how often a worker looks again at what its host has, since devices come and go.
@@ -63,8 +63,8 @@ func (w *Team) Run(ctx context.Context, temporal client.Client) error {
 		return fmt.Errorf("cannot make the worker's spool: %w", err)
 	}
 	defer release()
-	host := &tenure.Host{
-		Queue: queue.Host(id), Projects: w.Projects, Spool: spool, Slots: w.Slots, Store: w.Store, Temporal: temporal, Runs: &held.Runs{}, Log: w.Log,
+	host := &lease.Host{
+		Queue: queue.Host(id), Projects: w.Projects, Spool: spool, Slots: w.Slots, Store: w.Store, Temporal: temporal, Runs: &registry.Runs{}, Log: w.Log,
 	}
 	w.activities, w.offers = &activities.Activities{Runs: host.Runs, Benches: &verify.Pool{}, Host: host}, map[queue.Need][]worker.Worker{}
 	go w.prepareStore(ctx)
@@ -166,7 +166,7 @@ func (w *Team) prepareStore(ctx context.Context) {
 
 // claimSpool makes this process's folder, and removes those of workers that died: their runs have moved or ended.
 func claimSpool(id string) (dir string, release func(), err error) {
-	state, err := home.Dir()
+	state, err := statedir.Dir()
 	if err != nil {
 		return "", nil, err
 	}

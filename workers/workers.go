@@ -13,12 +13,12 @@ import (
 
 	"github.com/uidebug/uidebug/activities"
 	"github.com/uidebug/uidebug/internal/engine"
-	"github.com/uidebug/uidebug/internal/held"
-	"github.com/uidebug/uidebug/internal/home"
+	"github.com/uidebug/uidebug/internal/explain/verify"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/seal"
-	"github.com/uidebug/uidebug/internal/store"
-	"github.com/uidebug/uidebug/internal/verify"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
+	"github.com/uidebug/uidebug/internal/session/registry"
+	"github.com/uidebug/uidebug/internal/statedir"
+	"github.com/uidebug/uidebug/internal/team/store"
 	"github.com/uidebug/uidebug/workflows"
 )
 
@@ -28,13 +28,13 @@ type Local struct {
 	connection   *engine.Connection
 	queue, owner string
 	worker       worker.Worker
-	runs         held.Runs
+	runs         registry.Runs
 	benches      verify.Pool
 }
 
 // StartLocal connects to the engine, starting it if need be, and begins to poll.
 func StartLocal(ctx context.Context, logger *slog.Logger) (*Local, error) {
-	owner, err := home.ID()
+	owner, err := statedir.ID()
 	if err != nil {
 		return nil, err
 	}

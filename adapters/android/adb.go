@@ -14,7 +14,7 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // maxOutput bounds what one command may print.
@@ -160,7 +160,7 @@ func (d device) run(ctx context.Context, line string) (string, error) {
 	status, err := d.stream(ctx, line, struct{ io.Writer }{&stdout}, struct{ io.Writer }{&stderr})
 	if err == nil && status != 0 {
 		program, _, _ := strings.Cut(line, " ")
-		err = fmt.Errorf("%s failed on the device: %s", program, plain.Clip(plain.Line(cmp.Or(stderr.String(), stdout.String())), 300))
+		err = fmt.Errorf("%s failed on the device: %s", program, textfmt.Clip(textfmt.Line(cmp.Or(stderr.String(), stdout.String())), 300))
 	}
 	return stdout.String(), err
 }
@@ -185,7 +185,7 @@ func (d device) install(ctx context.Context, path string) error {
 	// A refusal may come before the file has gone.
 	_, _ = io.Copy(conn, io.NewSectionReader(apk, 0, size))
 	if answer, _ := io.ReadAll(io.LimitReader(conn, 2000)); !bytes.HasPrefix(answer, []byte("Success")) {
-		return fmt.Errorf("the device did not install %s: %s", path, plain.Line(string(answer)))
+		return fmt.Errorf("the device did not install %s: %s", path, textfmt.Line(string(answer)))
 	}
 	return nil
 }

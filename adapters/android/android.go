@@ -20,7 +20,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
 	"github.com/uidebug/uidebug/adapters/process"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Options says which device and app to drive.
@@ -114,7 +114,7 @@ func (a *Android) measure(ctx context.Context) error {
 	said, err := a.device.run(ctx, "wm size; wm density")
 	dots, sides := density.FindStringSubmatch(said), size.FindStringSubmatch(said)
 	if dots == nil || sides == nil || adapters.Number(dots[1]) == 0 {
-		return cmp.Or(err, fmt.Errorf("the device does not give its screen's size: %s", plain.Line(said)))
+		return cmp.Or(err, fmt.Errorf("the device does not give its screen's size: %s", textfmt.Line(said)))
 	}
 	a.scale = float64(adapters.Number(dots[1])) / 160
 	a.size = adapters.Rect{W: float64(adapters.Number(sides[1])) / a.scale, H: float64(adapters.Number(sides[2])) / a.scale}
@@ -124,7 +124,7 @@ func (a *Android) measure(ctx context.Context) error {
 // launch starts an app afresh. The first is the run's own.
 func (a *Android) launch(ctx context.Context, app string) error {
 	if !component.MatchString(app) {
-		return fmt.Errorf("%s is no app; write its package, such as com.example.shop or com.example.shop/.MainActivity", plain.Quote(app))
+		return fmt.Errorf("%s is no app; write its package, such as com.example.shop or com.example.shop/.MainActivity", textfmt.Quote(app))
 	}
 	name, _, hasActivity := strings.Cut(app, "/")
 	sums, err := a.device.run(ctx, "paths=$(pm path "+quote(name)+`) && for path in $paths; do md5sum "${path#package:}"; done`)
@@ -138,7 +138,7 @@ func (a *Android) launch(ctx context.Context, app string) error {
 		return err
 	}
 	if a.activity = cmp.Or(a.activity, app); a.activity == app {
-		a.options.Sink(adapters.Loaded{Type: "script", URL: a.options.Address, Digest: plain.Digest(strings.Join(md5Sum.FindAllString(sums, -1), ""))})
+		a.options.Sink(adapters.Loaded{Type: "script", URL: a.options.Address, Digest: textfmt.Digest(strings.Join(md5Sum.FindAllString(sums, -1), ""))})
 	}
 	a.used = a.activity != app
 	a.log.adopt(ctx, name)
@@ -162,7 +162,7 @@ func (a *Android) start(ctx context.Context, intent string) error {
 	a.tree, a.starts = nil, a.starts+1
 	said, err := a.device.run(ctx, "am start -W "+intent+" 2>&1")
 	if why := startError.FindString(said); why != "" {
-		return fmt.Errorf("the activity did not start: %s", plain.Clip(plain.Line(why), 300))
+		return fmt.Errorf("the activity did not start: %s", textfmt.Clip(textfmt.Line(why), 300))
 	}
 	return err
 }

@@ -17,7 +17,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/process"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -63,14 +63,14 @@ func startServer(ctx context.Context) error {
 	start := exec.CommandContext(ctx, adb, "start-server")
 	start.Env, start.WaitDelay = process.Environ(), time.Second
 	if said, err := start.CombinedOutput(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		return fmt.Errorf("the adb server did not start: %s", plain.Line(string(said)))
+		return fmt.Errorf("the adb server did not start: %s", textfmt.Line(string(said)))
 	}
 	return nil
 }
 
 // claim keeps this machine's other runs from a device until Close.
 func (a *Android) claim(name string) bool {
-	lock := flock.New(filepath.Join(a.options.Locks, "android-"+plain.Slug(name)+".lock"))
+	lock := flock.New(filepath.Join(a.options.Locks, "android-"+textfmt.Slug(name)+".lock"))
 	if held, _ := lock.TryLock(); !held {
 		return false
 	}

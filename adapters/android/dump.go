@@ -11,7 +11,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // view is a node of uiautomator's dump. Only newer versions of Android give Hint.
@@ -155,7 +155,7 @@ func (b *builder) add(v *view, at spot) {
 		key += " " + it.Name
 	}
 	b.keys[key]++
-	if it.Key = plain.Digest(key) + plain.Digest(key+strconv.Itoa(b.keys[key])); it.Editable && v.Hint == nil && it.Name == "" && !it.Secret {
+	if it.Key = textfmt.Digest(key) + textfmt.Digest(key+strconv.Itoa(b.keys[key])); it.Editable && v.Hint == nil && it.Name == "" && !it.Secret {
 		// An empty field gives its hint as its text.
 		b.hints[it.Key] = cmp.Or(b.hints[it.Key], it.Value)
 		it.Placeholder = b.hints[it.Key]

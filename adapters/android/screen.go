@@ -12,7 +12,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -69,7 +69,7 @@ func (a *Android) Read(ctx context.Context) (tree *flat.Tree, err error) {
 type noDump string
 
 func (said noDump) Error() string {
-	why := plain.Clip(plain.Line(string(said)), 200)
+	why := textfmt.Clip(textfmt.Line(string(said)), 200)
 	switch {
 	case strings.Contains(why, "idle state"):
 		why = "it never stands still, and uiautomator waits for that; stop the animation or the video"

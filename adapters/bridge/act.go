@@ -13,7 +13,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -196,7 +196,7 @@ func (a *act) typeText(ctx context.Context) error {
 func (a *act) choose(ctx context.Context) error {
 	index := slices.IndexFunc(a.item.Options, func(label string) bool { return strings.EqualFold(label, a.Text) })
 	if index < 0 {
-		return fmt.Errorf("it has no option %s; it has: %s", plain.Quote(a.Text), plain.Clip(strings.Join(a.item.Options, ", "), 400))
+		return fmt.Errorf("it has no option %s; it has: %s", textfmt.Quote(a.Text), textfmt.Clip(strings.Join(a.item.Options, ", "), 400))
 	}
 	a.outcome.Result = a.item.Options[index]
 	return a.command(ctx, "select", map[string]any{"index": index})

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -53,13 +53,13 @@ func (b *Bridge) take(from *peer, m *message) {
 		b.url = m.URL
 		sink(adapters.Navigation{URL: m.URL, SameDocument: true})
 	case "console":
-		sink(adapters.Console{Level: cmp.Or(levels[m.Level], "log"), Text: plain.Head(strings.TrimSpace(fmt.Sprintln(m.Args...)), maxText)})
+		sink(adapters.Console{Level: cmp.Or(levels[m.Level], "log"), Text: textfmt.Head(strings.TrimSpace(fmt.Sprintln(m.Args...)), maxText)})
 	case "error":
-		stack := adapters.ParseStack(plain.Head(m.Stack, maxText))
+		stack := adapters.ParseStack(textfmt.Head(m.Stack, maxText))
 		if stack == nil && m.Filename != "" {
-			stack = []adapters.Location{{URL: plain.Head(m.Filename, 2000), Line: m.Lineno, Column: m.Colno}}
+			stack = []adapters.Location{{URL: textfmt.Head(m.Filename, 2000), Line: m.Lineno, Column: m.Colno}}
 		}
-		sink(adapters.Console{Level: "error", Uncaught: true, Text: plain.Head(strings.TrimPrefix(m.Message, "Uncaught "), maxText), Stack: stack})
+		sink(adapters.Console{Level: "error", Uncaught: true, Text: textfmt.Head(strings.TrimPrefix(m.Message, "Uncaught "), maxText), Stack: stack})
 	case "network_request", "network_response":
 		b.exchange(m)
 	case "dom_mutations":
@@ -114,12 +114,12 @@ func (b *Bridge) exchange(m *message) {
 	switch {
 	case m.Type == "network_request" && len(b.requests) < maxOpen:
 		r = &adapters.Exchange{
-			ID: fmt.Sprint(b.loads, m.RequestID), Method: strings.ToUpper(m.Method), URL: plain.Head(resolve(b.url, m.URL), 8<<10), Type: cmp.Or(m.Initiator, "fetch"),
-			Started: time.Now(), RequestHeaders: m.Headers, RequestBody: plain.Head(m.Body, maxText),
+			ID: fmt.Sprint(b.loads, m.RequestID), Method: strings.ToUpper(m.Method), URL: textfmt.Head(resolve(b.url, m.URL), 8<<10), Type: cmp.Or(m.Initiator, "fetch"),
+			Started: time.Now(), RequestHeaders: m.Headers, RequestBody: textfmt.Head(m.Body, maxText),
 		}
 		b.requests[m.RequestID] = r
 	case m.Type == "network_response" && r != nil:
-		r.Status, r.ResponseHeaders, r.ResponseBody, r.Done, r.Duration = m.Status, m.Headers, plain.Head(m.Body, maxText), true, time.Since(r.Started)
+		r.Status, r.ResponseHeaders, r.ResponseBody, r.Done, r.Duration = m.Status, m.Headers, textfmt.Head(m.Body, maxText), true, time.Since(r.Started)
 		if delete(b.requests, m.RequestID); m.Status == 0 {
 			r.Failure, r.Aborted = cmp.Or(m.StatusText, "no answer"), strings.Contains(strings.ToLower(m.StatusText), "abort")
 		}

@@ -24,7 +24,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
 	"github.com/uidebug/uidebug/adapters/listen"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // treeLife is how long a tree stands while the app tells of no change. It tells of none in a field's value.
@@ -120,11 +120,11 @@ func (b *Bridge) fetchParts(ctx context.Context, address string, document *goque
 			if _ = response.Body.Close(); kind == "stylesheet" {
 				b.sheets[request.URL.String()] = string(text)
 			}
-			b.options.Sink(adapters.Loaded{Type: kind, URL: request.URL.String(), Digest: plain.Digest(string(text))})
+			b.options.Sink(adapters.Loaded{Type: kind, URL: request.URL.String(), Digest: textfmt.Digest(string(text))})
 		}
 	}
 	handlers := document.Find("[onclick]").Map(func(_ int, el *goquery.Selection) string { return el.AttrOr("onclick", "") })
-	b.options.Sink(adapters.Loaded{Type: "document", URL: address, Digest: plain.Digest(document.Find("script, style").Text() + strings.Join(slices.Compact(handlers), ""))})
+	b.options.Sink(adapters.Loaded{Type: "document", URL: address, Digest: textfmt.Digest(document.Find("script, style").Text() + strings.Join(slices.Compact(handlers), ""))})
 }
 
 // eval returns a script's value as JSON. The SDK runs a script that throws a second time, so none may.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // markAttribute is where the SDK writes the id of each element that it lists. Ids repeat.
@@ -95,7 +95,7 @@ func textOf(n *html.Node) string {
 			words.WriteString(cmp.Or(value(child, "aria-label"), goquery.NewDocumentFromNode(child).Find("title").Text()))
 		}
 	}
-	return plain.Head(strings.Join(strings.Fields(words.String()), " "), 2000)
+	return textfmt.Head(strings.Join(strings.Fields(words.String()), " "), 2000)
 }
 
 func newScreen(document *goquery.Document, listed []element, load int) *screen {
@@ -202,7 +202,7 @@ func (s *screen) add(n *html.Node, at spot) {
 		if e != nil && s.uses[e.StableID] == 1 {
 			key, t.selector = e.StableID, byMark(e.StableID)
 		} else if e != nil {
-			key, t.selector = e.StableID+plain.Digest(textOf(n.Parent)), at.path+byMark(e.StableID)
+			key, t.selector = e.StableID+textfmt.Digest(textOf(n.Parent)), at.path+byMark(e.StableID)
 		}
 		s.keep(it, key+it.Role, t)
 		at.depth, at.named = at.depth+1, it.Control || it.Role == "heading"
@@ -302,7 +302,7 @@ func (s *screen) texts(selector string, test func(*html.Node) bool) string {
 func (s *screen) match(selector string) (keys []string, err error) {
 	matcher, err := cascadia.Compile(selector)
 	if err != nil {
-		return nil, fmt.Errorf("%s is no CSS selector: %w", plain.Quote(plain.Clip(selector, 80)), err)
+		return nil, fmt.Errorf("%s is no CSS selector: %w", textfmt.Quote(textfmt.Clip(selector, 80)), err)
 	}
 	met := map[*html.Node]bool{nil: true}
 	for _, it := range s.Items {

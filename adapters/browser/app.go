@@ -10,7 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // This file is what differs for an app that embeds a browser.
@@ -37,7 +37,7 @@ func (b *Browser) chooseWindow(ctx context.Context) error {
 			if !isApps(t) {
 				continue
 			}
-			titles = append(titles, plain.Quote(plain.Clip(t.Title, 60)))
+			titles = append(titles, textfmt.Quote(textfmt.Clip(t.Title, 60)))
 			if (late || t.URL != "" && t.URL != "about:blank") && strings.Contains(strings.ToLower(t.Title), strings.ToLower(b.options.Title)) {
 				b.mu.Lock()
 				defer b.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // maxText bounds a console line or socket frame on its way to redaction, after which it is cut much shorter.
@@ -48,10 +48,10 @@ func (s *session) onConsole(e *consoleCall) {
 	if s.background || s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
 		return
 	}
-	line := adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: plain.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)}
+	line := adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: textfmt.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)}
 	for _, v := range e.Args {
 		if v.Subtype == "error" && line.Thrown == nil {
-			line.Thrown = adapters.ParseStack(plain.Head(v.Description, maxText))
+			line.Thrown = adapters.ParseStack(textfmt.Head(v.Description, maxText))
 		}
 	}
 	s.page.browser.emit(line)
@@ -103,10 +103,10 @@ func (v value) preview() string {
 	for _, p := range v.Preview.Properties {
 		item := p.Value
 		if p.Type == "string" {
-			item = plain.Quote(item)
+			item = textfmt.Quote(item)
 		}
 		if v.Subtype != "array" {
-			item = plain.Quote(p.Name) + ": " + item
+			item = textfmt.Quote(p.Name) + ": " + item
 		}
 		items = append(items, item)
 	}
@@ -148,7 +148,7 @@ func (s *session) onException(e *exceptionThrown) {
 		stack = []adapters.Location{{URL: d.URL, Line: d.LineNumber + 1, Column: d.ColumnNumber + 1}}
 	}
 	s.page.browser.emit(adapters.Console{
-		Level: "error", Uncaught: true, ID: s.id + strconv.Itoa(d.ExceptionID), Text: plain.Head(d.String(), maxText), Stack: stack,
+		Level: "error", Uncaught: true, ID: s.id + strconv.Itoa(d.ExceptionID), Text: textfmt.Head(d.String(), maxText), Stack: stack,
 	})
 }
 
@@ -171,13 +171,13 @@ func (s *session) onLogEntry(e *proto.LogEntryAdded) {
 	if at := time.UnixMilli(int64(e.Entry.Timestamp)); b.options.App && e.Entry.Source == "network" && m != nil && at.Before(s.attached) {
 		b.network.count++
 		b.emit(adapters.Exchange{
-			ID: strconv.Itoa(b.network.count), Method: "GET", URL: plain.Head(e.Entry.URL, 8<<10), Type: "other", Started: at, Status: adapters.Number(m[1]), Failure: m[2], Done: true,
+			ID: strconv.Itoa(b.network.count), Method: "GET", URL: textfmt.Head(e.Entry.URL, 8<<10), Type: "other", Started: at, Status: adapters.Number(m[1]), Failure: m[2], Done: true,
 		})
 	}
 	// A failed request is already an exchange, and a worker's lines come through its own session.
 	if entry := e.Entry; entry.Source != "network" && entry.Source != "worker" && entry.Level != "verbose" && !s.isOld(unixMillis(entry.Timestamp)) {
 		s.page.browser.emit(adapters.Console{
-			Level: cmp.Or(levels[string(entry.Level)], "log"), Text: plain.Head(entry.Text, maxText), FromBrowser: true, Stack: stackOf(entry.StackTrace),
+			Level: cmp.Or(levels[string(entry.Level)], "log"), Text: textfmt.Head(entry.Text, maxText), FromBrowser: true, Stack: stackOf(entry.StackTrace),
 		})
 	}
 }
@@ -187,7 +187,7 @@ func stackOf(trace *proto.RuntimeStackTrace) []adapters.Location {
 	for ; trace != nil; trace = trace.Parent {
 		for _, f := range trace.CallFrames {
 			if f.URL != agentURL && len(stack) < 24 {
-				stack = append(stack, adapters.Location{Function: f.FunctionName, URL: plain.Head(f.URL, 2000), Line: f.LineNumber + 1, Column: f.ColumnNumber + 1})
+				stack = append(stack, adapters.Location{Function: f.FunctionName, URL: textfmt.Head(f.URL, 2000), Line: f.LineNumber + 1, Column: f.ColumnNumber + 1})
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters/process"
 	"github.com/uidebug/uidebug/internal/atomicfile"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Executable finds the browser: UIDEBUG_CHROME, else the configured path, else the usual places.
@@ -191,7 +191,7 @@ func (p *chrome) explain(cause error) error {
 		hint = "another browser has the profile " + p.profile + " open; close it"
 	}
 	lines := strings.Split(output, "\n")
-	said := plain.Clip(plain.Line(strings.Join(lines[max(0, len(lines)-3):], " | ")), 600)
+	said := textfmt.Clip(textfmt.Line(strings.Join(lines[max(0, len(lines)-3):], " | ")), 600)
 	return fmt.Errorf("the browser %s did not start (%w): %s; %s", p.cmd.Path, cause, said, hint)
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -127,13 +127,13 @@ func (s *session) onRequest(e *requestEvent) {
 	}
 	n.count++
 	r := &request{session: s, frame: e.FrameID, loader: e.LoaderID, Exchange: adapters.Exchange{
-		ID: fmt.Sprint(n.count), Method: e.Request.Method, URL: plain.Head(e.Request.URL, 8<<10), Type: strings.ToLower(cmp.Or(e.Type, "other")),
+		ID: fmt.Sprint(n.count), Method: e.Request.Method, URL: textfmt.Head(e.Request.URL, 8<<10), Type: strings.ToLower(cmp.Or(e.Type, "other")),
 		Started: time.Now(), RequestHeaders: e.Request.Headers, RequestBody: readable(e.Request.PostData),
 	}}
 	if from := e.Initiator; from.Stack != nil {
 		r.Initiator = stackOf(from.Stack)
 	} else if from.URL != "" && from.LineNumber+from.ColumnNumber > 0 {
-		r.Initiator = []adapters.Location{{URL: plain.Head(from.URL, 2000), Line: from.LineNumber + 1, Column: from.ColumnNumber + 1}}
+		r.Initiator = []adapters.Location{{URL: textfmt.Head(from.URL, 2000), Line: from.LineNumber + 1, Column: from.ColumnNumber + 1}}
 	}
 	if e.Request.HasPostData && e.Request.PostData == "" {
 		r.RequestBody = "(a file, or a large body)"
@@ -152,7 +152,7 @@ func readable(text string) string {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return fmt.Sprintf("(%d bytes that are not text)", len(text))
 	}
-	return plain.Head(text, maxBody)
+	return textfmt.Head(text, maxBody)
 }
 
 func (s *session) onResponse(e *requestEvent) {
@@ -243,7 +243,7 @@ func socketEvent(kind string) func(*session, *socketMessage) {
 		} else if e.Response.Opcode == 2 {
 			data = fmt.Sprintf("(%d binary bytes)", base64.RawStdEncoding.DecodedLen(len(strings.TrimRight(data, "="))))
 		}
-		s.page.browser.emit(adapters.SocketMessage{URL: sockets[e.RequestID], Kind: kind, Data: plain.Head(data, maxText)})
+		s.page.browser.emit(adapters.SocketMessage{URL: sockets[e.RequestID], Kind: kind, Data: textfmt.Head(data, maxText)})
 		if kind == "closed" {
 			delete(sockets, e.RequestID)
 		}

@@ -13,7 +13,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // This file is the app's code as the browser has it: its text, and a digest of each part.
@@ -43,7 +43,7 @@ func (s *session) onScriptParsed(e *scriptParsed) {
 	// A script that begins further in is part of a page.
 	if s.debugger.scripts[e.ScriptID] = e.URL; e.StartLine+e.StartColumn == 0 && e.URL != agentURL {
 		s.debugger.latest[e.URL] = e.ScriptID
-		s.page.browser.emit(adapters.Loaded{Type: "script", URL: e.URL, Digest: plain.Digest(e.Hash)})
+		s.page.browser.emit(adapters.Loaded{Type: "script", URL: e.URL, Digest: textfmt.Digest(e.Hash)})
 	}
 }
 
@@ -69,7 +69,7 @@ func (s *session) digest(id string, r *request, size float64) {
 		return
 	}
 	if size > maxDigested {
-		b.emit(adapters.Loaded{Type: r.Type, URL: r.URL, Digest: plain.Digest(fmt.Sprint(size))})
+		b.emit(adapters.Loaded{Type: r.Type, URL: r.URL, Digest: textfmt.Digest(fmt.Sprint(size))})
 		return
 	}
 	go s.readLoaded(s.alive, r.Type, r.URL, "Network.getResponseBody", map[string]any{"requestId": id})
@@ -89,7 +89,7 @@ func (s *session) readLoaded(ctx context.Context, kind, address, method string, 
 	if kind == "document" {
 		b.pageTexts = append(b.pageTexts[max(0, len(b.pageTexts)-keptPages):], pageText{address, text})
 	}
-	b.emit(adapters.Loaded{Type: kind, URL: address, Digest: plain.Digest(text)})
+	b.emit(adapters.Loaded{Type: kind, URL: address, Digest: textfmt.Digest(text)})
 }
 
 // readResources tells of the page and the style sheets that had loaded before we attached.

@@ -7,7 +7,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Storage lists the cookies and web storage of the current page.
@@ -55,5 +55,5 @@ func (a *act) store(ctx context.Context) error {
 }
 
 func (s *session) onStored(e *struct{ Key, NewValue string }) {
-	s.page.browser.emit(adapters.Carried{Name: e.Key, Value: plain.Head(e.NewValue, maxBody)})
+	s.page.browser.emit(adapters.Carried{Name: e.Key, Value: textfmt.Head(e.NewValue, maxBody)})
 }

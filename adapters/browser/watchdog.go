@@ -10,7 +10,7 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -57,7 +57,7 @@ func (s *session) onPaused(e *pausedEvent) {
 	asked := d.asked
 	d.paused, d.asked = true, false
 	if thrown := (value{}); (e.Reason == "exception" || e.Reason == "promiseRejection") && json.Unmarshal(e.Data, &thrown) == nil {
-		s.page.browser.emit(adapters.Thrown{Text: plain.Head(thrown.String(), maxText)})
+		s.page.browser.emit(adapters.Thrown{Text: textfmt.Head(thrown.String(), maxText)})
 	}
 	switch {
 	case d.held:

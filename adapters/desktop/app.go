@@ -17,7 +17,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/process"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // treePatience is how long after its first window an app may take to show a tree.
@@ -103,7 +103,7 @@ func titlesOf(all []surface) string {
 	var titles []string
 	for _, s := range all {
 		if !s.popup {
-			titles = append(titles, fmt.Sprintf("%s (%s)", plain.Quote(plain.Clip(s.title, 60)), plain.Line(s.class)))
+			titles = append(titles, fmt.Sprintf("%s (%s)", textfmt.Quote(textfmt.Clip(s.title, 60)), textfmt.Line(s.class)))
 		}
 	}
 	if titles == nil {

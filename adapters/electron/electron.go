@@ -15,7 +15,7 @@ import (
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/desktop"
 	"github.com/uidebug/uidebug/adapters/process"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Options says which app to drive: the one at the browser's CDPURL, or else App or Launch, which are started in Dir.
@@ -119,7 +119,7 @@ func (e *Electron) admit(ctx context.Context, address string) error {
 		}
 	}
 	if u, _ := url.Parse(address); err == nil && (u == nil || !slices.Contains(e.schemes, u.Scheme) || u.Scheme == "file" && u.Host != "") {
-		return fmt.Errorf("%s is refused: an app is sent only to local files, the web and its own schemes (%s)", plain.Quote(plain.Clip(address, 80)), strings.Join(e.schemes, ", "))
+		return fmt.Errorf("%s is refused: an app is sent only to local files, the web and its own schemes (%s)", textfmt.Quote(textfmt.Clip(address, 80)), strings.Join(e.schemes, ", "))
 	}
 	return err
 }

@@ -14,7 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // InMain begins the text of each of the main process's errors.
@@ -118,7 +118,7 @@ func readMain(conn browser.Transport, ready chan<- struct{}, sink func(adapters.
 }
 
 func fault(stack string, uncaught bool) adapters.Console {
-	stack = plain.Head(stack, 32<<10)
+	stack = textfmt.Head(stack, 32<<10)
 	message, _, _ := strings.Cut(stack, "\n    at ")
 	frames := adapters.ParseStack(stack)
 	for i, at := range frames {

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // leastTarget is WCAG 2.2's size for what must be hit.

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // leastFold is how many siblings out of view are worth a fold.
@@ -190,7 +190,7 @@ func (t *Tree) search(s *adapters.Snapshot, f adapters.Find) (err error) {
 			return err
 		}
 	} else if f.CSS != "" && !strings.Contains(f.CSS, ":nth(") {
-		return fmt.Errorf("this target has no CSS; use a role, a name, testid= or a ref in place of %s", plain.Quote(plain.Clip(f.CSS, 60)))
+		return fmt.Errorf("this target has no CSS; use a role, a name, testid= or a ref in place of %s", textfmt.Quote(textfmt.Clip(f.CSS, 60)))
 	}
 	for i, it := range t.Items {
 		switch {

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const holderPath = "/uidebug"
@@ -37,7 +37,7 @@ func (e *HeldError) Error() string {
 		return fmt.Sprintf("another program has port %d (`lsof -i :%[1]d` names it); stop it, or set another `port`", e.Port)
 	}
 	return fmt.Sprintf("port %d is held by process %d (%s) for its %s; use that one, stop it, or set another `port`",
-		e.Port, e.PID, plain.Clip(plain.Line(e.Command), 200), plain.Clip(plain.Line(e.Kind), 20))
+		e.Port, e.PID, textfmt.Clip(textfmt.Line(e.Command), 200), textfmt.Clip(textfmt.Line(e.Kind), 20))
 }
 
 // On returns the handler that serves a port, which the first call makes.

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Find returns the path of a program, or an error that names the Debian package that has it.
@@ -128,7 +128,7 @@ func (p *Process) Ended() bool {
 func (p *Process) LastWords() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return plain.Clip(plain.Line(strings.Join(p.last, " | ")), 600)
+	return textfmt.Clip(textfmt.Line(strings.Join(p.last, " | ")), 600)
 }
 
 // Failure says how a program ended that should still be running.

@@ -14,7 +14,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -85,7 +85,7 @@ func (r *relay) run() {
 		if err := wsjson.Read(r.ended, r.conn, &m); err != nil {
 			var closed websocket.CloseError
 			errors.As(err, &closed)
-			r.end(fmt.Errorf("the tab is no longer shared: %s", plain.Line(cmp.Or(closed.Reason, "the browser has gone"))))
+			r.end(fmt.Errorf("the tab is no longer shared: %s", textfmt.Line(cmp.Or(closed.Reason, "the browser has gone"))))
 			return
 		}
 		r.take(m)

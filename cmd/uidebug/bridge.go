@@ -9,8 +9,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/bridge"
-	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 func (c *cli) bridgeCommand() *cobra.Command {
@@ -32,7 +32,7 @@ func (c *cli) bridgeCommand() *cobra.Command {
 				for _, app := range server.Apps() {
 					if known[app.Session] != app {
 						known[app.Session] = app
-						fmt.Println(plain.Clip(plain.Line(fmt.Sprintf("session %s: %s at %s", app.Session, app.Name, config.Origin(app.URL))), 300))
+						fmt.Println(textfmt.Clip(textfmt.Line(fmt.Sprintf("session %s: %s at %s", app.Session, app.Name, urls.Origin(app.URL))), 300))
 					}
 				}
 			}

@@ -13,7 +13,7 @@ import (
 	"github.com/uidebug/uidebug/examples/shop"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/model"
+	"github.com/uidebug/uidebug/internal/goal/model"
 )
 
 func (c *cli) demoCommand() *cobra.Command {

@@ -12,7 +12,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/fixture"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/lang/steps"
 )
 
 var (

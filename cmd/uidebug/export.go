@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
-	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/export"
+	"github.com/uidebug/uidebug/internal/lang/export"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 func exportCommand() *cobra.Command {
@@ -20,7 +20,7 @@ func exportCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			flow, err := readSteps(args[0])
 			if err == nil && address != "" {
-				address, err = config.CleanURL(address)
+				address, err = urls.Clean(address)
 			}
 			if err != nil {
 				return err

@@ -22,9 +22,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/uidebug/uidebug/internal/engine"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
-	"github.com/uidebug/uidebug/internal/seal"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
 )
 
 // goal is a goal run on the form, with a scripted model.

@@ -18,9 +18,9 @@ import (
 
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/report"
+	"github.com/uidebug/uidebug/internal/record/report"
 	"github.com/uidebug/uidebug/internal/targets"
+	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/workers"
 )
 
@@ -55,7 +55,7 @@ func main() {
 	case ctx.Err() != nil:
 		status = exitInterrupted
 	default:
-		fmt.Fprintln(os.Stderr, "uidebug:", plain.Lines(err.Error()))
+		fmt.Fprintln(os.Stderr, "uidebug:", textfmt.Lines(err.Error()))
 		status = exitNoVerdict
 	}
 	os.Exit(int(status))

@@ -18,8 +18,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/atomicfile"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 func TestToolSchemasAreGoldenAndPlain(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/adapters/tab"
 	"github.com/uidebug/uidebug/extension"
-	"github.com/uidebug/uidebug/internal/home"
+	"github.com/uidebug/uidebug/internal/statedir"
 )
 
 func (c *cli) pairCommand() *cobra.Command {
@@ -36,7 +36,7 @@ func (c *cli) pairCommand() *cobra.Command {
 }
 
 func pair(ctx context.Context, port int, reset bool) error {
-	state, err := home.Dir()
+	state, err := statedir.Dir()
 	if err != nil {
 		return err
 	}

@@ -8,12 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/ci"
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/remote"
+	"github.com/uidebug/uidebug/internal/record/ci"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/team/remote"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // pipeline is the part of `run` that a CI job uses: where the run goes, what it is held against, and what it leaves.
@@ -73,8 +72,8 @@ func (p *pipeline) remotely(request client.Request, on func(runner) error) error
 		return err
 	}
 	defer project.Close()
-	if address, err := config.CleanURL(request.URL); err == nil && check.IsLoopback(address) {
-		fmt.Fprintf(os.Stderr, "uidebug: warning: with --server, %s means the worker's host, and not this machine\n", config.Origin(address))
+	if address, err := urls.Clean(request.URL); err == nil && urls.IsLoopback(address) {
+		fmt.Fprintf(os.Stderr, "uidebug: warning: with --server, %s means the worker's host, and not this machine\n", urls.Origin(address))
 	}
 	return on(project)
 }

@@ -13,10 +13,10 @@ import (
 
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfile"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // seconds is a flag that takes 300 or 5m.
@@ -45,7 +45,7 @@ func targetFlags(command *cobra.Command, request *client.Request) {
 	flags.Var(seconds{&request.Timeout}, "timeout", "the time cap, such as 300 or 5m")
 	command.Args = func(_ *cobra.Command, args []string) error {
 		if len(args) > 1 {
-			return fmt.Errorf("%s is one argument too many: only the app's address goes without a flag; see --help", plain.Quote(args[1]))
+			return fmt.Errorf("%s is one argument too many: only the app's address goes without a flag; see --help", textfmt.Quote(args[1]))
 		}
 		return nil
 	}
@@ -80,7 +80,7 @@ func (c *cli) runCommand() *cobra.Command {
 			case doc == nil:
 			case asJSON:
 				_, _ = os.Stdout.Write(doc.JSON())
-				fmt.Fprintln(os.Stderr, plain.Line(doc.Summary))
+				fmt.Fprintln(os.Stderr, textfmt.Line(doc.Summary))
 			default:
 				terminal(os.Stdout).Result(doc)
 			}
@@ -178,7 +178,7 @@ func statusOf(ctx context.Context, doc *finding.Document) error {
 func sayAwaited(project any, request client.Request) {
 	if local, isLocal := project.(*client.Client); isLocal {
 		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
-			fmt.Fprintln(os.Stderr, "uidebug: waiting:", plain.Line(awaited))
+			fmt.Fprintln(os.Stderr, "uidebug: waiting:", textfmt.Line(awaited))
 		}
 	}
 }

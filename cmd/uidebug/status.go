@@ -14,9 +14,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // projectCommand makes a command that takes at most a run's id.
@@ -52,15 +52,15 @@ func (c *cli) statusCommand() *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			fmt.Printf("%s  %s  %s %s\n  %s, %s, %s", doc.SessionID, statusWord(doc), doc.Mode, plain.Line(doc.URL),
-				plain.Count(len(doc.Steps), "step"), plain.Count(len(doc.Bugs), "bug"), plain.Count(len(doc.Visual), "visual fault"))
+			fmt.Printf("%s  %s  %s %s\n  %s, %s, %s", doc.SessionID, statusWord(doc), doc.Mode, textfmt.Line(doc.URL),
+				textfmt.Count(len(doc.Steps), "step"), textfmt.Count(len(doc.Bugs), "bug"), textfmt.Count(len(doc.Visual), "visual fault"))
 			if r.PID != 0 {
 				fmt.Printf("; held by process %d", r.PID)
 			}
 			fmt.Println()
 			for _, line := range []string{doc.Goal, doc.Summary} {
 				if line != "" {
-					fmt.Println(" ", plain.Clip(plain.Line(line), 400))
+					fmt.Println(" ", textfmt.Clip(textfmt.Line(line), 400))
 				}
 			}
 		}
@@ -105,7 +105,7 @@ func (c *cli) runsCommand() *cobra.Command {
 			if err != nil {
 				doc = &finding.Document{Status: "unreadable"}
 			}
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", id, statusWord(doc), len(doc.Findings()), doc.Mode, plain.Line(doc.URL))
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", id, statusWord(doc), len(doc.Findings()), doc.Mode, textfmt.Line(doc.URL))
 		}
 		return table.Flush()
 	})

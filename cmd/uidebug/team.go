@@ -19,10 +19,10 @@ import (
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/engine"
-	"github.com/uidebug/uidebug/internal/gate"
-	"github.com/uidebug/uidebug/internal/metrics"
-	"github.com/uidebug/uidebug/internal/seal"
-	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
+	"github.com/uidebug/uidebug/internal/team/access"
+	"github.com/uidebug/uidebug/internal/team/metrics"
+	"github.com/uidebug/uidebug/internal/team/store"
 	"github.com/uidebug/uidebug/mcp"
 	"github.com/uidebug/uidebug/workers"
 )
@@ -110,7 +110,7 @@ func (r *role) run(ctx context.Context, ready func(context.Context) error, work 
 
 func serveCommand() *cobra.Command {
 	command := &cobra.Command{Use: "serve", Short: "Serve a team's projects over HTTP, at /mcp/<project>"}
-	r, g, tokens := newRole(command, "127.0.0.1:8080"), &gate.Gate{}, ""
+	r, g, tokens := newRole(command, "127.0.0.1:8080"), &access.Gate{}, ""
 	flags := command.Flags()
 	flags.StringVar(&tokens, "tokens", "", `a file of "project token" lines; without one, only this machine is served`)
 	flags.StringSliceVar(&g.Hosts, "allowed-host", nil, "a name that the server is called by (default: any, unless it listens on loopback)")
@@ -118,14 +118,14 @@ func serveCommand() *cobra.Command {
 	flags.IntVar(&g.Rate, "rate", 1000, "the requests a second that one project may make")
 	command.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		ctx := cmd.Context()
-		switch g.AnyHost = len(g.Hosts) == 0 && !gate.IsLoopback(r.listen); {
+		switch g.AnyHost = len(g.Hosts) == 0 && !access.IsLoopback(r.listen); {
 		case g.Rate < 1:
 			return errors.New("--rate must be at least 1")
 		case tokens != "":
-			if g.Tokens, err = gate.ReadTokens(tokens, r.log); err != nil {
+			if g.Tokens, err = access.ReadTokens(tokens, r.log); err != nil {
 				return err
 			}
-		case !gate.IsLoopback(r.listen) || len(g.Hosts) > 0:
+		case !access.IsLoopback(r.listen) || len(g.Hosts) > 0:
 			return errors.New("without --tokens the server answers only on loopback; give a tokens file, or --listen 127.0.0.1:8080")
 		}
 		team := &client.Team{Projects: r.projects, Store: r.store, Namespace: engine.CurrentNamespace()}

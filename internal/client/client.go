@@ -13,7 +13,7 @@ import (
 	temporal "go.temporal.io/sdk/client"
 
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/evidence"
+	"github.com/uidebug/uidebug/internal/record/evidence"
 )
 
 // DefaultLane is the lane that a project's MCP callers share.

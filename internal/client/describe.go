@@ -11,9 +11,9 @@ import (
 	temporal "go.temporal.io/sdk/client"
 
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
 )
 
 // discoveryLimit is how long Describe waits for the worker before it answers from the config alone.

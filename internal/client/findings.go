@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/team/store"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // progressEvery is how often a wait reports how the run stands.
@@ -38,7 +38,7 @@ func (c *Client) stored(id string) (run.Spec, error) {
 	case id == "":
 		id = ids[len(ids)-1]
 	case !exists(id):
-		return run.Spec{}, fmt.Errorf("this project has no run %s; the newest is %s, and only the last few are kept", plain.Quote(plain.Clip(id, 60)), ids[len(ids)-1])
+		return run.Spec{}, fmt.Errorf("this project has no run %s; the newest is %s, and only the last few are kept", textfmt.Quote(textfmt.Clip(id, 60)), ids[len(ids)-1])
 	}
 	return run.Spec{ID: id, Folder: string(shelf.Folder(id))}, nil
 }

@@ -16,9 +16,9 @@ import (
 	"go.temporal.io/api/enums/v1"
 	temporal "go.temporal.io/sdk/client"
 
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/home"
+	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/statedir"
 )
 
 // The register is a folder for each of a project's open runs, with a file in it that the run's process keeps locked.
@@ -47,13 +47,13 @@ type ownRun struct {
 }
 
 func (c *Client) registerDir() (string, error) {
-	dir, err := home.Dir()
+	dir, err := statedir.Dir()
 	return filepath.Join(dir, "projects", c.key), err
 }
 
 // newID returns an id that no other run of this user has, and that sorts after theirs.
 func newID() (string, error) {
-	dir, err := home.Dir()
+	dir, err := statedir.Dir()
 	if err != nil {
 		return "", err
 	}

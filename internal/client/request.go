@@ -11,10 +11,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
 	"github.com/uidebug/uidebug/internal/textfile"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 const (
@@ -64,7 +65,7 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 		r.Target, r.URL = r.URL, ""
 	}
 	if r.URL != "" {
-		if spec.URL, err = config.CleanURL(r.URL); err != nil {
+		if spec.URL, err = urls.Clean(r.URL); err != nil {
 			return start, err
 		}
 	}
@@ -130,7 +131,7 @@ func (r Request) mode(target config.Target) (run.Mode, error) {
 	}
 	switch {
 	case !slices.Contains([]run.Mode{run.Goal, run.Steps, run.Audit, run.Manual}, mode):
-		return "", fmt.Errorf("%s is not a mode; use goal, steps, audit or manual", plain.Quote(plain.Clip(r.Mode, 40)))
+		return "", fmt.Errorf("%s is not a mode; use goal, steps, audit or manual", textfmt.Quote(textfmt.Clip(r.Mode, 40)))
 	case hasGoal != (mode == run.Goal) && (mode != run.Manual || !hasGoal):
 		return "", errors.New("mode goal needs a goal, and no other mode pursues one")
 	case hasSteps != (mode == run.Steps):

@@ -16,8 +16,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/queue"
-	"github.com/uidebug/uidebug/internal/store"
+	"github.com/uidebug/uidebug/internal/team/queue"
+	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // pollerLife is how long after its last poll a worker is taken to be there. A poll lasts a minute.

@@ -14,12 +14,12 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/queue"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/team/queue"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -46,7 +46,7 @@ func (p *TeamProject) noRun(id string) error {
 	if id == "" {
 		return errors.New("session_id is required on a team's endpoint; start_debug returns it")
 	}
-	return fmt.Errorf("this project has no run %s; evidence is kept for %.0f days", plain.Quote(plain.Clip(id, 60)), p.Store.Keep.Hours()/24)
+	return fmt.Errorf("this project has no run %s; evidence is kept for %.0f days", textfmt.Quote(textfmt.Clip(id, 60)), p.Store.Keep.Hours()/24)
 }
 
 func (p *TeamProject) lineTo(id string) (line, error) {

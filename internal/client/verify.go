@@ -14,11 +14,12 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/home"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/statedir"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // maxVerified keeps a request within what Temporal carries.
@@ -89,7 +90,7 @@ func (l line) verify(ctx context.Context, queue string, request run.Verify) (*fi
 func (v Verifying) plan(latest *finding.Document, find func(id string) *finding.Document) (request run.Verify, err error) {
 	request = run.Verify{Wait: v.Wait, Spec: run.Spec{Linger: v.Linger, Writes: v.Writes}}
 	if v.URL != "" {
-		if request.Spec.URL, err = config.CleanURL(v.URL); err != nil {
+		if request.Spec.URL, err = urls.Clean(v.URL); err != nil {
 			return request, err
 		}
 	}
@@ -102,7 +103,7 @@ func (v Verifying) plan(latest *finding.Document, find func(id string) *finding.
 
 // placeVerification gives a verification its id and folders. Its evidence is kept apart from the runs, and pruned as they are.
 func (c *Client) placeVerification(spec *run.Spec, settings *config.Config) (err error) {
-	state, err := home.Dir()
+	state, err := statedir.Dir()
 	if err == nil {
 		spec.ID, err = newID()
 	}
@@ -153,7 +154,7 @@ func casesOf(ids []string, latest *finding.Document, find func(id string) *findi
 		}
 		at := slices.Index(idsOf(doc), id)
 		if at < 0 {
-			return nil, fmt.Errorf("there is no finding or inspection %s; the last run's are: %s", plain.Quote(plain.Clip(id, 40)), plain.Clip(fmt.Sprint(idsOf(latest)), 400))
+			return nil, fmt.Errorf("there is no finding or inspection %s; the last run's are: %s", textfmt.Quote(textfmt.Clip(id, 40)), textfmt.Clip(fmt.Sprint(idsOf(latest)), 400))
 		}
 		if slices.Contains(ids[:i], id) {
 			continue

@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 const (

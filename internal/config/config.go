@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
 	"github.com/uidebug/uidebug/internal/textfile"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // The two places for the file, relative to the project. The first wins.
@@ -264,7 +265,7 @@ func (c *Config) targetFor(url string) Target {
 	var browsers []Target
 	for _, e := range c.Targets {
 		if t := e.Value; t.Adapter == "browser" {
-			if t.URL != "" && Origin(t.URL) == Origin(url) {
+			if t.URL != "" && urls.Origin(t.URL) == urls.Origin(url) {
 				return t
 			}
 			browsers = append(browsers, t)

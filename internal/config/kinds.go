@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/queue"
+	"github.com/uidebug/uidebug/internal/team/queue"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // This file is what follows from a target's kind.
@@ -16,7 +16,7 @@ import (
 func (t Target) Native() bool { return t.Adapter == "desktop" || t.Adapter == "android" }
 
 // AppAddress stands for a native app where a page has its URL.
-func (t Target) AppAddress() string { return "app://" + plain.Slug(t.Name) + "/" }
+func (t Target) AppAddress() string { return "app://" + textfmt.Slug(t.Name) + "/" }
 
 // Attached reports whether the target is someone's own, which uidebug neither starts nor ends.
 func (t Target) Attached() bool {

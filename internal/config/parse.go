@@ -12,10 +12,11 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/audit/writes"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // Error is a fault at one place in a config file.
@@ -30,7 +31,7 @@ func (e *Error) Error() string {
 	if e.Key == "" {
 		return fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Problem)
 	}
-	return fmt.Sprintf("%s:%d: %s: %s", e.File, e.Line, plain.Line(e.Key), e.Problem)
+	return fmt.Sprintf("%s:%d: %s: %s", e.File, e.Line, textfmt.Line(e.Key), e.Problem)
 }
 
 var syntaxError = regexp.MustCompile(`(?s)^hujson: line (\d+), column \d+: (.*)`)
@@ -71,7 +72,7 @@ func explainSyntax(file, text string, err error) error {
 	if lines := strings.Split(text, "\n"); e.Line <= len(lines) && strings.ContainsAny(lines[e.Line-1], "“”„\u00a0") {
 		e.Problem = `this line has typographic quotes or a non-breaking space; use plain " and spaces`
 	}
-	e.Problem = "not valid JSON: " + plain.Clip(plain.Line(e.Problem), 200)
+	e.Problem = "not valid JSON: " + textfmt.Clip(textfmt.Line(e.Problem), 200)
 	return e
 }
 
@@ -167,7 +168,7 @@ func (d *decoder) members(v hujson.Value, key string, each func(name, path strin
 	seen := map[string]bool{}
 	for _, m := range object.Members {
 		name := m.Name.Value.(hujson.Literal).String()
-		path := strings.TrimPrefix(key+"."+plain.Clip(name, 60), ".")
+		path := strings.TrimPrefix(key+"."+textfmt.Clip(name, 60), ".")
 		if seen[name] {
 			return d.errorAt(m.Name, path, "this key is given twice")
 		}
@@ -211,7 +212,7 @@ func (d *decoder) object(v hujson.Value, into reflect.Value, key string) error {
 		f, exists := fields[name]
 		switch {
 		case !exists:
-			return d.errorAt(m.Name, path, "unknown key; the nearest is %q", plain.Nearest(name, names))
+			return d.errorAt(m.Name, path, "unknown key; the nearest is %q", textfmt.Nearest(name, names))
 		case !slices.Contains(names, name):
 			return d.errorAt(m.Name, path, "a %s target does not take this key; it is for: %s", adapter, f.Tag.Get("for"))
 		}
@@ -272,9 +273,9 @@ func checked(s string, tag reflect.StructTag) (string, error) {
 	}
 	switch tag.Get("check") {
 	case "url":
-		return CleanURL(s)
+		return urls.Clean(s)
 	case "origin":
-		return cleanOrigin(s)
+		return urls.CleanOrigin(s)
 	case "viewport":
 		width, height, err := steps.ParseViewport(s)
 		return fmt.Sprintf("%dx%d", width, height), err
@@ -283,7 +284,7 @@ func checked(s string, tag reflect.StructTag) (string, error) {
 		return s, err
 	case "rule":
 		if !slices.Contains(finding.Rules(), s) {
-			return "", fmt.Errorf("unknown rule; the nearest is %q", plain.Nearest(s, finding.Rules()))
+			return "", fmt.Errorf("unknown rule; the nearest is %q", textfmt.Nearest(s, finding.Rules()))
 		}
 	}
 	return s, nil

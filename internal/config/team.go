@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is what a target means to a team's service, whose callers are not trusted as a laptop's user is.
@@ -20,16 +21,16 @@ var projectName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,62}$`)
 func IsProjectName(name string) bool { return projectName.MatchString(name) }
 
 // Origins are those that the target's own settings allow.
-func (t Target) Origins() Origins {
+func (t Target) Origins() urls.Origins {
 	if t.URL == "" {
 		return t.AllowedOrigins
 	}
-	return append(Origins{Origin(t.URL)}, t.AllowedOrigins...)
+	return append(urls.Origins{urls.Origin(t.URL)}, t.AllowedOrigins...)
 }
 
 // Admit says why a team's caller may not send the target to an address, if they may not.
 func (t Target) Admit(address string) error {
-	shown := plain.Quote(plain.Clip(cmp.Or(Origin(address), address), 200))
+	shown := textfmt.Quote(textfmt.Clip(cmp.Or(urls.Origin(address), address), 200))
 	switch {
 	case !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://"):
 		return fmt.Errorf("%s is refused: a team's endpoint opens only http and https addresses", shown)
@@ -47,7 +48,7 @@ var oddNumber = regexp.MustCompile(`(^|\.)(0x[0-9a-f]*|\d+)\.?$`)
 
 // IsLinkLocal reports whether an address is, or could be a spelling of, one where clouds serve a machine's credentials.
 func IsLinkLocal(address string) bool {
-	u, err := url.Parse(Origin(address))
+	u, err := url.Parse(urls.Origin(address))
 	if err != nil {
 		return false
 	}

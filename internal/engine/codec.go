@@ -5,7 +5,7 @@ import (
 	"go.temporal.io/sdk/converter"
 
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/seal"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
 )
 
 const sealedEncoding = "binary/uidebug-sealed"

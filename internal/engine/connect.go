@@ -12,7 +12,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 
-	"github.com/uidebug/uidebug/internal/seal"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
 )
 
 // Connection is a Temporal client of the engine. The engine stays up while one is open.

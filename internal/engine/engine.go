@@ -18,8 +18,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
-	"github.com/uidebug/uidebug/internal/home"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/statedir"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Namespace is the engine's only Temporal namespace.
@@ -45,7 +45,7 @@ type Info struct {
 
 // Find returns this user's engine, running or not.
 func Find() (*Engine, error) {
-	dir, err := home.Dir()
+	dir, err := statedir.Dir()
 	if err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (e *Engine) spawn() (<-chan error, error) {
 func (e *Engine) lastWords() string {
 	data, _ := os.ReadFile(e.Path("engine.log"))
 	lines := strings.Split(strings.TrimSpace(string(data)), "\n")
-	return cmp.Or(plain.Clip(plain.Line(lines[len(lines)-1]), 400), "it could not even say why; is the disk full? UIDEBUG_HOME moves its folder")
+	return cmp.Or(textfmt.Clip(textfmt.Line(lines[len(lines)-1]), 400), "it could not even say why; is the disk full? UIDEBUG_HOME moves its folder")
 }
 
 // Stop ends the engine and waits until it is gone. It reports whether one was running.

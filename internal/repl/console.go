@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/textfile"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // console is a terminal with line editing and history, or a pair of pipes.
@@ -48,6 +48,6 @@ func newConsole(in, out *os.File) (*console, error) {
 
 func (c *console) print(text string) {
 	if text != "" {
-		_, _ = io.WriteString(c.out, plain.Lines(text))
+		_, _ = io.WriteString(c.out, textfmt.Lines(text))
 	}
 }

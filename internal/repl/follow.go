@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // maxAtOnce keeps a page that floods its console from flooding the terminal.
@@ -39,7 +39,7 @@ func (f *follower) news(skip bool) string {
 	for key, worth := range worthTelling {
 		for line := range bytes.Lines(f.grown(key)) {
 			if !skip && worth.Match(line) {
-				lines = append(lines, plain.Clip(plain.Line(string(line)), 300)+"\n")
+				lines = append(lines, textfmt.Clip(textfmt.Line(string(line)), 300)+"\n")
 			}
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/finding"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfile"
 )

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/queue"
+	"github.com/uidebug/uidebug/internal/team/queue"
 )
 
 // The messages of a run on a team's workers.

@@ -6,10 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/tree"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // maxListed bounds each list in a reply.
@@ -30,7 +31,7 @@ func (s *Session) tell(ctx context.Context, a account, budget int) string {
 	acted, effect := false, false
 	for _, m := range a.moves {
 		for _, text := range m.outcome.Fleeting {
-			fleeting = append(fleeting, plain.Quote(plain.Clip(s.Secrets.Known(text), 200)))
+			fleeting = append(fleeting, textfmt.Quote(textfmt.Clip(s.Secrets.Known(text), 200)))
 		}
 		if m.acts() {
 			pending = m.outcome.Pending
@@ -76,7 +77,7 @@ func stepLines(a account, budget int) string {
 	}
 	text := within(b.String(), budget, "a larger budget or get_findings has the rest")
 	if a.skipped > 0 {
-		text += plain.Count(a.skipped, "later step") + " skipped\n"
+		text += textfmt.Count(a.skipped, "later step") + " skipped\n"
 	}
 	return text
 }
@@ -87,7 +88,7 @@ func within(text string, budget int, rest string) string {
 		return text
 	}
 	notice := "… (cut; " + rest + ")\n"
-	return plain.Head(text, budget-len(notice)) + notice
+	return textfmt.Head(text, budget-len(notice)) + notice
 }
 
 func listed(label string, items []string, rest string) string {
@@ -104,7 +105,7 @@ func listed(label string, items []string, rest string) string {
 func (s *Session) shortened(labels []string) []string {
 	var short []string
 	for _, label := range labels {
-		short = append(short, plain.Clip(plain.Line(strings.ReplaceAll(s.Secrets.Text(label), s.app.Origin+"/", "/")), 200))
+		short = append(short, textfmt.Clip(textfmt.Line(strings.ReplaceAll(s.Secrets.Text(label), s.app.Origin+"/", "/")), 200))
 	}
 	return short
 }
@@ -113,7 +114,7 @@ func (s *Session) shortened(labels []string) []string {
 func (s *Session) findingLines() string {
 	var lines []string
 	for _, f := range s.ledger.News() {
-		line := fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, plain.Clip(plain.Line(f.What()), 400))
+		line := fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, textfmt.Clip(textfmt.Line(f.What()), 400))
 		if place, _, _ := strings.Cut(f.Evidence, "\n"); f.Source != nil {
 			line += " @ " + f.Source.String()
 		} else if f.Rule == finding.UncaughtError || f.Rule == finding.ConsoleError {
@@ -151,7 +152,7 @@ func (s *Session) trafficLines(since logbook.Mark) string {
 	}
 	var frames []string
 	for _, m := range messages {
-		frames = append(frames, strings.TrimSpace(m.Kind+" "+plain.Clip(plain.Line(m.Data), 160)))
+		frames = append(frames, strings.TrimSpace(m.Kind+" "+textfmt.Clip(textfmt.Line(m.Data), 160)))
 	}
 	const rest = "; observe kind=network lists them"
 	return listed("request: ", lines, rest) + listed("socket: ", frames, rest)
@@ -161,14 +162,14 @@ func (s *Session) trafficLines(since logbook.Mark) string {
 func (s *Session) changes(ctx context.Context, budget int) string {
 	page, err := s.read(ctx)
 	if err != nil {
-		return "the page cannot be read now: " + plain.Clip(plain.Line(s.Secrets.Text(err.Error())), 300) + "\n"
+		return "the page cannot be read now: " + textfmt.Clip(textfmt.Line(s.Secrets.Text(err.Error())), 300) + "\n"
 	}
 	if page.Dialog != nil {
 		return s.dialogNotice(*page.Dialog)
 	}
 	before := s.sight.shown
 	s.sight.shown = page
-	if before == nil || before.Document != page.Document || routeOf(before.URL) != routeOf(page.URL) {
+	if before == nil || before.Document != page.Document || urls.Route(before.URL) != urls.Route(page.URL) {
 		heading := s.heading(page)
 		return heading + tree.Style{}.Render(page, budget-len(heading))
 	}

@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // address resolves what an open step names, against the app or the page in hand.
@@ -18,7 +18,7 @@ func (s *Session) address(text string) (string, error) {
 	base, _ := url.Parse(s.start)
 	u, err := url.Parse(text)
 	if host, _, _ := strings.Cut(text, "/"); err != nil || u.Opaque != "" && u.Scheme != "about" || host == "localhost" {
-		clean, err := config.CleanURL(text)
+		clean, err := urls.Clean(text)
 		if err != nil {
 			return "", err
 		}
@@ -28,43 +28,11 @@ func (s *Session) address(text string) (string, error) {
 		u = base.ResolveReference(u)
 	}
 	// An Electron app has schemes of its own, and its adapter knows which to refuse.
-	if _, err := config.CleanURL(u.String()); err != nil && u.String() != "about:blank" && s.Settings.Adapter != "electron" {
+	if _, err := urls.Clean(u.String()); err != nil && u.String() != "about:blank" && s.Settings.Adapter != "electron" {
 		return "", err
 	}
 	if login := s.Settings.DebugLogin; login != nil && s.app.Allowed.Allows(u.String()) && !u.Query().Has(login.Param) {
 		u.RawQuery = strings.TrimPrefix(u.RawQuery+"&"+url.QueryEscape(login.Param)+"=true", "&")
 	}
 	return u.String(), nil
-}
-
-// routeOf is the part of an address that tells one screen from another.
-func routeOf(address string) string {
-	u, err := url.Parse(address)
-	if err != nil {
-		return address
-	}
-	route, _, _ := strings.Cut(u.Fragment, "?")
-	if !strings.HasPrefix(strings.TrimPrefix(route, "!"), "/") {
-		route = ""
-	}
-	return strings.TrimSuffix(u.Host+strings.TrimSuffix(u.Path, "/")+route, "/")
-}
-
-// pathOfRoute is an address's route on any host.
-func pathOfRoute(address string) string {
-	_, path, _ := strings.Cut(routeOf(address), "/")
-	return path
-}
-
-// resolve returns where a link on the page at base leads.
-func resolve(base, href string) string {
-	from, err := url.Parse(base)
-	if err != nil {
-		return href
-	}
-	to, err := from.Parse(href)
-	if err != nil {
-		return href
-	}
-	return to.String()
 }

@@ -12,11 +12,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is where a run may go and what it may do, which for a team's caller is only what the operator has allowed.
@@ -42,7 +42,7 @@ func (s *Session) mayOpen(ctx context.Context, address string, by run.Author) er
 	case s.forTeam() && address != "about:blank" && s.Settings.Adapter == "browser":
 		return s.admit(ctx, address)
 	case (by == run.ByDriver || by == run.ByExplorer || s.forTeam() && address != "about:blank") && !s.InBounds(address):
-		return fmt.Errorf("%s is outside the allowed origins (%s)", plain.Clip(address, 200), strings.Join(slices.Compact(slices.Clone(s.app.Allowed)), ", "))
+		return fmt.Errorf("%s is outside the allowed origins (%s)", textfmt.Clip(address, 200), strings.Join(slices.Compact(slices.Clone(s.app.Allowed)), ", "))
 	}
 	return nil
 }
@@ -52,7 +52,7 @@ func (s *Session) admit(ctx context.Context, address string) error {
 	if err := s.Settings.Admit(address); err != nil {
 		return err
 	}
-	u, _ := url.Parse(config.Origin(address))
+	u, _ := url.Parse(urls.Origin(address))
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
 	// A name that does not resolve is the browser's to report.
@@ -88,7 +88,7 @@ func (s *Session) uploadable(name string) (string, error) {
 	if s.forTeam() {
 		folder, _ := filepath.EvalSymlinks(s.Spec.Project)
 		if path, _ = filepath.EvalSymlinks(path); folder == "" || !strings.HasPrefix(path, folder+string(filepath.Separator)) {
-			return "", fmt.Errorf("there is no file %s among those that the operator has put in the project's folder", plain.Quote(name))
+			return "", fmt.Errorf("there is no file %s among those that the operator has put in the project's folder", textfmt.Quote(name))
 		}
 	}
 	if info, err := os.Stat(path); err != nil || info.IsDir() {

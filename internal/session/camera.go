@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -133,7 +133,7 @@ func (c *camera) own(sh shot) {
 
 func (c *camera) assign(shots []shot, frame adapters.Frame) {
 	before := c.lastKey
-	key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, shots[0].step, plain.Slug(shots[0].name))
+	key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, shots[0].step, textfmt.Slug(shots[0].name))
 	if len(frame.Data) > 0 && c.s.Folder.Put(key, frame.Data) == nil {
 		c.last, c.lastKey = frame, key
 	}

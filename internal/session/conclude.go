@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // Claim is the driver's report, which counts for only as much as its checks bear out.
@@ -66,7 +66,7 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 		j.gaps, s.proof.rejected = []string{`a driver in plain mode is not trusted to judge the result; give criteria, such as text "Saved"`}, true
 	}
 	s.journal.Add(journal.Entry{Account: &journal.Account{
-		Passed: claim.Passed, Summary: plain.Clip(plain.Line(s.Secrets.Text(claim.Summary)), 1500),
+		Passed: claim.Passed, Summary: textfmt.Clip(textfmt.Line(s.Secrets.Text(claim.Summary)), 1500),
 		Checks: j.checks, Unproven: strings.Join(j.gaps, "; "),
 	}})
 	objections := j.gaps
@@ -85,8 +85,8 @@ func (s *Session) conclude(ctx context.Context, raw json.RawMessage) (run.Reply,
 	}
 	for rule, texts := range map[string][]string{finding.ReportedBug: claim.Bugs, finding.ReportedVisual: claim.Visual} {
 		for _, text := range texts {
-			text = plain.Clip(plain.Line(s.Secrets.Text(text)), 600)
-			s.ledger.Add(finding.New(rule, check.Stable(text), text, ""))
+			text = textfmt.Clip(textfmt.Line(s.Secrets.Text(text)), 600)
+			s.ledger.Add(finding.New(rule, urls.Stable(text), text, ""))
 		}
 	}
 	s.explainNew(ctx)
@@ -140,11 +140,11 @@ func (s *Session) byCode(ctx context.Context, j *judgement, criterion string, co
 	if err != nil {
 		result.Saw = err.Error()
 	}
-	c.Note = plain.Clip(plain.Line(s.Secrets.Text(result.Saw)), 400)
+	c.Note = textfmt.Clip(textfmt.Line(s.Secrets.Text(result.Saw)), 400)
 	earlier, tried := s.proof.latest(cond.String())
 	switch {
 	// A criterion may be about a screen that the goal has since left behind.
-	case earlier.Held && !c.HeldBefore && routeOf(earlier.moment.URL) != routeOf(s.ledger.Now().URL):
+	case earlier.Held && !c.HeldBefore && urls.Route(earlier.moment.URL) != urls.Route(s.ledger.Now().URL):
 		return earlier.Check
 	case earlier.Held && !c.HeldBefore:
 		j.gaps = append(j.gaps, fmt.Sprintf("%s held at step %d, and no longer does", c.Check, earlier.Step))
@@ -186,14 +186,14 @@ func (s *Session) byEye(ctx context.Context, j *judgement, criterion string, cla
 	if err != nil {
 		c.Note = s.Secrets.Text(err.Error())
 	}
-	c.Note = plain.Clip(plain.Line(c.Note), 400)
+	c.Note = textfmt.Clip(textfmt.Line(c.Note), 400)
 	switch c.Held = word == "yes"; {
 	case word == "no" && claimed:
-		f := s.failedCheck("look "+plain.Quote(s.Secrets.Known(criterion)), c.Note)
+		f := s.failedCheck("look "+textfmt.Quote(s.Secrets.Known(criterion)), c.Note)
 		f.By = "model"
 		j.faults = append(j.faults, f)
 	case !c.Held:
-		j.gaps = append(j.gaps, plain.Quote(s.Secrets.Known(criterion))+" was not confirmed by a look: "+cmp.Or(c.Note, "no answer"))
+		j.gaps = append(j.gaps, textfmt.Quote(s.Secrets.Known(criterion))+" was not confirmed by a look: "+cmp.Or(c.Note, "no answer"))
 	}
 	return c
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/hmr"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
 )
 
 type loggedError struct {
@@ -25,7 +25,7 @@ func (w *watch) console(c adapters.Console) {
 	}
 	w.s.book.Console(c)
 	f, faulty := w.app.Console(c)
-	if !faulty || w.muted.Load() || w.requests.explains(c) || len(w.hmr.Errors) > 0 && hmr.Echoes(c.Text) {
+	if !faulty || w.muted.Load() || w.requests.explains(c) || len(w.hmr.Errors) > 0 && devserver.Echoes(c.Text) {
 		return
 	}
 	w.app.BlamePage(&f, c, func() []adapters.Exchange {

@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/hmr"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
 )
 
 // This file is what the watch knows of the app's server: what it served, and whether its last build worked.
@@ -50,8 +50,8 @@ func (w *watch) servedEntries() (entries []string) {
 func (w *watch) servedCount() int { return len(w.servedEntries()) }
 
 // buildFailed makes a finding of each build error, in place of the failures that only followed from it.
-func (w *watch) buildFailed(errors []hmr.BuildError) {
-	w.withdraw(func(l loggedError) bool { return hmr.Echoes(l.Text) })
+func (w *watch) buildFailed(errors []devserver.BuildError) {
+	w.withdraw(func(l loggedError) bool { return devserver.Echoes(l.Text) })
 	for _, failed := range w.requests.failed {
 		if isUnbuilt(failed.Exchange) {
 			w.excuseOne(failed.Exchange)
@@ -59,7 +59,7 @@ func (w *watch) buildFailed(errors []hmr.BuildError) {
 	}
 	for _, e := range errors {
 		if e.Message = w.clean(e.Message); !w.muted.Load() {
-			w.s.ledger.Merge(check.BuildError(e.Message, adapters.Location{URL: e.File, Line: e.Line, Column: e.Column}))
+			w.s.ledger.Merge(rules.BuildError(e.Message, adapters.Location{URL: e.File, Line: e.Line, Column: e.Column}))
 		}
 	}
 }
@@ -105,7 +105,7 @@ func (s *Session) httpClient() *http.Client {
 func (w *watch) overlaid(text string) {
 	w.with(func() {
 		if len(w.hmr.Errors) == 0 {
-			w.buildFailed([]hmr.BuildError{hmr.FromOverlay(text)})
+			w.buildFailed([]devserver.BuildError{devserver.FromOverlay(text)})
 		}
 	})
 }
@@ -115,9 +115,9 @@ func (s *Session) observeHMR() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var status hmr.Status
+	var status devserver.Status
 	s.watch.with(func() { status = s.watch.hmr })
-	return s.Secrets.Text(status.Text(func(e hmr.BuildError) string {
+	return s.Secrets.Text(status.Text(func(e devserver.BuildError) string {
 		if e.File == "" {
 			return ""
 		}

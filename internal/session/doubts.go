@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // This file finds the ways in which checks can hold while the goal is not reached. A doubt never blames the app.
@@ -103,7 +103,7 @@ func (p *proof) untyped(goal string) string {
 	for _, m := range quoted.FindAllStringSubmatch(goal, -1) {
 		shown := func(t tried) bool { return t.Held && !t.HeldBefore && locate.Contains(t.cond, m[1]) }
 		if !locate.Contains(p.captions(), m[1]) && !slices.ContainsFunc(p.checks, shown) {
-			return fmt.Sprintf("the goal gives %s, and nothing was typed", plain.Quote(m[1]))
+			return fmt.Sprintf("the goal gives %s, and nothing was typed", textfmt.Quote(m[1]))
 		}
 	}
 	return ""

@@ -8,29 +8,29 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 func (w *watch) download(d adapters.Download) {
 	name := w.s.Secrets.Known(d.Name)
 	if d.Path == "" {
-		w.tell("the download of %s failed", plain.Quote(name))
+		w.tell("the download of %s failed", textfmt.Quote(name))
 		return
 	}
 	w.saved++
 	extension := filepath.Ext(name)
-	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, w.saved, plain.Slug(strings.TrimSuffix(name, extension)))
+	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, w.saved, textfmt.Slug(strings.TrimSuffix(name, extension)))
 	if extension != "" {
-		key += "." + plain.Slug(extension)
+		key += "." + textfmt.Slug(extension)
 	}
 	if err := moveFile(d.Path, w.s.Folder.Path(key)); err != nil {
-		w.tell("the download of %s could not be kept: %v", plain.Quote(name), err)
+		w.tell("the download of %s could not be kept: %v", textfmt.Quote(name), err)
 		return
 	}
 	w.s.journal.Add(journal.Entry{File: key})
-	w.tell("downloaded %s to %s", plain.Quote(name), w.s.Folder.Path(key))
+	w.tell("downloaded %s to %s", textfmt.Quote(name), w.s.Folder.Path(key))
 }
 
 func moveFile(from, to string) error {

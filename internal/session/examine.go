@@ -11,13 +11,14 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/replay"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/audit/writes"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/replay"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 const (
@@ -118,7 +119,7 @@ func (s *Session) examine(ctx context.Context) {
 			s.reportFlaw(ctx, target, flaw, f)
 		}
 	}
-	if screen := routeOf(s.ledger.Now().URL) + " " + seen.Dialog; s.Spec.Widths != "" && !s.screens.swept[screen] {
+	if screen := urls.Route(s.ledger.Now().URL) + " " + seen.Dialog; s.Spec.Widths != "" && !s.screens.swept[screen] {
 		s.screens.swept[screen] = true
 		_ = s.touch(ctx, writes.Touch{Step: s.steps, Action: "trying other widths", Link: true})
 		s.sweep(ctx, target, seen.Breakpoints)
@@ -135,7 +136,7 @@ func (s *Session) insist(ctx context.Context, target adapters.Examiner, scope ad
 			return seen, err
 		}
 		if try == examineTries {
-			s.journal.Add(journal.Entry{Unchecked: plain.Clip(plain.Line(s.Secrets.Text(s.ledger.Now().URL+": "+err.Error())), 400)})
+			s.journal.Add(journal.Entry{Unchecked: textfmt.Clip(textfmt.Line(s.Secrets.Text(s.ledger.Now().URL+": "+err.Error())), 400)})
 			return nil, err
 		}
 	}
@@ -162,9 +163,9 @@ func (s *Session) hasLasted(flaw adapters.Flaw, was map[int]time.Time) bool {
 	limit := map[string]time.Duration{finding.StuckLoading: stuckAfter, finding.BlankPage: blankAfter}[flaw.Rule]
 	sent, _ := s.book.Since(0)
 	if slices.ContainsFunc(sent, func(x adapters.Exchange) bool {
-		return !check.MayStayOpen(x) && (!x.Done || x.Started.After(since))
+		return !rules.MayStayOpen(x) && (!x.Done || x.Started.After(since))
 	}) {
-		limit = check.NeverAnswers
+		limit = rules.NeverAnswers
 	}
 	if time.Since(since) < limit {
 		s.screens.lasting[flaw.Node.Ref] = since
@@ -178,7 +179,7 @@ func (s *Session) outwait(ctx context.Context) {
 	if s.screens.stale {
 		s.examine(ctx)
 	}
-	for deadline := time.Now().Add(2 * check.NeverAnswers); len(s.screens.lasting) > 0 && time.Now().Before(deadline) && adapters.Sleep(ctx, lastingPoll) == nil; {
+	for deadline := time.Now().Add(2 * rules.NeverAnswers); len(s.screens.lasting) > 0 && time.Now().Before(deadline) && adapters.Sleep(ctx, lastingPoll) == nil; {
 		s.examine(ctx)
 	}
 }
@@ -194,7 +195,7 @@ func (s *Session) reportFlaw(ctx context.Context, target adapters.Examiner, flaw
 		_ = s.touch(ctx, writes.Touch{Step: s.steps, Action: "scrolling down", Link: true})
 	}
 	portrait, picture := portraitOf(ctx, target, flaw.Node.Ref)
-	if flaw.Ink != nil && (portrait == nil || !check.Contrast(&f, *flaw.Ink, portrait, picture)) {
+	if flaw.Ink != nil && (portrait == nil || !rules.Contrast(&f, *flaw.Ink, portrait, picture)) {
 		if s.screens.cleared[f.ID] = portrait != nil; portrait == nil && flaw.Watched {
 			s.screens.failure = errors.New("its picture could not be taken")
 		}

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is the times at which what goes wrong is not the app's fault.
@@ -59,7 +59,7 @@ func refuses(origin string) bool {
 // noteOutage follows whether the app's own server is up. Only one that has answered can go down. The lock is held.
 func (w *watch) noteOutage(x adapters.Exchange) {
 	switch origin := w.app.Origin; {
-	case x.Tag != "" || config.Origin(x.URL) != origin:
+	case x.Tag != "" || urls.Origin(x.URL) != origin:
 	case x.Status != 0 && x.Failure == "":
 		// A picture may come from the cache.
 		if w.wasUp = true; !x.Done && (x.Top || x.Type == "fetch" || x.Type == "xhr") && x.Started.After(w.downAt) {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/source"
+	"github.com/uidebug/uidebug/internal/explain/source"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // explainLimit bounds the search for the sources of one step's findings. Past it, they go without.
@@ -56,10 +56,10 @@ func (s *Session) explainNew(ctx context.Context) {
 			if err != nil {
 				f.Unmapped = s.Secrets.Text(cmp.Or(context.Cause(ctx), err).Error())
 			} else {
-				f.Source.File = plain.Clip(plain.Line(s.Secrets.Known(f.Source.File)), 300)
+				f.Source.File = textfmt.Clip(textfmt.Line(s.Secrets.Known(f.Source.File)), 300)
 				f.Recheck.SourceDigest = source.Digest(s.Spec.Project, f.Source.File)
 			}
-			f.Cause = plain.Clip(plain.Line(s.Secrets.Text(f.Cause)), 600)
+			f.Cause = textfmt.Clip(textfmt.Line(s.Secrets.Text(f.Cause)), 600)
 			e.portray(ctx)
 		}
 		s.ledger.Explained(f)
@@ -127,7 +127,7 @@ func (e explanation) trace(ctx context.Context) (*finding.Source, error) {
 	case e.Rule == finding.BlockedControl:
 		return e.blocked(ctx, n)
 	case e.Rule == finding.DeadControl:
-		return e.listened(ctx, n, check.PressEvents...)
+		return e.listened(ctx, n, rules.PressEvents...)
 	case e.Rule == finding.LostInput && n.Editable:
 		return e.listened(ctx, n, "input", "change", "keydown", "keyup", "beforeinput")
 	case e.Rule == finding.LostInput:
@@ -150,7 +150,7 @@ func (e explanation) styled(ctx context.Context, suspects []adapters.Suspect, n 
 	if e.Cause != "" {
 		e.Cause += "; see "
 	}
-	e.Cause += fmt.Sprintf("%s { %s: %s }", cmp.Or(d.Selector, "the style attribute"), d.Property, plain.Clip(d.Value, 80))
+	e.Cause += fmt.Sprintf("%s { %s: %s }", cmp.Or(d.Selector, "the style attribute"), d.Property, textfmt.Clip(d.Value, 80))
 	if d.Selector != "" {
 		if found, err := e.resolver.Declaration(ctx, d, n.Identity.Origin.Page); err == nil {
 			return found, nil

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // This file decides whether the vision model may judge. A weak one agrees with whatever is nearly true.
@@ -51,7 +51,7 @@ func (s *Session) testEyes(ctx context.Context) error {
 		}
 		if word != test.answer {
 			s.eyes.failed = fmt.Errorf("the vision model is not trusted to judge, as it got a test picture wrong (asked %s, it said %s); set models.vision to a stronger one",
-				plain.Quote(test.statement), plain.Quote(plain.Clip(plain.Line(said), 60)))
+				textfmt.Quote(test.statement), textfmt.Quote(textfmt.Clip(textfmt.Line(said), 60)))
 		}
 	}
 	return s.eyes.failed

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/uidebug/uidebug/internal/fixture"
-	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/rules/verdict"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/verdict"
 )
 
 const oneFinding = "!finding: .*finding: "

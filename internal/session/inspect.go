@@ -9,14 +9,14 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/explain/source"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/source"
-	"github.com/uidebug/uidebug/internal/tree"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // placed is an element and where it was written, or why that is not known.
@@ -83,7 +83,7 @@ func (s *Session) inspect(ctx context.Context, asked run.Inspect) (string, error
 		Diagnosis: diagnosis{Cause: seen.Cause, Explanation: seen.Explanation},
 	}
 	for name, value := range reply.Attributes {
-		reply.Attributes[name] = plain.Clip(s.Secrets.Field(name, value), 200)
+		reply.Attributes[name] = textfmt.Clip(s.Secrets.Field(name, value), 200)
 	}
 	if b := seen.Blocker; b != nil {
 		reply.Blocker = &blocker{s.place(ctx, b.Node), b.Pseudo, map[string][]adapters.Layer{
@@ -96,13 +96,13 @@ func (s *Session) inspect(ctx context.Context, asked run.Inspect) (string, error
 	if err := s.remember(reply, n); err != nil {
 		return "", fmt.Errorf("cannot store the inspection: %w", err)
 	}
-	text, err := plain.JSON(reply)
+	text, err := textfmt.JSON(reply)
 	return text + "\n", err
 }
 
 func (s *Session) place(ctx context.Context, n adapters.Node) placed {
 	n.Name, n.Text = s.Secrets.Known(n.Name), s.Secrets.Known(n.Text)
-	p := placed{Element: check.ElementOf(n)}
+	p := placed{Element: rules.ElementOf(n)}
 	resolver, _, err := s.sources()
 	if err == nil {
 		p.Source, err = resolver.Element(ctx, n.Identity)
@@ -159,7 +159,7 @@ func (s *Session) withSources(ctx context.Context) (tree.Style, error) {
 		if _, asked := known[n.Ref]; !asked && time.Now().Before(deadline) {
 			known[n.Ref] = ""
 			if found, err := resolver.Element(ctx, n.Identity); err == nil {
-				known[n.Ref] = plain.Line(found.String())
+				known[n.Ref] = textfmt.Line(found.String())
 			}
 		}
 		return known[n.Ref]

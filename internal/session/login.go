@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 const (
@@ -64,7 +65,7 @@ func (s *Session) signIn(ctx context.Context) error {
 	if err := m.onLoginPart(ctx, persona.Submit, submitLocators(persona.Submit), locate.Control, ""); err != nil {
 		return err
 	}
-	return s.awaitLogin(ctx, persona, []string{routeOf(address), routeOf(form.URL)}, submitted)
+	return s.awaitLogin(ctx, persona, []string{urls.Route(address), urls.Route(form.URL)}, submitted)
 }
 
 func looksLikeSelector(key string) bool {
@@ -115,7 +116,7 @@ func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Lo
 	})
 	if err != nil {
 		locate.Advise(ctx, m.view, err, m.sight.known)
-		return fmt.Errorf("on the login page, %s: %w; correct the persona in the config", plain.Quote(key), err)
+		return fmt.Errorf("on the login page, %s: %w; correct the persona in the config", textfmt.Quote(key), err)
 	}
 	return nil
 }
@@ -141,7 +142,7 @@ func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRo
 				what = persona.Expect + " has not appeared"
 			}
 			shows, _ := s.observeText(ctx, run.Observe{Budget: 400})
-			return fmt.Errorf("after %s %s; check the persona's fields. The page says: %s", loginLimit, what, plain.Line(shows))
+			return fmt.Errorf("after %s %s; check the persona's fields. The page says: %s", loginLimit, what, textfmt.Line(shows))
 		}
 		if err := adapters.Sleep(ctx, 50*time.Millisecond); err != nil {
 			return err
@@ -153,9 +154,9 @@ func (s *Session) signedIn(ctx context.Context, persona config.Persona, formRout
 	if persona.Expect == "" {
 		page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
 		if err == nil && page.Dialog != nil {
-			err = errors.New("the app answered " + plain.Quote(plain.Clip(page.Dialog.Message, 200)))
+			err = errors.New("the app answered " + textfmt.Quote(textfmt.Clip(page.Dialog.Message, 200)))
 		}
-		return err == nil && !slices.Contains(formRoutes, routeOf(page.URL)), err
+		return err == nil && !slices.Contains(formRoutes, urls.Route(page.URL)), err
 	}
 	l := &steps.Locator{CSS: persona.Expect}
 	if text, ok := strings.CutPrefix(persona.Expect, "text="); ok {

@@ -11,13 +11,13 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/model"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/goal/model"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // maxImageSide keeps a picture under the size that clients and models refuse.
@@ -93,7 +93,7 @@ func (s *Session) ask(ctx context.Context, question string, picture []byte) (str
 	}
 	s.Spent(answer.Usage)
 	s.Log("vision: %s", answer.Text)
-	return cmp.Or(plain.Clip(strings.TrimSpace(answer.Text), 2000), "(the vision model gave no answer)"), nil
+	return cmp.Or(textfmt.Clip(strings.TrimSpace(answer.Text), 2000), "(the vision model gave no answer)"), nil
 }
 
 const glancePrompt = lookPrompt + "List only plain visual faults that a user would notice, such as broken layout, overlapping or cut-off content, " +
@@ -117,7 +117,7 @@ func (s *Session) Glance() error {
 		answer, err := s.ask(ctx, glancePrompt, picture)
 		for _, line := range steps.Lines(s.Secrets.Text(answer)) {
 			if text := bullet.ReplaceAllString(strings.TrimSpace(line), ""); text != strings.TrimSpace(line) && !strings.HasPrefix(strings.ToLower(text), "none") {
-				f := finding.New(finding.ReportedVisual, check.Stable(text), plain.Clip(plain.Line(text), 400), "")
+				f := finding.New(finding.ReportedVisual, urls.Stable(text), textfmt.Clip(textfmt.Line(text), 400), "")
 				f.Screenshot = key
 				s.ledger.Add(f)
 			}

@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/ledger"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/metrics"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/team/metrics"
 )
 
 const (
@@ -72,7 +72,7 @@ func (m *move) caption() string { return m.Secrets.Known(m.written.String()) }
 
 // announce tells the ledger of the step, so that a finding made from here on ends its repro with it.
 func (m *move) announce() {
-	m.ledger.Move(func(now *ledger.Moment) {
+	m.ledger.Move(func(now *policy.Moment) {
 		// What turns up during a wait is the doing of the steps before it.
 		if now.Step, now.Repro = m.number, m.repro(); m.acts() {
 			now.Repro, now.Rested = m.repro(m.caption()), time.Time{}
@@ -153,7 +153,7 @@ func (m *move) acts() bool {
 
 func (m *move) afterAction(ctx context.Context, err error) error {
 	m.sight.current, m.sight.fleeting = nil, m.outcome.Fleeting
-	defer m.ledger.Move(func(now *ledger.Moment) { now.Rested = time.Now() })
+	defer m.ledger.Move(func(now *policy.Moment) { now.Rested = time.Now() })
 	m.screens.stale = m.screens.stale || m.outcome.Effect || m.number == 0
 	if err == nil && (m.step.Verb == "pause" || m.step.Verb == "resume") {
 		m.paused = m.step.Verb == "pause"

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/tree"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 var errNoNetwork = errors.New("this target cannot show its requests")
@@ -53,7 +53,7 @@ func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (st
 		}
 		return s.book.ReadOutput(read)
 	}
-	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", plain.Quote(plain.Clip(o.Kind, 40)), strings.Join(run.ObserveKinds, ", "))
+	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", textfmt.Quote(textfmt.Clip(o.Kind, 40)), strings.Join(run.ObserveKinds, ", "))
 }
 
 // queryLocator reads a query as a locator, or else as text to look for.
@@ -114,7 +114,7 @@ func (s *Session) readOn(ctx context.Context, o run.Observe, line func(adapters.
 	if o.Cursor != "" {
 		l, err := steps.ParseLocator(o.Cursor)
 		if err != nil || l.Ref == 0 {
-			return "", fmt.Errorf("%s is not a cursor of the page; use one that a reply gave, such as e12", plain.Quote(plain.Clip(o.Cursor, 40)))
+			return "", fmt.Errorf("%s is not a cursor of the page; use one that a reply gave, such as e12", textfmt.Quote(textfmt.Clip(o.Cursor, 40)))
 		}
 		q.From = l.Ref
 	} else if o.Query != "" {
@@ -157,7 +157,7 @@ func (s *Session) observeMatches(ctx context.Context, o run.Observe, style tree.
 		return "", err
 	}
 	style.AllRefs = true
-	text := plain.Count(len(found.Shown), "match")
+	text := textfmt.Count(len(found.Shown), "match")
 	if found.More {
 		text += ", and more"
 	}
@@ -205,13 +205,13 @@ func (s *Session) observeHTML(ctx context.Context, o run.Observe) (string, error
 func portion(text string, o run.Observe) (string, error) {
 	from, err := strconv.Atoi(cmp.Or(o.Cursor, "0"))
 	if err != nil || from < 0 {
-		return "", fmt.Errorf("%s is not a cursor of this read; use the number that the last one gave", plain.Quote(plain.Clip(o.Cursor, 40)))
+		return "", fmt.Errorf("%s is not a cursor of this read; use the number that the last one gave", textfmt.Quote(textfmt.Clip(o.Cursor, 40)))
 	}
-	from = len(plain.Head(text, from))
+	from = len(textfmt.Head(text, from))
 	if len(text)-from <= o.Budget {
 		return cmp.Or(text[from:], "(nothing)\n"), nil
 	}
-	part := plain.Head(text[from:], o.Budget-60)
+	part := textfmt.Head(text[from:], o.Budget-60)
 	return fmt.Sprintf("%s\n… %d more bytes [cursor=%d]\n", part, len(text)-from-len(part), from+len(part)), nil
 }
 
@@ -230,7 +230,7 @@ func (s *Session) observeWindows(ctx context.Context, o run.Observe) (string, er
 func (s *Session) windowLines(windows []adapters.Window) []string {
 	var lines []string
 	for _, w := range windows {
-		line := fmt.Sprintf("%d %s %s", w.Number, plain.Quote(plain.Clip(s.Secrets.Text(w.Title), 100)), logbook.Short(s.Secrets.Text(w.URL), ""))
+		line := fmt.Sprintf("%d %s %s", w.Number, textfmt.Quote(textfmt.Clip(s.Secrets.Text(w.Title), 100)), logbook.Short(s.Secrets.Text(w.URL), ""))
 		if w.Current {
 			line += " [current]"
 		}
@@ -250,7 +250,7 @@ func (s *Session) observeStorage(ctx context.Context, o run.Observe) (string, er
 	}
 	var b strings.Builder
 	for _, e := range entries {
-		line := fmt.Sprintf("%s %s = %s\n", e.Area, plain.Quote(e.Key), plain.Quote(plain.Clip(s.storedValue(e.Area, e.Key, e.Value), maxBody)))
+		line := fmt.Sprintf("%s %s = %s\n", e.Area, textfmt.Quote(e.Key), textfmt.Quote(textfmt.Clip(s.storedValue(e.Area, e.Key, e.Value), maxBody)))
 		if strings.Contains(strings.ToLower(line), strings.ToLower(o.Query)) {
 			b.WriteString(line)
 		}

@@ -13,19 +13,20 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
-	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/ledger"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/model"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/goal/model"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
 	"github.com/uidebug/uidebug/internal/targets"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // Open reads the config, opens the app and signs in. It returns the run's ending if the run cannot begin.
@@ -95,8 +96,8 @@ func (s *Session) Looks() bool {
 }
 
 func (s *Session) setOrigin(address string) {
-	origin := config.Origin(address)
-	s.app = check.App{Origin: origin, Allowed: append(config.Origins{origin}, s.Settings.AllowedOrigins...)}
+	origin := urls.Origin(address)
+	s.app = rules.App{Origin: origin, Allowed: append(urls.Origins{origin}, s.Settings.AllowedOrigins...)}
 }
 
 func (s *Session) beginRecord() (err error) {
@@ -125,8 +126,8 @@ func (s *Session) beginRecord() (err error) {
 	}
 	s.journal.Add(journal.Entry{Header: &s.Header})
 	// A fault that has been silenced since it was found is not thereby fixed.
-	if s.ledger = ledger.New(s.journal, s.Settings.Ignore); s.Spec.Verifies {
-		s.ledger = ledger.New(s.journal, nil)
+	if s.ledger = policy.New(s.journal, s.Settings.Ignore); s.Spec.Verifies {
+		s.ledger = policy.New(s.journal, nil)
 	}
 	s.guard = s.newGuard()
 	s.watch, s.ledger.Excuses = newWatch(s), s.excuse
@@ -187,7 +188,7 @@ func (s *Session) begin(ctx context.Context) error {
 	// Only a browser is sent to the run's address. The other kinds that have pages show their own.
 	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.Attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start))
 	if s.Spec.As == "" && showsIt {
-		s.ledger.Move(func(now *ledger.Moment) { now.URL = s.Secrets.Text(page.URL) })
+		s.ledger.Move(func(now *policy.Moment) { now.URL = s.Secrets.Text(page.URL) })
 		opening.written = s.withoutSecrets(steps.Step{Verb: "open", Value: steps.Literal(cmp.Or(page.URL, s.start))})
 		opening.do = func(m *move, ctx context.Context) error { return m.send(ctx, adapters.Action{Verb: adapters.Settle}) }
 	}
@@ -213,7 +214,7 @@ func (s *Session) enter(ctx context.Context) error {
 		return err
 	}
 	// An app may answer at its bare address with a move to https or to www.
-	if landed := config.Origin(page.URL); !s.forTeam() && len(s.Settings.AllowedOrigins) == 0 && strings.HasPrefix(landed, "http") && check.SameSite(landed, s.app.Origin) {
+	if landed := urls.Origin(page.URL); !s.forTeam() && len(s.Settings.AllowedOrigins) == 0 && strings.HasPrefix(landed, "http") && urls.SameSite(landed, s.app.Origin) {
 		s.app.Allowed = append(s.app.Allowed, landed)
 	}
 	s.confined.Store(true)

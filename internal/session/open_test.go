@@ -9,8 +9,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 )
 

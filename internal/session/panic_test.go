@@ -7,10 +7,10 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
-	"github.com/uidebug/uidebug/internal/explore"
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/rules/verdict"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/verdict"
 )
 
 // buggy is a browser that panics as a field is filled, and as the page checks first run.
@@ -42,7 +42,7 @@ func TestAPanicIsAGapInTheRunAndTheRestGoesOn(t *testing.T) {
 		t.Fatal(ending.Why)
 	}
 	s.Wrap(func(target adapters.Target) adapters.Target { return &buggy{Browser: target.(*browser.Browser)} })
-	end := s.Finish(run.Closing{Ending: explore.Audit(s, time.Minute)})
+	end := s.Finish(run.Closing{Ending: audit.Audit(s, time.Minute)})
 	r := record(t, driven{s, site})
 	log, _ := s.Folder.Get("logs/agent.log")
 	fixture.Match(t, verdict.Decide(run.Audit, r, end).Summary, `^No verdict.*textbox "Town".*has a bug.*1 finding`)

@@ -10,12 +10,13 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/tree"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // deadAfter is how long a click must have had no effect before its control counts as dead.
@@ -73,7 +74,7 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 		return err
 	}
 	// A control that has worked may rightly have nothing left to do.
-	judged := check.OwesResponse(n) && !m.responsive[n.Ref] && !m.leadsHere(n, before)
+	judged := rules.OwesResponse(n) && !m.responsive[n.Ref] && !m.leadsHere(n, before)
 	if judged {
 		action.Linger = deadAfter
 	}
@@ -85,7 +86,7 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 		return err
 	}
 	if judged && (n.Dangling || n.Href == "#") && m.leadsNowhere(ctx, before) {
-		m.ledger.Add(check.DanglingLink(n, before.URL))
+		m.ledger.Add(rules.DanglingLink(n, before.URL))
 		m.note = "only the address changed"
 		return nil
 	}
@@ -110,7 +111,7 @@ func (m *move) clickOn(ctx context.Context, n adapters.Node) error {
 		if err == nil {
 			listeners, err = target.Listeners(ctx, n.Ref)
 		}
-		f := check.DeadControl(n, listeners, err == nil)
+		f := rules.DeadControl(n, listeners, err == nil)
 		// A beacon that the control's own script sends to the app may be all that it is for.
 		if sent, _ := m.book.Since(m.lastAction); counted && f.Clues.Root != "" && slices.ContainsFunc(sent, func(x adapters.Exchange) bool { return m.app.Owns(x.URL) }) {
 			f.Severity = finding.Low
@@ -159,7 +160,7 @@ func (m *move) before(ctx context.Context) (*adapters.Snapshot, error) {
 
 // leadsHere reports whether n is a link to the page that it is on, which a router rightly ignores.
 func (m *move) leadsHere(n adapters.Node, page *adapters.Snapshot) bool {
-	return n.Role == "link" && n.Href != "#" && n.Href != "" && !n.Dangling && routeOf(resolve(page.URL, n.Href)) == routeOf(page.URL)
+	return n.Role == "link" && n.Href != "#" && n.Href != "" && !n.Dangling && urls.Route(urls.Resolve(page.URL, n.Href)) == urls.Route(page.URL)
 }
 
 // judgeSubmit looks for a form that answered with the same page again, empty.
@@ -168,8 +169,8 @@ func (m *move) judgeSubmit(ctx context.Context, n adapters.Node, before *adapter
 		return
 	}
 	untouched := m.sight.untouched
-	if after, err := m.read(ctx); err == nil && routeOf(after.URL) == routeOf(before.URL) && check.CameBackEmpty(untouched, before, after) {
-		m.ledger.Add(check.OnlyReloads(n))
+	if after, err := m.read(ctx); err == nil && urls.Route(after.URL) == urls.Route(before.URL) && rules.CameBackEmpty(untouched, before, after) {
+		m.ledger.Add(rules.OnlyReloads(n))
 	}
 }
 
@@ -237,7 +238,7 @@ func (m *move) choose(ctx context.Context) error {
 	// A toolkit's list closes on a click that misses, too.
 	now, err := locate.One(ctx, m.view, &steps.Locator{Ref: m.node.Ref}, locate.Anything)
 	if shown := now.Name + " " + now.Value + " " + now.Text; err == nil && !strings.Contains(strings.ToLower(shown), strings.ToLower(option)) && !m.node.Editable {
-		return unmetError{fmt.Errorf("the option was clicked, but the list still reads %s", plain.Quote(strings.TrimSpace(shown)))}
+		return unmetError{fmt.Errorf("the option was clicked, but the list still reads %s", textfmt.Quote(strings.TrimSpace(shown)))}
 	}
 	return nil
 }

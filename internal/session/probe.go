@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/audit/writes"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is what the explorer may ask of a session.
@@ -208,7 +209,7 @@ func (s *Session) Restart(address string) error {
 func (s *Session) SignInAgain(from string) (again bool, err error) {
 	persona, _ := s.Settings.Persona(s.Spec.As)
 	login, _ := s.address(persona.Path)
-	if s.Spec.As == "" || routeOf(from) == routeOf(login) || routeOf(s.ledger.Now().URL) != routeOf(login) {
+	if s.Spec.As == "" || urls.Route(from) == urls.Route(login) || urls.Route(s.ledger.Now().URL) != urls.Route(login) {
 		return false, nil
 	}
 	return true, s.exclusively(func(ctx context.Context) error {
@@ -250,7 +251,7 @@ func (s *Session) Survey() (screen Screen, err error) {
 
 // IsAt reports whether the window shows the page at an address.
 func (s *Session) IsAt(address string) bool {
-	return routeOf(s.ledger.Now().URL) == routeOf(s.Secrets.Text(address))
+	return urls.Route(s.ledger.Now().URL) == urls.Route(s.Secrets.Text(address))
 }
 
 // Identify returns a node of the screen in hand with all that is known of it.
@@ -281,7 +282,7 @@ func (s *Session) Confirm(f finding.Finding) { s.ledger.Enter(f) }
 // Cover records how much of the app has been seen.
 func (s *Session) Cover(c finding.Coverage) {
 	for i, line := range c.Left {
-		c.Left[i] = plain.Clip(plain.Line(s.Secrets.Text(line)), 300)
+		c.Left[i] = textfmt.Clip(textfmt.Line(s.Secrets.Text(line)), 300)
 	}
 	s.journal.Add(journal.Entry{Coverage: &c})
 }

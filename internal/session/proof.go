@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/expect"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/ledger"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/lang/expect"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 )
 
 // proof is what the driver's own checks have shown. A goal passes on this, never on the driver's word.
@@ -34,7 +34,7 @@ type action struct{ verb, caption string }
 type tried struct {
 	finding.Check
 	cond, shape string
-	moment      ledger.Moment
+	moment      policy.Moment
 	// actions is how many had been taken by then.
 	actions  int
 	reloaded bool

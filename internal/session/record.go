@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/tree"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // explain completes a failure with what is needed to put it right, and makes the finding that it may stand for.
@@ -29,7 +29,7 @@ func (m *move) explain(ctx context.Context, err error) error {
 		m.outcome.Box = blocked.Box
 		blocked.Cover = m.Secrets.Known(blocked.Cover)
 		err = fmt.Errorf("%s cannot be reached: %w", tree.Label(*m.node), err)
-		if f, faulty := check.BlockedControl(*m.node, blocked); faulty {
+		if f, faulty := rules.BlockedControl(*m.node, blocked); faulty {
 			m.ledger.Add(f)
 			err = faultError{err}
 		}
@@ -56,9 +56,9 @@ func isSlip(err error) bool {
 
 func (m *move) record(ctx context.Context, err error, began time.Time) {
 	caption := m.caption()
-	m.note = plain.Clip(plain.Line(m.Secrets.Text(m.note)), maxBody)
+	m.note = textfmt.Clip(textfmt.Line(m.Secrets.Text(m.note)), maxBody)
 	entry := journal.Step{
-		Number: m.number, Step: finding.Step{Step: caption, OK: m.ok, Note: plain.Clip(m.note, 600)},
+		Number: m.number, Step: finding.Step{Step: caption, OK: m.ok, Note: textfmt.Clip(m.note, 600)},
 		Decisive: m.by == run.ByScript, Slip: err != nil && isSlip(err), Adrift: m.adrift(), InField: m.inField,
 	}
 	faulty := errors.As(err, new(faultError))
@@ -118,11 +118,11 @@ func (s *Session) failedCheck(caption, saw string) finding.Finding {
 func (m *move) line() string {
 	switch {
 	case !m.ok:
-		return "FAILED: " + plain.Clip(m.caption(), 200) + ": " + m.note
+		return "FAILED: " + textfmt.Clip(m.caption(), 200) + ": " + m.note
 	case m.note != "":
-		return "ok: " + plain.Clip(m.caption(), 200) + " → " + m.note
+		return "ok: " + textfmt.Clip(m.caption(), 200) + " → " + m.note
 	}
-	return "ok: " + plain.Clip(m.caption(), 200)
+	return "ok: " + textfmt.Clip(m.caption(), 200)
 }
 
 // skip records steps that were not taken.

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/audit/writes"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // marks lists the steps of the flow, from 0, that the audit took with care, so that a verification can take the same.
@@ -35,7 +36,7 @@ func (s *Session) screen(ctx context.Context) string {
 	for _, n := range page.Nodes {
 		_, _ = fmt.Fprintln(sum, n.Role, n.Name, n.Text, n.Value, n.Checked, n.Pressed, n.Expanded, n.Selected, n.Disabled)
 	}
-	return fmt.Sprintf("%s %x", pathOfRoute(page.URL), sum.Sum(nil)[:6])
+	return fmt.Sprintf("%s %x", urls.RoutePath(page.URL), sum.Sum(nil)[:6])
 }
 
 // strolls reports whether the step only moved about in the app, and left nothing in it changed.

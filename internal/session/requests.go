@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
 // requests is what the watch must remember of exchanges, by their ids, to judge them.
@@ -50,7 +50,7 @@ func (r *requests) hasFailedBefore(x adapters.Exchange) bool {
 
 // explains reports whether a console error only repeats a request's failure.
 func (r *requests) explains(c adapters.Console) bool {
-	return slices.ContainsFunc(r.failed, func(f failure) bool { return time.Since(f.at) < echoWindow && check.Echoes(c, f.Exchange) })
+	return slices.ContainsFunc(r.failed, func(f failure) bool { return time.Since(f.at) < echoWindow && rules.Echoes(c, f.Exchange) })
 }
 
 // cleanExchange hides an exchange's secrets. Each part may show what is one in the others, so all are read first.
@@ -98,7 +98,7 @@ func (w *watch) exchange(x adapters.Exchange) {
 			w.s.ledger.Withdraw(a.finding)
 		}
 	}
-	if !check.Failed(x) || w.muted.Load() || len(w.hmr.Errors) > 0 && isUnbuilt(x) {
+	if !rules.Failed(x) || w.muted.Load() || len(w.hmr.Errors) > 0 && isUnbuilt(x) {
 		return
 	}
 	f, faulty := w.judge(x)
@@ -133,8 +133,8 @@ func (w *watch) judge(x adapters.Exchange) (f finding.Finding, faulty bool) {
 		f.Clues.Excuse = cmp.Or(f.Clues.Excuse, w.requests.probes[f.ID])
 		w.requests.probes[f.ID] = f.Clues.Excuse
 	}
-	if check.AnswersMadeUp(x, w.invented, w.during.madeUp) {
-		f.Clues.Excuse = check.MadeUp
+	if rules.AnswersMadeUp(x, w.invented, w.during.madeUp) {
+		f.Clues.Excuse = rules.MadeUp
 	}
 	return f, faulty
 }
@@ -143,7 +143,7 @@ func (w *watch) judge(x adapters.Exchange) (f finding.Finding, faulty bool) {
 func (w *watch) misread(address string) {
 	sent, _ := w.s.book.Since(0)
 	i := slices.IndexFunc(sent, func(x adapters.Exchange) bool { return x.URL == address && x.Type == "fetch" })
-	if i >= 0 && !slices.ContainsFunc(w.logged, func(l loggedError) bool { return time.Since(l.at) < echoWindow && check.IsMarkupAsJSON(l.Text) }) {
+	if i >= 0 && !slices.ContainsFunc(w.logged, func(l loggedError) bool { return time.Since(l.at) < echoWindow && rules.IsMarkupAsJSON(l.Text) }) {
 		w.report(w.app.GotPage(sent[i]))
 	}
 }
@@ -165,21 +165,21 @@ func (w *watch) excuseOne(x adapters.Exchange) {
 }
 
 // await makes a finding of each of these requests that has had no answer by the time that it is due.
-func (w *watch) await(urls []string, since logbook.Mark) {
+func (w *watch) await(addresses []string, since logbook.Mark) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	sent, _ := w.s.book.Since(since)
 	moment := w.s.ledger.Now()
 	for _, x := range sent {
 		// A read that a page begins as it loads may be a long poll under any name. If the page needs it, it is stuck-loading.
-		caused := x.Top || slices.ContainsFunc(urls, func(u string) bool { return w.clean(u) == x.URL }) && (x.Method != "GET" || !w.during.loaded)
+		caused := x.Top || slices.ContainsFunc(addresses, func(u string) bool { return w.clean(u) == x.URL }) && (x.Method != "GET" || !w.during.loaded)
 		f, faulty := w.app.Unanswered(x)
 		if !caused || !faulty || w.requests.awaited[x.ID] != nil {
 			continue
 		}
 		f.URL, f.Step, f.Repro = moment.URL, moment.Step, moment.Repro
 		a := &awaited{}
-		a.timer = time.AfterFunc(time.Until(x.Started.Add(check.NeverAnswers)), func() {
+		a.timer = time.AfterFunc(time.Until(x.Started.Add(rules.NeverAnswers)), func() {
 			defer w.s.contain("one request")
 			w.with(func() {
 				if w.requests.awaited[x.ID] == a {

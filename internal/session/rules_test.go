@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/uidebug/uidebug/internal/finding"
 	"github.com/uidebug/uidebug/internal/fixture"
-	"github.com/uidebug/uidebug/internal/journal"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/run"
 )
 

@@ -12,11 +12,12 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/redact"
-	"github.com/uidebug/uidebug/internal/seal"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is the secrets in steps. One that a step spells out is recorded as {{name}}, with its value sealed beside
@@ -36,7 +37,7 @@ func (s *Session) sealKey() (*seal.Key, error) {
 
 // purposeOf ties a sealed value to an app's host, so that no file can have it sent to another.
 func purposeOf(address string) string {
-	u, _ := url.Parse(config.Origin(redact.Unmasked(address)))
+	u, _ := url.Parse(urls.Origin(redact.Unmasked(address)))
 	return "steps for " + u.Hostname()
 }
 
@@ -71,7 +72,7 @@ func (s *Session) keepSealed(name, value string) {
 
 // placeholder returns what stands for a value in a recorded step. key suggests its name.
 func (s *Session) placeholder(key, value string) steps.Part {
-	all, base := slices.Concat(s.Settings.Secrets, s.stash), plain.Slug(s.Secrets.Known(cmp.Or(key, "secret")))
+	all, base := slices.Concat(s.Settings.Secrets, s.stash), textfmt.Slug(s.Secrets.Known(cmp.Or(key, "secret")))
 	for i, e := range all {
 		// What goes into a password field is called a password, whatever its label made it seem.
 		fits := i < len(s.Settings.Secrets) || key != "password" || strings.HasPrefix(e.Name, key)

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // send passes an action to the target, and adds what came of it to the step's outcome.
@@ -126,14 +127,14 @@ func (m *move) outwaitStart(ctx context.Context) {
 	began := time.Now()
 	for ctx.Err() == nil {
 		out := slices.DeleteFunc(slices.Clone(m.outcome.Unanswered), func(address string) bool {
-			return m.endless[check.Stable(address)] || !m.app.Owns(address) || check.MayStayOpen(adapters.Exchange{URL: address})
+			return m.endless[urls.Stable(address)] || !m.app.Owns(address) || rules.MayStayOpen(adapters.Exchange{URL: address})
 		})
 		if len(out) == 0 || m.send(ctx, adapters.Action{Verb: adapters.Settle}) != nil {
 			return
 		}
 		for _, address := range m.outcome.Unanswered {
 			if slices.Contains(out, address) || time.Since(began) > startPatience {
-				m.endless[check.Stable(address)] = true
+				m.endless[urls.Stable(address)] = true
 			}
 		}
 	}

@@ -16,18 +16,18 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/process"
-	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/ledger"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/explain/source"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/source"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Session is one run on the worker that holds its target.
@@ -42,13 +42,13 @@ type Session struct {
 	Header   journal.Header
 	Secrets  redact.Redactor
 
-	app      check.App
+	app      rules.App
 	start    string
 	target   adapters.Target
 	journal  *journal.Writer
 	agentLog *os.File
 	book     *logbook.Book
-	ledger   *ledger.Ledger
+	ledger   *policy.Ledger
 	watch    *watch
 	camera   *camera
 	resolver *source.Resolver
@@ -150,7 +150,7 @@ func (s *Session) Do(call run.Call) run.Reply {
 func (s *Session) Log(format string, args ...any) {
 	if s.agentLog != nil {
 		text := s.Secrets.Text(fmt.Sprintf(format, args...))
-		_, _ = fmt.Fprintf(s.agentLog, "%s %s\n", time.Now().Format("15:04:05.000"), plain.Clip(plain.Line(text), 4000))
+		_, _ = fmt.Fprintf(s.agentLog, "%s %s\n", time.Now().Format("15:04:05.000"), textfmt.Clip(textfmt.Line(text), 4000))
 	}
 }
 
@@ -164,7 +164,7 @@ func (s *Session) contain(what string) {
 // Gap records that a panic kept something from being checked, so that the run cannot pass on it.
 func (s *Session) Gap(what string, fault any) {
 	s.Log("panic: %v %s", fault, debug.Stack())
-	s.journal.Add(journal.Entry{Unchecked: plain.Line(what) + ", as uidebug has a bug; logs/agent.log has the stack"})
+	s.journal.Add(journal.Entry{Unchecked: textfmt.Line(what) + ", as uidebug has a bug; logs/agent.log has the stack"})
 }
 
 // Spent records what a model call cost.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // maxRemembered bounds the refs that are remembered so that a stale one can be explained.
@@ -31,7 +31,7 @@ func (s *sight) remember(nodes []adapters.Node) {
 	}
 	for _, n := range nodes {
 		if n.Control {
-			s.recent[n.Ref] = adapters.Node{Role: n.Role, Name: plain.Clip(n.Name, 80)}
+			s.recent[n.Ref] = adapters.Node{Role: n.Role, Name: textfmt.Clip(n.Name, 80)}
 		}
 	}
 }
@@ -103,7 +103,7 @@ func (s *Session) read(ctx context.Context) (*adapters.Snapshot, error) {
 
 // heading names a page on one line.
 func (s *Session) heading(page *adapters.Snapshot) string {
-	line := fmt.Sprintf("page: %s %s\n", plain.Quote(plain.Clip(page.Title, 100)), plain.Clip(plain.Line(s.Secrets.Text(page.URL)), 300))
+	line := fmt.Sprintf("page: %s %s\n", textfmt.Quote(textfmt.Clip(page.Title, 100)), textfmt.Clip(textfmt.Line(s.Secrets.Text(page.URL)), 300))
 	if page.Dialog != nil {
 		line += s.dialogNotice(*page.Dialog)
 	}
@@ -111,6 +111,6 @@ func (s *Session) heading(page *adapters.Snapshot) string {
 }
 
 func (s *Session) dialogNotice(d adapters.Dialog) string {
-	d.Message = plain.Clip(s.Secrets.Text(d.Message), 300)
+	d.Message = textfmt.Clip(s.Secrets.Text(d.Message), 300)
 	return (&adapters.DialogError{Dialog: d}).Error() + "\n"
 }

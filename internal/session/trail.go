@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 var digits = regexp.MustCompile(`\d+`)
@@ -74,7 +74,7 @@ func (m *move) extendTrails(ctx context.Context) {
 func (p *proof) wavered() string {
 	for _, t := range p.trails {
 		if t.rose && t.fell {
-			return fmt.Sprintf("the driver moved the number in %s both up and down", plain.Quote(t.text))
+			return fmt.Sprintf("the driver moved the number in %s both up and down", textfmt.Quote(t.text))
 		}
 	}
 	return ""

@@ -9,12 +9,12 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/redact"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/tree"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 func (m *move) fill(ctx context.Context) error {
@@ -40,17 +40,17 @@ func (m *move) fill(ctx context.Context) error {
 	if (n.Secret || action.Mask) && shows != "" {
 		shows = redact.Mask(field.After)
 	}
-	reads := "it reads " + plain.Quote(plain.Clip(shows, 200))
-	switch check.Typed(n, action.Text, *field) {
-	case check.Kept:
-	case check.Reshaped:
+	reads := "it reads " + textfmt.Quote(textfmt.Clip(shows, 200))
+	switch rules.Typed(n, action.Text, *field) {
+	case rules.Kept:
+	case rules.Reshaped:
 		if m.note = reads; field.Gone {
 			m.note = "the field is gone"
 		}
-	case check.Refused:
+	case rules.Refused:
 		return unmetError{fmt.Errorf("%s did not take the text as it is: %s", tree.Label(n), reads)}
-	case check.Lost:
-		m.ledger.Add(check.LostInput(n, shows))
+	case rules.Lost:
+		m.ledger.Add(rules.LostInput(n, shows))
 		return faultError{fmt.Errorf("%s lost the text: %s", tree.Label(n), reads)}
 	}
 	return nil
@@ -158,7 +158,7 @@ func (m *move) press(ctx context.Context) error {
 // judgeLeaving looks for a field that drops its text when it loses the focus. One that sent it somewhere has not.
 func (m *move) judgeLeaving(ctx context.Context, field adapters.Node, before *adapters.Snapshot) {
 	sent, messages := m.book.Since(m.lastAction)
-	if after, err := m.read(ctx); err == nil && len(sent)+len(messages) == 0 && check.EmptiedOnLeaving(field, before, after) {
-		m.ledger.Add(check.LostInput(field, ""))
+	if after, err := m.read(ctx); err == nil && len(sent)+len(messages) == 0 && rules.EmptiedOnLeaving(field, before, after) {
+		m.ledger.Add(rules.LostInput(field, ""))
 	}
 }

@@ -10,13 +10,13 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/browser"
-	"github.com/uidebug/uidebug/internal/expect"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/locate"
-	"github.com/uidebug/uidebug/internal/logbook"
+	"github.com/uidebug/uidebug/internal/lang/expect"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/steps"
-	"github.com/uidebug/uidebug/internal/tree"
 )
 
 // errorRules are what "no errors" denies.

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/ledger"
-	"github.com/uidebug/uidebug/internal/locate"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 )
 
 // verbs says what each verb of the step language does.
@@ -56,7 +56,7 @@ func (m *move) open(ctx context.Context) error {
 		return err
 	}
 	// A page's own request is answered before the window is said to have moved.
-	m.ledger.Move(func(now *ledger.Moment) { now.URL = m.Secrets.Text(address) })
+	m.ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(address) })
 	return m.perform(ctx, adapters.Action{Verb: adapters.Open, Text: address})
 }
 
@@ -77,7 +77,7 @@ func (m *move) window(ctx context.Context) error {
 			func(w adapters.Window) bool { return title != "" && locate.Contains(w.URL, title) },
 		} {
 			if i := slices.IndexFunc(windows, matches); i >= 0 {
-				m.ledger.Move(func(now *ledger.Moment) { now.URL = m.Secrets.Text(windows[i].URL) })
+				m.ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(windows[i].URL) })
 				m.outcome.Effect = true
 				return m.send(ctx, adapters.Action{Verb: adapters.SwitchWindow, Number: windows[i].Number})
 			}

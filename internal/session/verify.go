@@ -7,12 +7,13 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/ledger"
+	"github.com/uidebug/uidebug/internal/explain/digests"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/served"
-	"github.com/uidebug/uidebug/internal/steps"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is what a verification may ask of a session.
@@ -31,7 +32,7 @@ func (s *Session) Afresh(address string, known map[string]bool) error {
 	return s.exclusively(func(ctx context.Context) (err error) {
 		s.watch.with(func() {
 			if s.watch.hmr.Errors, s.watch.logged, s.watch.thrown = nil, nil, nil; !s.Attached() {
-				s.watch.served = served.Log{}
+				s.watch.served = digests.Log{}
 			}
 		})
 		if s.resized && !s.Attached() {
@@ -135,7 +136,7 @@ func (s *Session) LooksBlank(ref int) (blank bool) {
 	_ = s.exclusively(func(ctx context.Context) error {
 		target, err := extra[adapters.Examiner](s, "take a picture")
 		if err == nil {
-			blank = check.IsBlank(portraitOf(ctx, target, ref))
+			blank = rules.IsBlank(portraitOf(ctx, target, ref))
 		}
 		return err
 	})
@@ -165,7 +166,7 @@ func (s *Session) Settle(watch int, page string) (a Aftermath, err error) {
 		s.watch.awaitAnswers(ctx)
 		s.screens.watch, s.screens.stale, s.screens.failure = watch, true, nil
 		s.outwait(ctx)
-		a = Aftermath{Findings: s.ledger.All(), Excused: s.ledger.Excused(), SamePage: pathOfRoute(now.URL) == pathOfRoute(page), ErrorPage: s.watch.onErrorPage()}
+		a = Aftermath{Findings: s.ledger.All(), Excused: s.ledger.Excused(), SamePage: urls.RoutePath(now.URL) == urls.RoutePath(page), ErrorPage: s.watch.onErrorPage()}
 		s.watch.with(func() { a.Thrown = slices.Clone(s.watch.thrown) })
 		a.Requests, _ = s.book.Since(s.lastAction)
 		a.Requests = slices.DeleteFunc(slices.Clone(a.Requests), s.app.OnlyCounts)
@@ -178,7 +179,7 @@ func (s *Session) Settle(watch int, page string) (a Aftermath, err error) {
 func (s *Session) News(test func(finding.Finding) bool) (news []finding.Finding) {
 	_ = s.exclusively(func(ctx context.Context) error {
 		for _, f := range s.ledger.All() {
-			if !test(f) || ledger.Silenced(s.Settings.Ignore, f) {
+			if !test(f) || policy.Silenced(s.Settings.Ignore, f) {
 				s.ledger.Remove(f.ID)
 			}
 		}

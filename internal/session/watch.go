@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/check"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/hmr"
-	"github.com/uidebug/uidebug/internal/ledger"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/redact"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/explain/digests"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/rules/policy"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/served"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -39,7 +39,7 @@ type watch struct {
 	down, stopped atomic.Bool
 
 	mu       sync.Mutex
-	app      check.App
+	app      rules.App
 	lost     string
 	crashed  bool
 	news     []string
@@ -56,10 +56,10 @@ type watch struct {
 	unmasked map[string]string
 	// typing is the secret that is being typed.
 	typing string
-	served served.Log
+	served digests.Log
 	// unbuilt is the last script that was answered with a 500.
 	unbuilt string
-	hmr     hmr.Status
+	hmr     devserver.Status
 	wasUp   bool
 	downAt  time.Time
 	outage  string
@@ -94,7 +94,7 @@ func (w *watch) with(f func()) {
 	f()
 }
 
-func (w *watch) setApp(app check.App) { w.with(func() { w.app = app }) }
+func (w *watch) setApp(app rules.App) { w.with(func() { w.app = app }) }
 
 func (w *watch) lostWhy() (why string) {
 	w.with(func() { why = w.lost })
@@ -128,7 +128,7 @@ func (w *watch) takeNews() (lines []string) {
 }
 
 func (w *watch) tell(format string, args ...any) {
-	line := plain.Clip(plain.Line(fmt.Sprintf(format, args...)), 400)
+	line := textfmt.Clip(textfmt.Line(fmt.Sprintf(format, args...)), 400)
 	w.s.book.Navigation(line)
 	if len(w.news) < maxNews {
 		w.news = append(w.news, line)
@@ -139,7 +139,7 @@ func (w *watch) tell(format string, args ...any) {
 
 func (w *watch) report(f finding.Finding) {
 	if acted := w.during.acted; f.Element == nil && acted != nil && !w.during.loaded && f.Rule != finding.BrokenImage {
-		f.Element = check.ElementOf(*acted)
+		f.Element = rules.ElementOf(*acted)
 	}
 	if !w.muted.Load() {
 		w.s.ledger.Add(f)
@@ -163,7 +163,7 @@ func (w *watch) invent(text string) {
 }
 
 func (w *watch) clean(text string) string {
-	return strings.Clone(plain.Clip(w.s.Secrets.Text(text), maxBody))
+	return strings.Clone(textfmt.Clip(w.s.Secrets.Text(text), maxBody))
 }
 
 // withheld leaves out what the app said while a secret was typed, which may be that secret key by key.
@@ -231,12 +231,12 @@ func (w *watch) see(event adapters.Event) {
 	case adapters.Navigation:
 		w.navigation(e)
 	case adapters.Dialog:
-		w.tell("dialog (%s): %s", e.Kind, plain.Quote(plain.Clip(w.clean(e.Message), 300)))
+		w.tell("dialog (%s): %s", e.Kind, textfmt.Quote(textfmt.Clip(w.clean(e.Message), 300)))
 	case adapters.WindowChange:
 		if e.Closed {
 			w.tell("window %d closed", e.Number)
 		} else if e.Title != "" {
-			w.tell("window %d opened: %s", e.Number, plain.Quote(plain.Clip(w.clean(e.Title), 100)))
+			w.tell("window %d opened: %s", e.Number, textfmt.Quote(textfmt.Clip(w.clean(e.Title), 100)))
 		} else {
 			w.tell("window %d opened on %s; `window %d` switches to it", e.Number, cmp.Or(w.short(e.URL), "a blank page"), e.Number)
 		}
@@ -256,12 +256,12 @@ func (w *watch) see(event adapters.Event) {
 	case adapters.Misread:
 		w.misread(w.clean(e.URL))
 	case adapters.Thrown:
-		w.thrown = append(w.thrown[max(0, len(w.thrown)-maxRemembered):], plain.Line(w.clean(e.Text)))
+		w.thrown = append(w.thrown[max(0, len(w.thrown)-maxRemembered):], textfmt.Line(w.clean(e.Text)))
 	case adapters.Output:
-		w.s.book.Output(plain.Lines(w.clean(e.Text)))
+		w.s.book.Output(textfmt.Lines(w.clean(e.Text)))
 	case adapters.Crash:
 		e.What, e.Detail = w.clean(e.What), w.clean(e.Detail)
-		f := check.Crash(e)
+		f := rules.Crash(e)
 		w.report(f)
 		w.during.hung, w.crashed = f.What(), true
 	case adapters.Lost:
@@ -278,17 +278,17 @@ func (w *watch) navigation(n adapters.Navigation) {
 	}
 	w.during.moved, w.during.formSent = true, w.during.formSent || n.FormGet
 	w.during.loaded = w.during.loaded || !n.SameDocument
-	w.s.ledger.Move(func(m *ledger.Moment) { m.URL = w.clean(n.URL) })
+	w.s.ledger.Move(func(m *policy.Moment) { m.URL = w.clean(n.URL) })
 	if w.tell("navigated to %s", w.short(n.URL)); n.SameDocument {
 		return
 	}
 	w.stopped.Store(false)
 	h := &w.during
-	if time.Since(h.loadedAt) > check.LoopGap {
+	if time.Since(h.loadedAt) > rules.LoopGap {
 		h.loads = nil
 	}
 	h.loads, h.loadedAt = append(h.loads[max(0, len(h.loads)-maxRecent):], w.short(n.URL)), time.Now()
-	if f, loops := check.LoadLoop(h.loads); loops && !w.muted.Load() {
+	if f, loops := rules.LoadLoop(h.loads); loops && !w.muted.Load() {
 		w.s.ledger.Merge(f)
 	}
 }

@@ -12,15 +12,15 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/process"
-	"github.com/uidebug/uidebug/internal/check"
+	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/finding"
-	"github.com/uidebug/uidebug/internal/hmr"
-	"github.com/uidebug/uidebug/internal/journal"
-	"github.com/uidebug/uidebug/internal/logbook"
-	"github.com/uidebug/uidebug/internal/plain"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/writes"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file ties the write guard to a run: what the app may send, and how the audit leaves no trace of its own.
@@ -59,7 +59,7 @@ func (s *Session) newGuard() *writes.Guard {
 
 func (s *Session) noteWrite(r adapters.Request, w finding.Write) {
 	if n := s.written.Add(1); n < maxWrites {
-		w.Request = plain.Line(r.Method) + " " + logbook.Short(s.Secrets.Text(asPage(r.URL)), s.app.Origin)
+		w.Request = textfmt.Line(r.Method) + " " + logbook.Short(s.Secrets.Text(asPage(r.URL)), s.app.Origin)
 		s.journal.Add(journal.Entry{Write: &w})
 	} else if n == maxWrites {
 		s.journal.Add(journal.Entry{Unchecked: fmt.Sprintf("the rest of the run's writes, since it made over %d", maxWrites)})
@@ -72,7 +72,7 @@ func (s *Session) intercept(r adapters.Request) adapters.Ruling {
 	switch {
 	case leaves && (s.confined.Load() || s.forTeam() && s.Settings.Adapter == "browser"), s.forTeam() && config.IsLinkLocal(r.URL):
 		return adapters.Ruling{Tag: adapters.TagOutside, Fail: true}
-	case s.Spec.Mode != run.Audit || hmr.IsTooling(r):
+	case s.Spec.Mode != run.Audit || devserver.IsTooling(r):
 		return adapters.Ruling{}
 	}
 	return s.guard.Rule(r)
@@ -157,7 +157,7 @@ func (s *Session) retire(ctx context.Context) {
 	if s.guard.State().Touched && s.Holds() {
 		if err := s.leave(ctx, s.start); err != nil {
 			s.Log("the browser could not be put back as it was: %v", err)
-			s.journal.Add(journal.Entry{Unchecked: "the way out of the app: " + plain.Clip(plain.Line(s.Secrets.Text(err.Error())), 300)})
+			s.journal.Add(journal.Entry{Unchecked: "the way out of the app: " + textfmt.Clip(textfmt.Line(s.Secrets.Text(err.Error())), 300)})
 			return
 		}
 		if s.Attached() || s.Spec.Linger > 0 && !s.Spec.Verifies {
@@ -208,7 +208,7 @@ func (s *Session) resetData(ctx context.Context) error {
 func (s *Session) heldOnTheWay() (channels []string) {
 	for _, h := range s.guard.State().Held {
 		method, address, _ := strings.Cut(h.Channel, " ")
-		if channel := method + " " + check.Stable(s.Secrets.Text(address)); h.Matters && !slices.Contains(channels, channel) {
+		if channel := method + " " + urls.Stable(s.Secrets.Text(address)); h.Matters && !slices.Contains(channels, channel) {
 			channels = append(channels, channel)
 		}
 	}

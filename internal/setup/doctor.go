@@ -19,10 +19,11 @@ import (
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/model"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/replay"
+	"github.com/uidebug/uidebug/internal/goal/model"
+	"github.com/uidebug/uidebug/internal/record/replay"
 	"github.com/uidebug/uidebug/internal/targets"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // Doctor checks what runs need, and reports whether nothing that they all need is missing. It calls no model.
@@ -36,7 +37,7 @@ func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy
 				state, healthy = "FAIL", false
 			}
 		}
-		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, plain.Line(name), plain.Line(detail))
+		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, textfmt.Line(name), textfmt.Line(detail))
 	}
 	settings := config.Defaults()
 	check("config", true, func() (string, error) {
@@ -61,7 +62,7 @@ func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy
 		if kind.Missing != nil {
 			state, detail = "note", "for such a target, "+kind.Missing.Error()
 		}
-		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, kind.Name, plain.Line(detail))
+		_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, kind.Name, textfmt.Line(detail))
 	}
 	offers := targets.Offers(settings, project.Dir)
 	for _, e := range settings.Targets {
@@ -128,7 +129,7 @@ func listening(ctx context.Context, address string) (string, error) {
 	}
 	conn, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
 	if err != nil {
-		return "", fmt.Errorf("nothing is listening at %s; start the app, or correct its url", config.Origin(address))
+		return "", fmt.Errorf("nothing is listening at %s; start the app, or correct its url", urls.Origin(address))
 	}
-	return config.Origin(address) + " is listening", conn.Close()
+	return urls.Origin(address) + " is listening", conn.Close()
 }

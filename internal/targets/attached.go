@@ -12,15 +12,16 @@ import (
 	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/adapters/tab"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/home"
-	"github.com/uidebug/uidebug/internal/plain"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/statedir"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // This file is the kinds that connect to us.
 
 func tabPort(t config.Target) (*tab.Port, error) {
-	state, err := home.Dir()
+	state, err := statedir.Dir()
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +77,7 @@ var bridgeKind = kind{
 	found: func(context.Context) (all []run.Found) {
 		for _, server := range listen.All[*bridge.Server]() {
 			for _, app := range server.Apps() {
-				about := plain.Clip(plain.Line(app.Name+" at "+config.Origin(app.URL)), 200)
+				about := textfmt.Clip(textfmt.Line(app.Name+" at "+urls.Origin(app.URL)), 200)
 				all = append(all, run.Found{Name: fmt.Sprintf("bridge:%d/%s", server.Port, app.Session), About: about})
 			}
 		}

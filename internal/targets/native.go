@@ -7,9 +7,9 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/android"
 	"github.com/uidebug/uidebug/adapters/desktop"
-	"github.com/uidebug/uidebug/internal/home"
-	"github.com/uidebug/uidebug/internal/queue"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/statedir"
+	"github.com/uidebug/uidebug/internal/team/queue"
 )
 
 func desktopOptions(r Request) desktop.Options {
@@ -56,7 +56,7 @@ var androidKind = kind{
 		return err
 	},
 	open: func(ctx context.Context, r Request) (adapters.Target, error) {
-		state, err := home.Dir()
+		state, err := statedir.Dir()
 		if err != nil {
 			return nil, err
 		}

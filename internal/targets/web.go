@@ -11,10 +11,10 @@ import (
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/electron"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/evidence"
-	"github.com/uidebug/uidebug/internal/plain"
-	"github.com/uidebug/uidebug/internal/queue"
+	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/team/queue"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 var browserKind = kind{
@@ -69,7 +69,7 @@ var electronKind = kind{
 	},
 	found: func(ctx context.Context) (all []run.Found) {
 		for _, app := range electron.Find(ctx) {
-			all = append(all, run.Found{Name: "electron:" + app.Port, About: plain.Clip(plain.Line(app.Command), 200)})
+			all = append(all, run.Found{Name: "electron:" + app.Port, About: textfmt.Clip(textfmt.Line(app.Command), 200)})
 		}
 		return all
 	},

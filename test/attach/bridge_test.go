@@ -14,8 +14,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters/adaptertest"
 	"github.com/uidebug/uidebug/adapters/bridge"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // sdkScript is the published SDK, set up as its runbook says.

@@ -15,8 +15,8 @@ import (
 	"github.com/uidebug/uidebug/adapters/adaptertest"
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/electron"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // standIn is a project whose Electron is Node for the main process, and chromium-shell for the windows.

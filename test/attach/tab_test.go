@@ -21,8 +21,8 @@ import (
 	"github.com/uidebug/uidebug/adapters/adaptertest"
 	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/tab"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // developer is someone with the real extension in their Chrome, paired by the real command.

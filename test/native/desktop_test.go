@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters/adaptertest"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 const sample = "/usr/bin/python3 app.py"

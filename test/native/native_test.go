@@ -11,8 +11,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters/adaptertest"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 func TestMain(m *testing.M) { os.Exit(WithBinary(m)) }

@@ -10,8 +10,8 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // One service is enough for all that breaks nothing.

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // mebibytes adds up the proportional memory of processes, which counts shared pages once. It needs Linux.

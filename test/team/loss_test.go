@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 func recorded(a Agent, steps int) {

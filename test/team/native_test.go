@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/uidebug/uidebug/adapters/adaptertest"
-	"github.com/uidebug/uidebug/internal/finding"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/fixture/phone"
+	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
 // only returns a PATH that has no programs but these, and those that every host has.

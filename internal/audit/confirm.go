@@ -1,0 +1,99 @@
+package audit
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// doubts is the faults that have been seen once. One becomes a finding when it is seen again after a fresh start.
+type doubts struct {
+	open []finding.Finding
+}
+
+// raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
+func (d *doubts) raise(s *session.Session, suspects []finding.Finding, fresh bool) (raised []finding.Finding) {
+	known := len(d.open)
+	for _, f := range suspects {
+		switch i := slices.IndexFunc(d.open, same(f)); {
+		case s.Knows(f):
+			// Another control with the same fault adds to its count. Going the same way again does not.
+			if !fresh && f.Element != nil {
+				s.Confirm(f)
+			}
+		case i < 0:
+			d.open, raised = append(d.open, f), append(raised, f)
+		case fresh && i < known:
+			s.Confirm(f)
+			d.open, known = slices.Delete(d.open, i, i+1), known-1
+		case !fresh:
+			raised = append(raised, f)
+		}
+	}
+	return raised
+}
+
+func same(f finding.Finding) func(finding.Finding) bool {
+	return func(other finding.Finding) bool { return other.ID == f.ID }
+}
+
+func (d *doubts) drop(which func(finding.Finding) bool) { d.open = slices.DeleteFunc(d.open, which) }
+
+func (d *doubts) unconfirmed() (lines []string) {
+	for _, f := range d.open[:min(len(d.open), maxListed)] {
+		lines = append(lines, "seen once, and not again from a fresh start: "+textfmt.Clip(f.What(), 200))
+	}
+	return lines
+}
+
+// settle makes findings of the doubts that need no second sighting. A 500 is the server's own word that it has failed,
+// and the first try may have changed its data so that no later one can.
+func (d *doubts) settle(s *session.Session) {
+	d.drop(func(f finding.Finding) bool {
+		proven := f.Rule == finding.FailedRequest && f.Clues.Status == http.StatusInternalServerError && f.Recheck != nil
+		if proven {
+			f.Recheck.Once = true
+			s.Confirm(f)
+		}
+		return proven
+	})
+}
+
+// confirm tries for the faults again from a fresh start: by the short way, and then by all that had been done.
+func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
+	remain := func() bool {
+		return slices.ContainsFunc(doubted, func(f finding.Finding) bool { return slices.ContainsFunc(e.doubts.open, same(f)) })
+	}
+	for i, way := range ways {
+		if !remain() || e.stopped != nil || i > 0 && len(way) <= len(ways[0]) {
+			return
+		}
+		result, reached := e.follow(way)
+		others := e.doubts.raise(e.s, result.Suspects, true)
+		if !reached {
+			continue
+		}
+		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
+		if result.Effect {
+			e.doubts.drop(func(f finding.Finding) bool {
+				cleared := (isDead(f) || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
+				if cleared {
+					e.s.Excuse(f, "it works from a fresh start")
+				}
+				return cleared
+			})
+		}
+		e.survey(way)
+		// What one fault hid may show only now, and is owed its own second look.
+		if len(others) > 0 && !e.confirming {
+			e.confirming = true
+			e.confirm(others, way)
+			e.confirming = false
+		}
+	}
+}
+
+func isDead(f finding.Finding) bool { return f.Rule == finding.DeadControl }

@@ -1,0 +1,68 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// Some reasons for which a control is left.
+const (
+	lookAlike   = "sampled out, as look-alikes of ones that were tried"
+	notFound    = "could not be found again"
+	notOperated = "could not be operated"
+	stopsServer = "the app's server stopped each time that it was tried"
+)
+
+// blind says why the controls that were tried are too few for a pass, or returns "".
+func (a *agenda) blind() string {
+	left := func(reasons ...string) bool {
+		return slices.ContainsFunc(a.tasks, func(t *task) bool { return !t.done && slices.Contains(reasons, t.left) })
+	}
+	switch {
+	case left(cannotHold):
+		return needsLeave
+	case left(stopsServer):
+		return "the app's server stopped each time that one control was tried; see its log, or list that control in audit.avoid"
+	case left(notFound, notOperated, "") && !slices.ContainsFunc(a.tasks, func(t *task) bool { return t.done }):
+		return "none of the app's controls could be tried; the report's pictures show what was in the way"
+	}
+	return ""
+}
+
+func (a *agenda) coverage() finding.Coverage {
+	var c finding.Coverage
+	tried, reasons := map[string]bool{}, map[string][]string{}
+	for _, t := range a.tasks {
+		tried[t.key] = tried[t.key] || t.done
+	}
+	for _, t := range a.tasks {
+		done, first := tried[t.key]
+		if delete(tried, t.key); done {
+			c.Tested++
+		} else if first {
+			c.Untested++
+			why := cmp.Or(t.left, "not reached")
+			reasons[why] = append(reasons[why], tree.Label(t.control.Node))
+		}
+	}
+	for _, why := range slices.Sorted(maps.Keys(reasons)) {
+		labels := slices.Compact(reasons[why][:min(len(reasons[why]), 3)])
+		line := why + ": " + strings.Join(labels, ", ")
+		if more := len(reasons[why]) - len(labels); more > 0 {
+			line += " and " + textfmt.Count(more, "other")
+		}
+		c.Left = append(c.Left, line)
+	}
+	for _, page := range slices.Sorted(maps.Keys(a.unlisted)) {
+		c.Untested += a.unlisted[page]
+		c.Left = append(c.Left, fmt.Sprintf("too many to list: %s of %s", textfmt.Count(a.unlisted[page], "control"), page))
+	}
+	return c
+}

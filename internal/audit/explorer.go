@@ -1,0 +1,330 @@
+// Package audit is the audit: it tries every distinct control of an app, with no model, and lets the session judge
+// what follows.
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+)
+
+const (
+	usualPages   = 25
+	usualActions = 300
+	// maxHistory is how many steps are taken before the app is opened afresh, which bounds a repro.
+	maxHistory = 60
+	// maxLogins bounds how often a persona signs in again, as an app may send it to the login page for good.
+	maxLogins = 3
+)
+
+// path is a way to a state of the app from a fresh start. Its first step is an open.
+type path []session.Probe
+
+type explorer struct {
+	s        *session.Session
+	deadline time.Time
+	agenda   agenda
+	doubts   doubts
+	stalls   stalls
+	wall     wall
+
+	screen session.Screen
+	// history is all that has been done since the app was last opened afresh.
+	history path
+	// wary is set once something risky has been done, or a held write has spoiled the page. Until a fresh start, only what it brought up is tried.
+	wary       bool
+	actions    int
+	confirming bool
+	logins     int
+	screens    map[string]bool
+	notes      []string
+	// outages counts the times that the app's server has stopped, as far as they have been dealt with.
+	outages int
+	// stopped is why the audit cannot go on.
+	stopped *run.Ending
+}
+
+// Audit explores the session's app for at most the time that is left. Running out of budget is a natural end.
+func Audit(s *session.Session, left time.Duration) run.Ending {
+	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}}
+	e.agenda = newAgenda(s)
+	e.history = path{opening(s.Start())}
+	e.stalls.byChannel = map[string]map[string]bool{}
+	e.guarded("the first screen", func() { e.survey(e.history) })
+	// A page that was open before we came has sockets and workers that we do not see.
+	e.wary = s.Attached() && s.Holds()
+	for e.stopped == nil {
+		next := e.agenda.next(e.screen, e.wary || len(e.history) > maxHistory)
+		if next == nil {
+			break
+		}
+		if why := e.spent(); why != "" {
+			e.note("it stopped early: " + why)
+			break
+		}
+		if !e.guarded(tree.Label(next.control.Node), func() { e.try(next) }) {
+			next.done = false
+			next.skip("not finished, as uidebug has a bug")
+		}
+		e.afterOutage(next)
+		e.doubts.settle(e.s)
+		e.cover()
+	}
+	e.cover()
+	return *cmp.Or(e.stopped, &run.Ending{})
+}
+
+// afterOutage waits for a server that has stopped during a task, and has the task tried once more.
+func (e *explorer) afterOutage(t *task) {
+	if e.s.Outages() == e.outages || e.stopped != nil {
+		return
+	}
+	e.outages, e.screen, e.wary = e.s.Outages(), session.Screen{}, true
+	if err := e.s.AwaitServer(); err != nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
+	}
+	e.note("the app's server stopped answering for a while")
+	if t.done, t.left = false, ""; t.interrupted {
+		t.skip(stopsServer)
+	}
+	t.retried, t.interrupted = true, true
+}
+
+// guarded runs a part of the audit, and reports whether it ended. One that panics is a gap in the run, and the rest goes on.
+func (e *explorer) guarded(what string, part func()) (ended bool) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			e.s.Gap(what, fault)
+			e.screen, e.wary = session.Screen{}, true
+		}
+	}()
+	part()
+	return true
+}
+
+func opening(address string) session.Probe {
+	return session.Probe{Step: steps.Step{Verb: "open", Value: steps.Literal(address)}}
+}
+
+func (e *explorer) spent() string {
+	if most := cmp.Or(e.s.Settings.Audit.MaxActions, usualActions); e.actions >= most {
+		return fmt.Sprintf("it used its %d actions (audit.maxActions)", most)
+	}
+	if time.Now().After(e.deadline) {
+		return "it ran out of time (timeout)"
+	}
+	return ""
+}
+
+func (e *explorer) note(line string) {
+	if !slices.Contains(e.notes, line) && len(e.notes) < maxListed {
+		e.notes = append(e.notes, line)
+	}
+}
+
+func (e *explorer) cover() {
+	coverage := e.agenda.coverage()
+	if coverage.Blind = cmp.Or(e.agenda.blind(), e.stalls.blind()); e.s.Spec.As == "" {
+		coverage.Blind = cmp.Or(coverage.Blind, e.wall.blind())
+	}
+	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left)
+	e.s.Cover(coverage)
+}
+
+// failed reports whether there was an error, and stops the audit if it is one that nothing can follow.
+func (e *explorer) failed(err error) bool {
+	if errors.Is(err, adapters.ErrLost) || e.s.Context().Err() != nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: fmt.Sprint(cmp.Or(err, e.s.Context().Err()))}
+	}
+	return err != nil
+}
+
+// survey looks at the screen, and puts its new controls on the agenda. way is the short way that led to it.
+func (e *explorer) survey(way path) {
+	var err error
+	if e.screen, err = e.s.Survey(); e.failed(err) || e.screen.URL == "" {
+		return
+	}
+	e.agenda.add(e.screen, way, e.history, e.wary)
+	e.wall.see(e.screen, way)
+	if id := screenID(e.screen); !e.screens[id] {
+		e.stalls.fed = e.stalls.fed || e.s.FedByWrites()
+		if e.screens[id] = true; e.s.Looks() {
+			if err := e.s.Glance(); e.failed(err) && e.stopped == nil {
+				e.stopped = &run.Ending{Reason: finding.ModelError, Why: err.Error()}
+			}
+		}
+	}
+}
+
+// take does one step.
+func (e *explorer) take(p session.Probe) session.Probed {
+	result := e.s.Try(p)
+	e.failed(result.Err)
+	p.Ref = 0
+	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
+	return result
+}
+
+// follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
+func (e *explorer) follow(way path) (all session.Probed, reached bool) {
+	if e.failed(e.s.Restart(way[0].Value.Text())) {
+		return all, false
+	}
+	e.history, e.wary, e.screen = nil, false, session.Screen{}
+	for i, p := range way {
+		result := e.take(p)
+		if i == 0 && e.signInAgain(p.Value.Text()) {
+			return e.follow(way)
+		}
+		all.Suspects, all.Effect = append(all.Suspects, result.Suspects...), result.Effect
+		// A field that loses its text fails its step, and need not bar the way.
+		if e.stopped != nil || result.Err != nil && i < len(way)-1 && p.Verb != "fill" {
+			return all, false
+		}
+	}
+	return all, true
+}
+
+// signInAgain mends a session that the app has ended, as one that expires does. It reports whether it did.
+func (e *explorer) signInAgain(wanted string) bool {
+	if e.logins >= maxLogins {
+		return false
+	}
+	again, err := e.s.SignInAgain(wanted)
+	if err != nil && e.stopped == nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
+	}
+	if again {
+		e.logins++
+		e.note("the app ended the persona's session, so it signed in again")
+	}
+	return again && err == nil
+}
+
+// reach returns the task's control, going back to where it was seen if it is not on the screen.
+func (e *explorer) reach(t *task) (adapters.Control, bool) {
+	if c, ok := t.on(e.screen); ok && (!e.wary || t.afterRisk) && len(e.history) <= maxHistory {
+		return c, true
+	}
+	for _, way := range t.ways() {
+		result, reached := e.follow(way)
+		if e.doubts.raise(e.s, result.Suspects, true); !reached {
+			continue
+		}
+		e.survey(way)
+		if c, ok := t.on(e.screen); ok {
+			t.way = way
+			return c, true
+		}
+	}
+	return adapters.Control{}, false
+}
+
+// try operates one control.
+func (e *explorer) try(t *task) {
+	// A link is followed again after a move, as it is after each fresh start, since pages lie behind it.
+	if !t.retried && e.s.Attempt(t.key+t.option) && !navigates(t.control) {
+		t.skip("tried before the run lost its worker")
+		return
+	}
+	c, ok := e.reach(t)
+	if !ok {
+		t.skip(notFound)
+		return
+	}
+	t.done = true
+	e.actions++
+	way := slices.Clip(t.way)
+	var suspects []finding.Finding
+	var last session.Probed
+	var held []string
+	e.s.FollowedHeld()
+	heldBefore := e.s.HasHeld()
+	for _, p := range t.probes(c, e.screen) {
+		p.Credentials = nearCredentials(e.s, c, e.screen)
+		if p.Verb == "open" {
+			p.Link = e.s.Identify(*p.Link)
+		}
+		last = e.take(p)
+		p.Ref = 0
+		way, suspects, held = append(way, p), append(suspects, last.Suspects...), append(held, last.Held...)
+	}
+	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
+	if last.Err != nil && len(suspects) == 0 && e.stopped == nil {
+		if t.done = false; t.retried || len(e.history) <= len(way) {
+			t.skip(notOperated)
+		}
+		t.retried, e.screen = true, session.Screen{}
+		return
+	}
+	history, excused := e.history, e.s.FollowedHeld()
+	// A link's page may load by writes, which are sent on a visit that nothing else has come before.
+	arrived := len(held) > 0 && navigates(c) && e.s.IsAt(c.Address)
+	if arrived || !last.Stalled && !excused {
+		held = nil
+	}
+	e.stalls.note(c, held, last.Effect)
+	if dead := slices.IndexFunc(suspects, isDead); dead >= 0 {
+		if why := e.whyIdle(c); why != "" {
+			e.s.Excuse(suspects[dead], why)
+			e.survey(way)
+			return
+		}
+	}
+	doubted := e.doubts.raise(e.s, suspects, false)
+	switch {
+	case arrived:
+		e.retry(path{opening(c.Address)})
+	case last.Effect || len(doubted) == 0:
+		e.survey(way)
+	}
+	if len(suspects) == 0 && !excused {
+		e.leaveField(t, way)
+	}
+	// What an earlier control's write excused may be this one's own fault.
+	if heldBefore && !arrived && excused {
+		e.retry(way)
+	}
+	if len(doubted) > 0 {
+		e.confirm(doubted, way, history)
+	} else if e.s.LongWinded(len(way)) {
+		// What the short way shows too gets that as its repro.
+		result, _ := e.follow(way)
+		e.doubts.raise(e.s, result.Suspects, true)
+		e.survey(way)
+	}
+}
+
+// leaveField takes the focus from a field that has just been filled, and sees whether the text stays.
+func (e *explorer) leaveField(t *task, way path) {
+	if now, ok := t.on(e.screen); !ok || now.Role != "textbox" || now.Value == "" || !now.Focused || e.wary || e.stopped != nil {
+		return
+	}
+	tab := session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Tab")}, MadeUp: true, Credentials: way[len(way)-1].Credentials}
+	way = append(slices.Clip(way), tab)
+	if doubted := e.doubts.raise(e.s, e.take(tab).Suspects, false); len(doubted) > 0 {
+		e.confirm(doubted, way, e.history)
+	} else {
+		e.survey(way)
+	}
+}
+
+// retry takes a way from a fresh start, and follows up whatever that shows.
+func (e *explorer) retry(way path) {
+	result, reached := e.follow(way)
+	doubted := e.doubts.raise(e.s, result.Suspects, true)
+	if reached {
+		e.survey(way)
+	}
+	e.confirm(doubted, way)
+}

@@ -1,0 +1,122 @@
+// Package verify tells whether a finding has been fixed, with no model. It takes the finding's repro again, finds the
+// same element, and runs the same check. A pass must be shown: whatever cannot be is inconclusive.
+package verify
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/electron"
+	"github.com/uidebug/uidebug/internal/explain/source"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/urls"
+)
+
+const (
+	retryEvery = 250 * time.Millisecond
+	// replayLimit bounds one replay, beyond the waits that its steps ask for.
+	replayLimit = 90 * time.Second
+)
+
+// Run verifies each finding of the request.
+func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification {
+	all := *finding.NoVerification()
+	patience := time.Now().Add(request.Wait)
+	told := map[string]bool{}
+	for _, c := range request.Cases {
+		b, err := p.take(ctx, specFor(request.Spec, c.Run), patience)
+		for i, f := range c.Run.Findings() {
+			// Each repro needs the data as audit.reset leaves it, which may also end a login.
+			if err == nil && (b.Lost() || i > 0 && b.Resets()) {
+				p.discard(b)
+				b, err = p.take(ctx, specFor(request.Spec, c.Run), patience)
+			}
+			result := inconclusive("the app could not be opened: %v", err)
+			if err == nil {
+				var r *replay
+				if result, r = verify(ctx, b.Session, c, f, patience); r != nil {
+					all.New, told[r.again] = append(all.New, r.news()...), true
+				}
+			}
+			result.ID, result.What = f.ID, f.What()
+			all.Results = append(all.Results, result)
+		}
+		if err == nil {
+			p.give(b)
+		}
+	}
+	all.New = slices.DeleteFunc(all.New, func(f finding.Finding) (repeated bool) {
+		repeated, told[f.ID] = told[f.ID], true
+		return repeated
+	})
+	finding.WorstFirst(all.New)
+	return all
+}
+
+// specFor is the session that a run's findings are verified in. Only an audit's mode matters: it holds writes back.
+func specFor(spec run.Spec, original finding.Document) run.Spec {
+	spec.Mode, spec.Verifies = run.Manual, true
+	if original.Mode == string(run.Audit) {
+		spec.Mode = run.Audit
+	}
+	// Leave to write was given for one app, and not for whatever is at another address.
+	spec.Writes = spec.Writes || original.Writes && (spec.URL == "" || urls.Origin(spec.URL) == urls.Origin(redact.Unmasked(original.URL)))
+	spec.Sealed = strings.Join(original.Sealed, " ")
+	spec.Target, spec.As, spec.Viewport, spec.URL = original.Target, original.As, original.Viewport, cmp.Or(spec.URL, original.URL)
+	return spec
+}
+
+// verify replays a finding, and again while its source has been edited and the app does not yet serve the edit.
+func verify(ctx context.Context, s *session.Session, c run.Case, f finding.Finding, patience time.Time) (finding.Result, *replay) {
+	if why := unverifiable(f); why != "" {
+		return inconclusive("%s", why), nil
+	}
+	edited := f.Source != nil && f.Recheck.SourceDigest != "" && source.Digest(s.Spec.Project, f.Source.File) != f.Recheck.SourceDigest
+	for {
+		r := &replay{Session: s, original: f, run: c}
+		bounded, cancel := context.WithTimeout(ctx, replayLimit+time.Duration(len(f.Repro))*time.Second)
+		stop := context.AfterFunc(bounded, s.Abandon)
+		result := r.judge(bounded)
+		stop()
+		cancel()
+		changed := r.change()
+		if lagging := changed == "" && edited || r.down; lagging && !s.Lost() && time.Now().Before(patience) && adapters.Sleep(ctx, retryEvery) == nil {
+			continue
+		}
+		switch {
+		case result.Verdict == finding.VerifiedPass && changed == "":
+			result = inconclusive("the fault did not show, but the app's code, assets and responses are as they were, so nothing can have fixed it")
+		case result.Verdict == finding.VerifiedPass:
+			result.Reasons = append(result.Reasons, "the app has changed: "+changed)
+		case result.Verdict == finding.VerifiedFail && changed == "":
+			result.Reasons = append(result.Reasons, "the app's code, assets and responses are as they were")
+		}
+		if changed == "" && edited {
+			result.Reasons = append(result.Reasons, f.Source.File+" has been edited, and the app does not serve the edit; is it being rebuilt?")
+		}
+		return result, r
+	}
+}
+
+func unverifiable(f finding.Finding) string {
+	switch {
+	case f.By == "model":
+		return "a model reported it, and no check can repeat that; run the goal again"
+	case f.Recheck == nil:
+		return "its run ended before it was recorded in full; find it again, and verify that"
+	case strings.Contains(f.What(), electron.InMain) && !f.Recheck.Acted:
+		return "the main process had it before any step, which a replay would not see; run again"
+	case len(f.Repro) == 0:
+		return "it has no repro, as its run was too long; find it again in a shorter one"
+	case time.Duration(f.Recheck.LateMS)*time.Millisecond > mostLate:
+		return "it showed long after the last step, so no step is known to bring it on"
+	}
+	return ""
+}

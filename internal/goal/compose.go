@@ -1,0 +1,164 @@
+package goal
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/internal/goal/model"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+//go:embed prompt.txt
+var prompt string
+
+//go:embed tools.json
+var tools []byte
+
+const (
+	// compactAt is how far the conversation may grow past its start before it is replaced, in one go, by a digest.
+	// Trimming a little on each turn would defeat the endpoint's cache.
+	compactAt   = 40 << 10
+	digestSteps = 60
+)
+
+// inProse is how to answer for a model that does not call tools.
+const inProse = "Write the next steps, one a line and nothing else; or end with `report passed` or `report failed` and why."
+
+// toolsFor returns the tools' schemas. The last turn has only report, which is the last of them.
+func toolsFor(t turn) json.RawMessage {
+	if t.Plain {
+		return nil
+	}
+	if t.Last == nil {
+		return tools
+	}
+	var all []json.RawMessage
+	_ = json.Unmarshal(tools, &all)
+	only, _ := json.Marshal(all[len(all)-1:])
+	return only
+}
+
+// compose sets the turn's input.
+func (t *turn) compose(s *session.Session, past []turn) {
+	var notes []string
+	for i, message := range t.Messages {
+		t.Messages[i] = s.Secrets.Known(message)
+		s.Log("message: %s", message)
+		notes = append(notes, "New message from the developer, which takes priority: "+t.Messages[i])
+	}
+	switch {
+	case t.Plain:
+		notes = append(notes, t.plainNotes(past)...)
+	case t.Last != nil:
+		notes = append(notes, "This is your last turn. Call report now, with what you have found.")
+	case len(past) > 0 && len(past[len(past)-1].Calls) == 0:
+		notes = append(notes, "Answer with a tool call: act to go on, or report to finish. If you have no tools: "+inProse)
+	case stuckness(past) >= stuck:
+		notes = append(notes, "You are making no progress. Do something different, or call report.")
+	}
+	var results []string
+	if len(past) > 0 {
+		for _, c := range past[len(past)-1].Calls {
+			if c.ID == "" {
+				results = append(results, c.Result)
+			} else {
+				t.Input = append(t.Input, model.Result(c.ID, c.Result))
+			}
+		}
+	}
+	if results != nil && !t.Plain {
+		results = append(results, inProse)
+	}
+	if results != nil {
+		t.Input = []model.Message{model.Text("user", strings.TrimSpace(strings.Join(results, "\n")))}
+	}
+	if len(past) == 0 || t.Plain != past[len(past)-1].Plain || grown(append(past, *t)) > compactAt {
+		brief := briefing
+		if t.Plain {
+			brief = plainBriefing
+		}
+		t.Fresh, t.Input = true, []model.Message{model.Text("user", brief(s, past))}
+	}
+	if len(notes) == 0 {
+		return
+	}
+	// Some providers refuse a user's message straight after a tool's.
+	if n := len(t.Input); n > 0 {
+		t.Input[n-1]["content"] = fmt.Sprintf("%s\n\n%s", t.Input[n-1]["content"], strings.Join(notes, "\n"))
+	} else {
+		t.Input = []model.Message{model.Text("user", strings.Join(notes, "\n"))}
+	}
+}
+
+func grown(turns []turn) int {
+	data, _ := json.Marshal(conversation(turns)[2:])
+	return len(data)
+}
+
+// briefing is the task, what has been done about it, and the page.
+func briefing(s *session.Session, past []turn) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "Goal: %s\n", s.Header.Goal)
+	if len(s.Header.Criteria) > 0 {
+		b.WriteString("\nCriteria:\n")
+	}
+	for i, criterion := range s.Header.Criteria {
+		if _, err := steps.ParseCond(criterion); err == nil {
+			criterion += " (checked for you when you report)"
+		}
+		fmt.Fprintf(&b, "%d. %s\n", i+1, criterion)
+	}
+	return b.String() + background(s, past) + "\n" + s.Do(run.Call{By: run.ByDriver, Observe: &run.Observe{}}).Text
+}
+
+// background is what is known of the app, and what has been done so far.
+func background(s *session.Session, past []turn) string {
+	var b strings.Builder
+	if notes := s.Secrets.Known(s.Settings.Notes); notes != "" {
+		fmt.Fprintf(&b, "\nKnown about this app, and so not bugs:\n%s\n", notes)
+	}
+	if s.Spec.As != "" {
+		fmt.Fprintf(&b, "\nYou are already signed in as %s.\n", s.Spec.As)
+	}
+	if names := s.Settings.Secrets.Names(); len(names) > 0 {
+		fmt.Fprintf(&b, "\nTo type a secret, write its name in fill: \"{{%s}}\"\n", strings.Join(names, `}}", "{{`))
+	}
+	if slices.ContainsFunc(past, func(t turn) bool { return len(t.Calls)+len(t.Messages) > 0 }) {
+		digest(&b, s, past)
+	}
+	return b.String()
+}
+
+func digest(b *strings.Builder, s *session.Session, past []turn) {
+	for _, t := range past {
+		for _, message := range t.Messages {
+			fmt.Fprintf(b, "\nThe developer has since added: %s\n", message)
+		}
+	}
+	record, err := journal.Read(s.Folder)
+	if err != nil {
+		return
+	}
+	b.WriteString("\nYour latest steps:\n")
+	for _, step := range record.Steps[max(min(1, len(record.Steps)), len(record.Steps)-digestSteps):] {
+		switch {
+		case step.OK:
+			fmt.Fprintf(b, "%d ok: %s\n", step.Number, textfmt.Clip(step.Step.Step, 120))
+		case !step.Skipped:
+			fmt.Fprintf(b, "%d FAILED: %s: %s\n", step.Number, textfmt.Clip(step.Step.Step, 120), textfmt.Clip(step.Note, 120))
+		}
+	}
+	for _, f := range record.Findings[:min(10, len(record.Findings))] {
+		fmt.Fprintf(b, "finding: %s %s: %s\n", f.Severity, f.Rule, textfmt.Clip(f.What(), 160))
+	}
+	for _, c := range past[len(past)-1].Calls {
+		fmt.Fprintf(b, "\nYour last call, %s, answered:\n%s\n", c.Name, textfmt.Clip(c.Result, 1500))
+	}
+}

@@ -1,0 +1,107 @@
+// Package goal is the model that pursues a goal. It picks calls; the session decides what they may do and prove.
+//
+// It keeps nothing in memory. Each turn is stored under a write-once key, so one that is asked for twice is paid for once.
+package goal
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"github.com/uidebug/uidebug/internal/goal/model"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// Think returns the driver's next calls.
+func Think(s *session.Session, asked run.Turn) run.Decision {
+	decision, err := think(s, asked)
+	if err != nil {
+		return run.Decision{Ending: &run.Ending{Reason: finding.ModelError, Why: s.Secrets.Text(err.Error())}}
+	}
+	return decision
+}
+
+func think(s *session.Session, asked run.Turn) (run.Decision, error) {
+	past, err := readTranscript(s.Folder, asked.Number)
+	if err != nil {
+		return run.Decision{}, err
+	}
+	if len(past) >= asked.Number {
+		return past[asked.Number-1].Decision, nil
+	}
+	if len(past) < asked.Number-1 {
+		return run.Decision{Ending: &run.Ending{Reason: finding.HostLost, Why: "the driver's transcript was lost with its worker"}}, nil
+	}
+	if n := len(past); n > 0 && past[n-1].Last != nil {
+		return run.Decision{Ending: past[n-1].Last}, nil
+	}
+	client, err := model.FromEnv()
+	if err != nil {
+		return run.Decision{}, err
+	}
+	t := turn{Messages: asked.Messages, Last: limitReached(s, past, asked), Plain: s.Config.Models.Plain || needsPlain(past)}
+	answer, err := t.ask(s, client, past)
+	if len(past) == 0 && !t.Plain && model.RefusesTools(err) {
+		s.Log("%v; going on without tools", err)
+		t.Plain = true
+		answer, err = t.ask(s, client, past)
+	}
+	if err != nil {
+		return run.Decision{}, err
+	}
+	s.Spent(answer.Usage)
+	s.Log("turn %d: %s", asked.Number, answer.Text)
+	t.Answer, t.Model, t.Tokens = answer.Message, answer.Model, answer.Usage.InputTokens+answer.Usage.OutputTokens
+	if len(answer.Calls) == 0 {
+		answer.Calls = written(textfmt.Head(answer.Text, 1<<14))
+	}
+	t.decide(s, asked, answer.Calls)
+	data, err := json.Marshal(t)
+	if err == nil {
+		err = s.Folder.Put(turnKey(asked.Number), data)
+	}
+	return t.Decision, err
+}
+
+func (t *turn) ask(s *session.Session, client *model.Client, past []turn) (*model.Answer, error) {
+	t.compose(s, past)
+	request := model.Request{
+		Role: "driver", Model: s.Config.Models.Driver, Fallback: s.Config.Models.Fallback,
+		Messages: conversation(append(past, *t)), Tools: toolsFor(*t),
+	}
+	// Once the fallback has had to step in, the first model is not waited for again on every turn.
+	if n := len(past); n > 0 && past[n-1].Model == request.Fallback {
+		request.Model, request.Fallback = request.Fallback, request.Model
+	}
+	return client.Chat(s.Context(), request)
+}
+
+// limitReached returns the ending of a run whose next turn must be its last, or nil.
+func limitReached(s *session.Session, past []turn, asked run.Turn) *run.Ending {
+	tokens := 0
+	for _, t := range past {
+		tokens += t.Tokens
+	}
+	switch c := s.Config; {
+	case asked.Number >= c.MaxSteps:
+		return &run.Ending{Reason: finding.StepLimit, Why: fmt.Sprintf("the driver used its %d turns; narrow the goal, or raise maxSteps", c.MaxSteps)}
+	case c.MaxTokens > 0 && tokens >= c.MaxTokens:
+		return &run.Ending{Reason: finding.StepLimit, Why: fmt.Sprintf("the driver used its %d tokens; narrow the goal, or raise maxTokens", c.MaxTokens)}
+	case len(past) > 0 && asked.Left < min(s.Spec.Timeout/10, 20*time.Second):
+		return &run.Ending{Reason: finding.Timeout, Why: fmt.Sprintf("the driver did not finish within %s; narrow the goal, or raise the timeout", s.Spec.Timeout)}
+	case stuckness(past) >= hopeless:
+		return &run.Ending{Reason: finding.StepLimit, Why: "the driver made no progress, and was stopped; logs/agent.log shows what it tried"}
+	}
+	return nil
+}
+
+// Record stores the reply to one of the driver's calls, for its next turn.
+func Record(s *session.Session, call run.Call, reply run.Reply) error {
+	if reply.Failed && call.Act == nil {
+		reply.Text = "error: " + reply.Text
+	}
+	return s.Folder.Put(resultKey(call.Op), []byte(reply.Text))
+}

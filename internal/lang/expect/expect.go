@@ -1,0 +1,234 @@
+// Package expect decides whether a condition of the step language holds.
+package expect
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/lang/tree"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// World is what conditions are about.
+type World struct {
+	View locate.View
+	// Requests are those that a request condition may match.
+	Requests []adapters.Exchange
+	// Errors are the findings that "no errors" denies.
+	Errors []finding.Finding
+	// NoValues, if set, says why no field's value can be read.
+	NoValues error
+	// Secret, if set, tells a text that is kept out of every view.
+	Secret func(string) bool
+}
+
+// Result is the fate of a condition.
+type Result struct {
+	Held bool
+	// Saw says what was there instead.
+	Saw string
+	// Node is the element that decided it, if one did.
+	Node *adapters.Node
+	// InField is set if a text was found nowhere but in Node's value.
+	InField bool
+	// Requests are those that satisfied a request condition.
+	Requests []adapters.Exchange
+}
+
+// everything is the limit of a second search, when the first was filled with near misses.
+const everything = 100_000
+
+// ErrSecret refuses a condition that would let its author guess a secret field's value.
+var ErrSecret = errors.New("a secret, or a password field's value, cannot be checked")
+
+// Check looks once. An element that the condition needs and that is not there is a locate.MissingError.
+func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
+	partial, view := "", w.View
+	w.View = func(ctx context.Context, q adapters.Query) (*adapters.Snapshot, error) {
+		page, err := view(ctx, q)
+		if err == nil && !q.Header {
+			partial = cmp.Or(partial, page.Partial)
+		}
+		return page, err
+	}
+	result, err := w.check(ctx, c)
+	if err == nil && result.Held && partial != "" && (c.Negative() || c.Kind == steps.CondCount) {
+		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + partial}
+	}
+	return result, err
+}
+
+func (w World) check(ctx context.Context, c *steps.Cond) (Result, error) {
+	switch {
+	case w.Secret != nil && (w.Secret(c.Text) || c.Target != nil && w.Secret(c.Target.Name)):
+		return Result{}, ErrSecret
+	case c.Kind == steps.CondValue && w.NoValues != nil:
+		return Result{}, w.NoValues
+	case c.Kind == steps.CondRequest:
+		return w.request(c), nil
+	case c.Kind == steps.CondNoErrors && len(w.Errors) > 0:
+		return Result{Saw: fmt.Sprintf("%s so far, the first: %s", textfmt.Count(len(w.Errors), "error"), w.Errors[0].What())}, nil
+	case c.Kind == steps.CondNoErrors:
+		return Result{Held: true}, nil
+	case c.Kind == steps.CondURL || c.Kind == steps.CondTitle:
+		return w.header(ctx, c)
+	case c.Target == nil:
+		return w.pageText(ctx, c)
+	case c.Kind == "visible" || c.Kind == "hidden" || c.Kind == steps.CondCount:
+		return w.presence(ctx, c)
+	}
+	return w.state(ctx, c)
+}
+
+func (w World) header(ctx context.Context, c *steps.Cond) (Result, error) {
+	page, err := w.View(ctx, adapters.Query{Header: true})
+	if err != nil {
+		return Result{}, err
+	}
+	if c.Kind == steps.CondTitle {
+		return Result{Held: locate.Contains(page.Title, c.Text), Saw: "the title is " + textfmt.Quote(page.Title)}, nil
+	}
+	return Result{Held: urlHas(page.URL, c.Text), Saw: "the url is " + page.URL}, nil
+}
+
+// urlHas matches a path against the path and the fragment only, so that /login?next=/home does not pass for /home.
+func urlHas(address, part string) bool {
+	u, err := url.Parse(address)
+	switch {
+	case err != nil || !strings.HasPrefix(part, "/") || strings.ContainsAny(part, "?#"):
+		decoded, _ := url.QueryUnescape(address)
+		return locate.Contains(address, part) || locate.Contains(decoded, part)
+	case part == "/":
+		return cmp.Or(u.Path, "/") == "/" && !strings.HasPrefix(strings.TrimSuffix(u.Fragment, "/"), "/")
+	}
+	route, _, _ := strings.Cut(u.Fragment, "?")
+	return locate.Contains(u.Path, part) || locate.Contains(u.EscapedPath(), part) || locate.Contains(route, part)
+}
+
+func (w World) request(c *steps.Cond) Result {
+	matching := func(test func(path, address string) bool) []adapters.Exchange {
+		return slices.DeleteFunc(slices.Clone(w.Requests), func(x adapters.Exchange) bool {
+			u, err := url.Parse(x.URL)
+			return err != nil || x.Method != c.Method || !test(u.Path, x.URL)
+		})
+	}
+	// Exact first: a 200 from /cart/suggestions must not cover for a 500 from /cart.
+	found := matching(func(path, address string) bool { return path == c.Text || address == c.Text })
+	if len(found) == 0 {
+		found = matching(func(path, address string) bool {
+			if strings.HasPrefix(c.Text, "/") && !strings.Contains(c.Text, "?") {
+				return strings.Contains(path+"/", strings.TrimSuffix(c.Text, "/")+"/") && urlHas(address, c.Text)
+			}
+			return urlHas(address, c.Text)
+		})
+	}
+	var r Result
+	var others []string
+	for _, x := range found {
+		if x.Status == c.Number {
+			r.Requests = append(r.Requests, x)
+		}
+	}
+	if r.Held = len(r.Requests) > 0; len(found) == 0 {
+		found = slices.DeleteFunc(slices.Clone(w.Requests), logbook.IsAsset)
+		r.Saw = "no such request was sent"
+	}
+	for _, x := range found[:min(5, len(found))] {
+		others = append(others, logbook.Outline(x, ""))
+	}
+	if len(others) > 0 {
+		r.Saw = strings.TrimPrefix(r.Saw+"; saw "+strings.Join(others, ", "), "; ")
+	}
+	return r
+}
+
+func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
+	page, err := w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text, Prose: true}, Limit: 50})
+	shows := func(n adapters.Node) bool { return !n.Hidden && locate.Shows(n, c.Text) }
+	if err == nil && page.Next != 0 && !slices.ContainsFunc(page.Nodes, shows) {
+		page, err = w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text, Prose: true}, Limit: everything})
+	}
+	switch {
+	case err != nil:
+		return Result{}, err
+	case page.Dialog != nil && locate.Contains(page.Dialog.Message, c.Text):
+		return Result{Held: !c.Not, Saw: "the open dialog says it"}, nil
+	case page.Dialog != nil:
+		return Result{}, &adapters.DialogError{Dialog: *page.Dialog}
+	}
+	if i := slices.IndexFunc(page.Nodes, shows); i >= 0 {
+		// A container shows what it holds, so the text is where it is innermost.
+		for j, n := range page.Nodes {
+			if slices.Contains(n.Path, page.Nodes[i].Ref) && shows(n) {
+				i = j
+			}
+		}
+		inField := !slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return shows(n) && (!n.Editable || !locate.Contains(n.Value, c.Text)) })
+		return Result{Held: !c.Not, Saw: "it is in " + tree.Label(page.Nodes[i]), Node: &page.Nodes[i], InField: inField}, nil
+	}
+	if slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool { return locate.Shows(n, c.Text) }) {
+		return Result{Held: c.Not, Saw: "the text is on the page but hidden"}, nil
+	}
+	return Result{Held: c.Not, Saw: "the page does not show that text"}, nil
+}
+
+func (w World) presence(ctx context.Context, c *steps.Cond) (Result, error) {
+	m, err := locate.All(ctx, w.View, c.Target, locate.Anything, c.Number+30)
+	if err == nil && m.More && len(m.Shown) <= c.Number {
+		m, err = locate.All(ctx, w.View, c.Target, locate.Anything, everything)
+	}
+	absent := c.Kind == "hidden" || c.Kind == steps.CondCount && c.Number == 0
+	if missing := (*locate.MissingError)(nil); absent && errors.As(err, &missing) {
+		err = nil // What it would be in is gone as well.
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	if c.Kind == "visible" && len(m.Shown) == 0 {
+		return Result{}, &locate.MissingError{Locator: c.Target, Hidden: m.Hidden}
+	}
+	r := Result{Held: c.Kind == "visible" || len(m.Shown) == c.Number, Saw: fmt.Sprintf("the page shows %d", len(m.Shown))}
+	if m.More {
+		r.Saw += " or more"
+	}
+	if len(m.Shown) == 1 {
+		r.Node = &m.Shown[0]
+	}
+	return r, nil
+}
+
+func (w World) state(ctx context.Context, c *steps.Cond) (Result, error) {
+	want := map[string]locate.Want{
+		steps.CondText: locate.Anything, steps.CondValue: locate.TextField, "checked": locate.Toggle, "unchecked": locate.Toggle,
+		"enabled": locate.Control, "disabled": locate.Control,
+	}[c.Kind]
+	n, err := locate.One(ctx, w.View, c.Target, want)
+	if err != nil {
+		return Result{}, err
+	}
+	r := Result{Node: &n, Saw: "it is " + tree.Style{}.Line(n)}
+	switch c.Kind {
+	case steps.CondText:
+		r.Held = locate.Shows(n, c.Text)
+	case steps.CondValue:
+		if n.Secret && c.Text != "" {
+			return Result{}, ErrSecret
+		}
+		r.Held = n.Value == c.Text
+	case "enabled", "disabled":
+		r.Held = n.Disabled == (c.Kind == "disabled")
+	default:
+		r.Held = cmp.Or(n.Checked, n.Pressed) == fmt.Sprint(c.Kind == "checked")
+	}
+	return r, nil
+}

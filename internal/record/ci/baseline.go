@@ -1,0 +1,67 @@
+// Package ci is what a pipeline needs of a run: a verdict against a baseline, and a folder of files to publish.
+package ci
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// Compare marks the findings that a baseline has too, and passes a run that failed for those alone. A failed check is
+// never excused, and a run that would have no verdict without its findings has none.
+func Compare(doc, baseline *finding.Document) {
+	before := map[string]finding.Severity{}
+	for _, was := range slices.Concat(sightings(baseline.Findings()), baseline.Unlisted) {
+		before[was.ID] = was.Severity
+	}
+	known := 0
+	isKnown := func(s finding.Sighting) bool {
+		is := s.Rule != finding.FailedCheck && before[s.ID].Rank() >= s.Severity.Rank()
+		if is {
+			known++
+		}
+		return is
+	}
+	for _, list := range [][]finding.Finding{doc.Bugs, doc.Visual} {
+		for i, f := range list {
+			list[i].Known = isKnown(f.Sighting())
+		}
+	}
+	for i, s := range doc.Unlisted {
+		doc.Unlisted[i].Known = isKnown(s)
+	}
+	if known == 0 {
+		return
+	}
+	tally := fmt.Sprintf("The baseline already has %s.", textfmt.Count(known, "finding"))
+	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool {
+		return s.Known || s.Severity.Rank() < doc.FailOn.Rank()
+	})
+	switch bug := slices.IndexFunc(blocking, func(s finding.Sighting) bool { return s.Rule != finding.FailedCheck }); {
+	case doc.Reason != finding.BugsFound || doc.FailOn == "":
+		doc.Summary += " " + tally
+	case bug >= 0:
+		doc.Summary = fmt.Sprintf("Failed: %s. The worst: %s. %s", textfmt.Count(len(blocking), "new finding"), blocking[bug].What, tally)
+	case len(blocking) > 0 || doc.Otherwise == finding.CheckFailed:
+		doc.Reason, doc.Summary = finding.CheckFailed, "Failed: a step or a check failed, which no baseline excuses. "+tally
+	case doc.Otherwise != "":
+		doc.Reason, doc.Summary = doc.Otherwise, "No verdict: nothing new was found, but the run did not show that the app works. "+tally
+	default:
+		doc.Status, doc.Reason, doc.Summary = finding.Passed, "", "Passed: no new finding fails the run. "+tally
+	}
+	doc.Otherwise = ""
+}
+
+func sightings(findings []finding.Finding) (all []finding.Sighting) {
+	for _, f := range findings {
+		all = append(all, f.Sighting())
+	}
+	return all
+}
+
+// Blocks reports whether a finding is one that fails its run.
+func Blocks(doc *finding.Document, f finding.Finding) bool {
+	return !f.Known && f.Severity.Rank() >= doc.FailOn.Rank()
+}

@@ -1,0 +1,168 @@
+package journal
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// Record is a journal read back.
+type Record struct {
+	Header Header
+	// Steps are in order, beginning with the opening if the run got that far.
+	Steps             []Step
+	Frames            map[int]Frame
+	Findings          []finding.Finding
+	Ignored           map[string]bool
+	Files             []string
+	Usage             finding.Usage
+	Account           *Account
+	Coverage          *finding.Coverage
+	Healed            []finding.Heal
+	Served            []string
+	Sealed            []string
+	Writes            []finding.Write
+	Excused, Unlisted []finding.Sighting
+	Outage            string
+	Moves             int
+	Tried             map[string]bool
+	Unchecked         string
+	Ending            *run.Ending
+}
+
+// Read returns what the run in folder has recorded so far.
+func Read(folder evidence.Folder) (*Record, error) {
+	data, err := folder.Get(evidence.Journal)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return Parse(data), nil
+}
+
+// Parse reads the text of a journal.
+func Parse(data []byte) *Record {
+	r := &Record{Header: Header{FailOn: finding.High}, Frames: map[int]Frame{}, Ignored: map[string]bool{}, Tried: map[string]bool{}}
+	for line := range bytes.Lines(data) {
+		var e Entry
+		// The last line may be only half written.
+		if json.Unmarshal(line, &e) == nil {
+			r.apply(e)
+		}
+	}
+	// What was excused at one time may have been shown to be a fault at another.
+	isFinding := func(s finding.Sighting) bool {
+		return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.ID == s.ID })
+	}
+	r.Excused, r.Unlisted = slices.DeleteFunc(r.Excused, isFinding), slices.DeleteFunc(r.Unlisted, isFinding)
+	if r.Coverage == nil && len(r.Writes) > 0 {
+		r.Coverage = &finding.Coverage{}
+	}
+	if r.Coverage != nil {
+		r.Coverage.Writes = finding.SortWrites(r.Writes)
+	}
+	return r
+}
+
+// LastStep is the number of the last step that is recorded.
+func (r *Record) LastStep() int {
+	if len(r.Steps) == 0 {
+		return 0
+	}
+	return r.Steps[len(r.Steps)-1].Number
+}
+
+func (r *Record) apply(e Entry) {
+	switch {
+	case e.Header != nil:
+		r.Header = *e.Header
+	case e.Step != nil:
+		if last := len(r.Steps) - 1; last >= 0 && r.Steps[last].Number == e.Step.Number {
+			r.Steps = r.Steps[:last]
+		}
+		r.Steps = append(r.Steps, *e.Step)
+	case e.Frame != nil:
+		r.Frames[e.Frame.Step] = *e.Frame
+	case e.Finding != nil:
+		if i := slices.IndexFunc(r.Findings, func(f finding.Finding) bool { return f.ID == e.Finding.ID }); i >= 0 {
+			r.Findings[i] = *e.Finding
+		} else {
+			r.Findings = append(r.Findings, *e.Finding)
+		}
+	case e.Retract != "":
+		r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool { return f.ID == e.Retract })
+	case e.Ignored != "":
+		r.Ignored[e.Ignored] = true
+	case e.File != "":
+		r.Files = append(r.Files, e.File)
+	case e.Usage != nil:
+		r.Usage.Add(*e.Usage)
+	case e.Account != nil:
+		r.Account = e.Account
+	case e.Coverage != nil:
+		r.Coverage = e.Coverage
+	case e.Heal != nil:
+		r.Healed = append(r.Healed, *e.Heal)
+	case e.Served != "":
+		r.Served = append(r.Served, e.Served)
+	case e.Sealed != "":
+		r.Sealed = append(r.Sealed, e.Sealed)
+	case e.Write != nil:
+		r.Writes = append(r.Writes, *e.Write)
+	case e.Aside != nil && e.Aside.Reason != "":
+		r.Excused = append(r.Excused, *e.Aside)
+	case e.Aside != nil:
+		r.Unlisted = append(r.Unlisted, *e.Aside)
+	case e.Outage != "":
+		r.Outage = cmp.Or(r.Outage, e.Outage)
+	case e.Moved:
+		r.Moves++
+	case e.Tried != "":
+		r.Tried[e.Tried] = true
+	case e.Unchecked != "":
+		r.Unchecked = e.Unchecked
+	case e.Ending != nil:
+		r.Ending = e.Ending
+	}
+}
+
+// Document returns the record as the findings of a run that has no verdict yet.
+func (r *Record) Document(spec run.Spec) *finding.Document {
+	folder := evidence.Folder(spec.Folder)
+	doc := &finding.Document{
+		Version: finding.Version, SessionID: spec.ID, Mode: string(spec.Mode), Target: spec.Target, As: spec.As,
+		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
+		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
+		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
+		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: r.Excused, Unlisted: r.Unlisted,
+	}
+	for _, s := range r.Steps {
+		if s.Number > 0 {
+			s.Screenshot = folder.Path(r.Frames[s.Number].After)
+			doc.Steps = append(doc.Steps, s.Step)
+		}
+	}
+	findings := slices.Clone(r.Findings)
+	finding.WorstFirst(findings)
+	for _, f := range findings {
+		f.Screenshot = folder.Path(cmp.Or(f.Screenshot, r.Frames[f.Step].After))
+		if f.Visual() {
+			doc.Visual = append(doc.Visual, f)
+		} else {
+			doc.Bugs = append(doc.Bugs, f)
+		}
+	}
+	for _, key := range r.Files {
+		doc.Files = append(doc.Files, folder.Path(key))
+	}
+	if r.Account != nil {
+		doc.Checks = r.Account.Checks
+	}
+	return doc
+}

@@ -1,0 +1,84 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// maxSideLines bounds each list in the story and the report.
+const maxSideLines = 200
+
+// sideList is one of the lists that a report shows beside the findings.
+type sideList struct {
+	Title string
+	Lines []string
+}
+
+// sideLists returns the lists that have anything in them, each cut to at most so many lines.
+func sideLists(doc *finding.Document, most int) []sideList {
+	return slices.Concat(unlisted(doc, most), sightingList("Seen and excused", doc.Excused, most), writeLists(doc, most))
+}
+
+func unlisted(doc *finding.Document, most int) []sideList {
+	return sightingList("More faults, past the limit for their rule", doc.Unlisted, most)
+}
+
+func sightingList(title string, sightings []finding.Sighting, most int) []sideList {
+	if len(sightings) == 0 {
+		return nil
+	}
+	list := sideList{Title: fmt.Sprintf("%s (%d)", title, len(sightings))}
+	for _, s := range sightings[:min(len(sightings), most)] {
+		line := s.Rule + ": " + textfmt.Clip(s.What, 120)
+		if s.Reason != "" {
+			line += " (" + s.Reason + ")"
+		}
+		list.Lines = append(list.Lines, line)
+	}
+	if more := len(sightings) - most; more > 0 {
+		list.Lines = append(list.Lines, fmt.Sprintf("and %d more, in findings.json", more))
+	}
+	return []sideList{list}
+}
+
+func writeLists(doc *finding.Document, most int) (lists []sideList) {
+	if doc.Coverage == nil || doc.Coverage.Writes == nil {
+		return nil
+	}
+	all := doc.Coverage.Writes
+	for _, kind := range []struct {
+		title  string
+		writes []finding.Write
+	}{{"Writes that were sent", all.Sent}, {"Writes that were held back", all.Held}, {"Writes that the app sends for any visitor, which were let through", all.OnLoad}} {
+		requests := finding.Requests(kind.writes)
+		if len(requests) == 0 {
+			continue
+		}
+		list := sideList{Title: fmt.Sprintf("%s (%d)", kind.title, finding.Total(kind.writes))}
+		for _, request := range requests[:min(len(requests), most)] {
+			list.Lines = append(list.Lines, writeLine(request, kind.writes))
+		}
+		if more := len(requests) - most; more > 0 {
+			list.Lines = append(list.Lines, fmt.Sprintf("and %d more, in findings.json", more))
+		}
+		lists = append(lists, list)
+	}
+	return lists
+}
+
+// writeLine names a request, how often it was made, and the first step that caused it.
+func writeLine(request string, writes []finding.Write) string {
+	var same []finding.Write
+	for _, w := range writes {
+		if w.Request == request {
+			same = append(same, w)
+		}
+	}
+	if total := finding.Total(same); total > 1 {
+		request += fmt.Sprintf(" (×%d)", total)
+	}
+	return fmt.Sprintf("%s, at step %d: %s", request, same[0].Step, textfmt.Clip(same[0].Action, 80))
+}

@@ -1,0 +1,164 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/minio/minio-go/v7/pkg/lifecycle"
+
+	"github.com/uidebug/uidebug/internal/record/evidence"
+)
+
+// root holds all our keys, so that retention touches nothing else in a bucket that has other uses.
+const (
+	root          = "uidebug/"
+	retentionRule = "uidebug-retention"
+)
+
+// bucket is a store in MinIO or S3.
+type bucket struct {
+	name   string
+	client *minio.Client
+	// signer has the address by which people reach the service, since a link's signature covers its host.
+	signer *minio.Client
+}
+
+func bucketFromEnv() (*bucket, error) {
+	client, err := clientAt("UIDEBUG_S3_ENDPOINT")
+	b := &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), client: client, signer: client}
+	if err == nil && os.Getenv("UIDEBUG_S3_PUBLIC_ENDPOINT") != "" {
+		b.signer, err = clientAt("UIDEBUG_S3_PUBLIC_ENDPOINT")
+	}
+	return b, err
+}
+
+func clientAt(variable string) (*minio.Client, error) {
+	u, err := url.Parse(os.Getenv(variable))
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || strings.Trim(u.Path, "/") != "" {
+		return nil, fmt.Errorf("%s must be a URL with no path, such as http://minio:9000", variable)
+	}
+	access, secret := os.Getenv("UIDEBUG_S3_ACCESS_KEY"), os.Getenv("UIDEBUG_S3_SECRET_KEY")
+	if access == "" || secret == "" {
+		return nil, errors.New("UIDEBUG_S3_ENDPOINT needs UIDEBUG_S3_ACCESS_KEY and UIDEBUG_S3_SECRET_KEY")
+	}
+	// With a region, signing a link asks the service nothing. Callers retry, each at its own pace.
+	return minio.New(u.Host, &minio.Options{
+		Creds: credentials.NewStaticV4(access, secret, ""), Secure: u.Scheme == "https",
+		Region: cmp.Or(os.Getenv("UIDEBUG_S3_REGION"), "us-east-1"), MaxRetries: 1,
+	})
+}
+
+func codeOf(err error) string { return minio.ToErrorResponse(err).Code }
+
+// Prepare creates the bucket, and sets our rule among those that it has.
+func (b *bucket) Prepare(ctx context.Context, keep time.Duration) error {
+	if exists, err := b.client.BucketExists(ctx, b.name); err != nil {
+		return b.explain(err)
+	} else if !exists {
+		if err := b.client.MakeBucket(ctx, b.name, minio.MakeBucketOptions{}); err != nil && codeOf(err) != "BucketAlreadyOwnedByYou" {
+			return b.explain(err)
+		}
+	}
+	rules, err := b.client.GetBucketLifecycle(ctx, b.name)
+	if codeOf(err) == "NoSuchLifecycleConfiguration" {
+		rules, err = lifecycle.NewConfiguration(), nil
+	}
+	if err != nil {
+		return b.explain(err)
+	}
+	rules.Rules = append(slices.DeleteFunc(rules.Rules, func(r lifecycle.Rule) bool { return r.ID == retentionRule }), lifecycle.Rule{
+		ID: retentionRule, Status: "Enabled", RuleFilter: lifecycle.Filter{Prefix: root},
+		Expiration: lifecycle.Expiration{Days: lifecycle.ExpirationDays(max(1, keep/day))},
+	})
+	return b.explain(b.client.SetBucketLifecycle(ctx, b.name, rules))
+}
+
+func (b *bucket) explain(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case minio.ToErrorResponse(err).StatusCode == http.StatusForbidden:
+		return fmt.Errorf("the bucket %s refused us (%w); check UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY and what they may do", b.name, err)
+	}
+	return fmt.Errorf("the evidence store does not answer: %w", err)
+}
+
+func (b *bucket) Check(ctx context.Context) error {
+	exists, err := b.client.BucketExists(ctx, b.name)
+	if err == nil && !exists {
+		return fmt.Errorf("the bucket %s does not exist yet", b.name)
+	}
+	return b.explain(err)
+}
+
+func (b *bucket) Put(ctx context.Context, key, path string) error {
+	// The file may be a log that grows meanwhile, and the size that is sent first must hold.
+	data, err := os.ReadFile(path)
+	if err = errors.Join(err, checkKey(key)); err != nil {
+		return err
+	}
+	_, err = b.client.PutObject(ctx, b.name, root+key, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{
+		ContentType: evidence.MediaType(key), DisableMultipart: true, DisableContentSha256: true,
+	})
+	return b.explain(err)
+}
+
+func (b *bucket) Get(ctx context.Context, key string, limit int64) ([]byte, error) {
+	if err := checkKey(key); err != nil {
+		return nil, err
+	}
+	body, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, root+key, minio.GetObjectOptions{})
+	if code := codeOf(err); code == "NoSuchKey" || code == "NoSuchBucket" {
+		return nil, &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
+	} else if err != nil {
+		return nil, b.explain(err)
+	}
+	defer body.Close()
+	if info.Size > limit {
+		return nil, ErrTooLarge
+	}
+	data, err := io.ReadAll(body)
+	return data, b.explain(err)
+}
+
+func (b *bucket) List(ctx context.Context, folder string) (keys []string, err error) {
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: root + folder + "/", Recursive: true}) {
+		if object.Err != nil {
+			return nil, b.explain(object.Err)
+		}
+		keys = append(keys, strings.TrimPrefix(object.Key, root))
+	}
+	slices.Sort(keys)
+	return keys, ctx.Err()
+}
+
+func (b *bucket) Remove(ctx context.Context, key string) error {
+	if err := checkKey(key); err != nil {
+		return err
+	}
+	return b.explain(b.client.RemoveObject(ctx, b.name, root+key, minio.RemoveObjectOptions{}))
+}
+
+func (b *bucket) Link(ctx context.Context, key string, valid time.Duration) (string, error) {
+	if err := checkKey(key); err != nil {
+		return "", err
+	}
+	link, err := b.signer.PresignedGetObject(ctx, b.name, root+key, valid, nil)
+	if err != nil {
+		return "", err
+	}
+	return link.String(), nil
+}

@@ -1,0 +1,120 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/minio/minio-go/v7/pkg/lifecycle"
+
+	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+)
+
+var ctx = context.Background()
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func put(t *testing.T, s Store, key, text string) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "file")
+	must(t, errors.Join(os.WriteFile(path, []byte(text), 0o600), s.Put(ctx, key, path)))
+}
+
+// suite is what every store must do.
+func suite(t *testing.T, s Store) {
+	must(t, errors.Join(s.Prepare(ctx, 3*day), s.Prepare(ctx, 3*day), s.Check(ctx)))
+	for _, key := range []string{"shop/a/2.txt", "shop/a/ü + %.txt", "shop/a/deep/1.txt", "shop/ab/3.txt"} {
+		put(t, s, key, "old")
+		put(t, s, key, key)
+	}
+	if data, err := s.Get(ctx, "shop/a/ü + %.txt", 100); err != nil || string(data) != "shop/a/ü + %.txt" {
+		t.Errorf("got %q, %v", data, err)
+	}
+	if _, err := s.Get(ctx, "shop/a/2.txt", 3); !errors.Is(err, ErrTooLarge) {
+		t.Errorf("over the limit: %v", err)
+	}
+	for _, key := range []string{"shop/none", "shop/a", "shop/a/2.txt/x", "shop/a/../ab/3.txt", "../x", "/shop/a/2.txt", ""} {
+		if _, err := s.Get(ctx, key, 100); !errors.Is(err, fs.ErrNotExist) {
+			t.Errorf("%q: %v", key, err)
+		}
+	}
+	must(t, errors.Join(s.Remove(ctx, "shop/a/2.txt"), s.Remove(ctx, "shop/a/2.txt")))
+	for folder, want := range map[string][]string{"shop/a": {"shop/a/deep/1.txt", "shop/a/ü + %.txt"}, "none": nil} {
+		if keys, err := s.List(ctx, folder); err != nil || !slices.Equal(keys, want) {
+			t.Errorf("%s has %q, %v", folder, keys, err)
+		}
+	}
+
+	from, to := evidence.Folder(t.TempDir()), evidence.Folder(t.TempDir())
+	mirror := &Mirror{Store: s, Dir: string(from), Folder: "copy"}
+	for _, text := range []string{"one", "one two"} {
+		must(t, errors.Join(from.Put("run/logs/agent.log", []byte(text)), from.Put("run/"+evidence.Unsent, nil), mirror.Push(ctx, true)))
+	}
+	must(t, (&Mirror{Store: s, Dir: string(to), Folder: "copy"}).Pull(ctx, "run"))
+	if data, _ := to.Get("run/logs/agent.log"); string(data) != "one two" || to.Has("run/"+evidence.Unsent) {
+		t.Errorf("the copy has %q", data)
+	}
+}
+
+func TestDisk(t *testing.T) {
+	d := Disk(filepath.Join(t.TempDir(), "store"))
+	suite(t, d)
+	old := time.Now().Add(-4 * day)
+	must(t, errors.Join(os.Chtimes(d.path("shop/ab/3.txt"), old, old), d.Prepare(ctx, 3*day)))
+	if keys, _ := d.List(ctx, "shop"); len(keys) != 2 {
+		t.Errorf("retention left %q", keys)
+	}
+}
+
+func TestMinio(t *testing.T) {
+	minio := NewMinio(t)
+	for _, setting := range minio.Settings() {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
+	settings, err := FromEnv()
+	must(t, err)
+	suite(t, settings)
+
+	b := settings.Store.(*bucket)
+	theirs := lifecycle.Rule{ID: "theirs", Status: "Enabled", RuleFilter: lifecycle.Filter{Prefix: "tmp/"}, Expiration: lifecycle.Expiration{Days: 1}}
+	must(t, errors.Join(b.client.SetBucketLifecycle(ctx, b.name, &lifecycle.Configuration{Rules: []lifecycle.Rule{theirs}}), b.Prepare(ctx, 5*day)))
+	if got, err := b.client.GetBucketLifecycle(ctx, b.name); err != nil || len(got.Rules) != 2 || got.Rules[1].Expiration.Days != 5 || got.Rules[1].RuleFilter.Prefix != root {
+		t.Errorf("the rules are %+v, %v", got, err)
+	}
+
+	link, _ := b.Link(ctx, "shop/ab/3.txt", time.Hour)
+	brief, _ := b.Link(ctx, "shop/ab/3.txt", time.Second)
+	bare, _, _ := strings.Cut(link, "?")
+	for address, want := range map[string]int{link: 200, bare: 403, strings.Replace(link, "ab/3", "a/deep/1", 1): 403} {
+		if status, _ := Get(t, address); status != want {
+			t.Errorf("%s answers %d", address, status)
+		}
+	}
+	Eventually(t, "the link expires", func() bool { status, _ := Get(t, brief); return status == 403 })
+
+	shelf, outbox := evidence.Shelf(t.TempDir()), &Outbox{Settings: settings, Owner: "ada"}
+	first, second := shelf.Folder("2026-01-01_00-00-00-0001"), shelf.Folder("2026-01-01_00-00-00-0002")
+	must(t, errors.Join(first.Put(evidence.Findings, []byte("1")), second.Put(evidence.Findings, []byte("2"))))
+	if minio.Kill(); outbox.Send(ctx, first) == nil {
+		t.Fatal("a store that is down took a run")
+	}
+	must(t, shelf.Prune(1, func(string) bool { return false }))
+	minio.Restart()
+	must(t, outbox.Send(ctx, second))
+	if _, body := Get(t, outbox.LinkTo(ctx, first, evidence.Findings)); body != "1" || first.Has(evidence.Unsent) {
+		t.Errorf("the run from the outage is %q", body)
+	}
+}
