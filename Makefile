@@ -1,11 +1,16 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build demo test lint bench load eval realapps dist
+.PHONY: build bundle demo test lint bench load eval realapps dist
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
 	GOGC=400 go build -ldflags='-s -w' -o bin/uidebug ./cmd/uidebug
+
+# The scripts that run in a page.
+bundle:
+	@scripts/provide tests
+	node scripts/bundle.mjs
 
 demo:
 	@scripts/provide runtime
@@ -22,9 +27,9 @@ test:
 
 lint:
 	@scripts/provide tests linter
-	go vet ./...
 	golangci-lint run
 	npx eslint .
+	node scripts/bundle.mjs --check
 	for project in $$(git ls-files '*tsconfig.json'); do npx tsc -p $$project || exit 1; done
 
 bench:

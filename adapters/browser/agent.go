@@ -2,53 +2,16 @@ package browser
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"strings"
-	"sync"
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
+	scripts "github.com/uidebug/uidebug/adapters/web/page"
 )
-
-//go:embed page/*.js page/checks/*.js
-var pageScripts embed.FS
-
-// agentURL is the agent's name in stack traces, by which its frames are dropped.
-const agentURL = "uidebug:agent"
-
-// builtIns are bound when the agent is installed, before the app can declare its own Map or Text.
-const builtIns = "Map,Set,WeakMap,WeakSet,WeakRef,Promise,Proxy,Reflect,Symbol,JSON,Node,Element,Range,Event,URL,CSS," +
-	"Highlight,Request,Response,ShadowRoot,NodeList,KeyframeEffect,AbortController,getComputedStyle,matchMedia"
-
-// agentSource joins the page scripts into one scope. They only declare things, except the checks, which enrol
-// themselves, and start.js, which goes last.
-//
-// The agent lives in the page's own world. It has to: timers, listeners and closed shadow roots can be seen nowhere
-// else, and one script makes one round trip.
-var agentSource = sync.OnceValue(func() string {
-	var b strings.Builder
-	b.WriteString("globalThis[Symbol.for('uidebug')] || ((" + builtIns + ") => {'use strict';\n")
-	names, _ := fs.Glob(pageScripts, "page/*.js")
-	checks, _ := fs.Glob(pageScripts, "page/checks/*.js")
-	var last []byte
-	for _, name := range append(names, checks...) {
-		source, _ := pageScripts.ReadFile(name)
-		if name == "page/start.js" {
-			last = source
-		} else {
-			b.Write(source)
-		}
-	}
-	b.Write(last)
-	b.WriteString("})(" + builtIns + ");undefined\n//# sourceURL=" + agentURL)
-	return b.String()
-})
 
 const callAgent = `(...given) => globalThis[Symbol.for('uidebug')]?.call(...given)`
 
@@ -106,7 +69,7 @@ func (d *document) askWith(ctx context.Context, method string, argument map[stri
 		case installed:
 			return errors.New("the page does not let uidebug's script run")
 		}
-		if err := d.call(ctx, "Runtime.evaluate", map[string]any{"expression": agentSource(), "uniqueContextId": d.uniqueID}, nil); err != nil {
+		if err := d.call(ctx, "Runtime.evaluate", map[string]any{"expression": agentScript, "uniqueContextId": d.uniqueID}, nil); err != nil {
 			return err
 		}
 	}
@@ -182,3 +145,7 @@ func (d *document) adoptClosedRoots(ctx context.Context) (found bool) {
 	}
 	return found
 }
+
+const agentURL = scripts.URL
+
+var agentScript, tapScript = scripts.Agent, scripts.Tap

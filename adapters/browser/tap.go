@@ -1,7 +1,6 @@
 package browser
 
 import (
-	_ "embed" // For the tap.
 	"encoding/json"
 	"fmt"
 	"time"
@@ -14,9 +13,6 @@ import (
 // The tap is a script in every page and worker, for what the protocol cannot intercept: it asks before each message
 // that a socket sends, and tells when the app reads an answer of ours.
 
-//go:embed tap/tap.js
-var tapScript string
-
 const (
 	tapBinding = "__uidebugTap"
 	tapObject  = `globalThis[Symbol.for('uidebug.tap')]`
@@ -28,8 +24,7 @@ func (s *session) tap(worker bool) {
 	if !b.options.InterceptAll {
 		return
 	}
-	source := fmt.Sprintf("%s || (() => {'use strict';\n%s\ninstallTap(%q, %q, %t);})();undefined\n//# sourceURL=%s",
-		tapObject, tapScript, tapBinding, ownAnswer, b.process != nil, agentURL)
+	source := tapScript(tapBinding, ownAnswer, b.process != nil)
 	s.post("Runtime.addBinding", map[string]any{"name": tapBinding})
 	if worker {
 		s.post("Runtime.evaluate", map[string]any{"expression": source, "silent": true})

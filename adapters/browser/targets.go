@@ -119,7 +119,7 @@ func (b *Browser) addPage(s *session, t *proto.TargetTargetInfo) *page {
 func (s *session) setUpFrames(fresh bool) {
 	b := s.page.browser
 	s.post("Page.enable", nil)
-	s.post("Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": agentSource(), "runImmediately": true})
+	s.post("Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": agentScript, "runImmediately": true})
 	s.post("Log.enable", nil)
 	children := []string{"iframe", "worker"}
 	if b.process == nil && b.options.InterceptAll {

@@ -230,3 +230,21 @@ func TestKeepsDownloadsAndRecordings(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageMayReplaceBuiltInsAndShadowTheDOM(t *testing.T) {
+	t.Parallel()
+	const form = `<h1>Trip</h1><form><label>Guests <input name=%s></label><p style="color:#ddd">Pale</p><button type=button onclick="done('booked')">Go</button></form>`
+	names := ""
+	for _, name := range strings.Fields("children childNodes parentNode parentElement matches closest getAttribute localName nodeType id style textContent getBoundingClientRect") {
+		names += "<input type=hidden name=" + name + ">"
+	}
+	const calls = "fill \"Guests\" \"2\"\nexpect \"Guests\" value \"2\"\nclick \"Go\""
+	tryCases(t, nil, []pageCase{
+		{name: "fields", html: strings.Replace(form, "<input name=%s>", "<input>"+names, 1), calls: calls, says: says("RESULT booked")},
+		{name: "pictures", html: form + `<img alt="" name=body><img alt="" name=querySelectorAll><img alt="" name=title><img alt="" name=activeElement>`, calls: calls, says: says("RESULT booked")},
+		{name: "globals", html: form + `<script>let scrollY='a',innerHeight=0;var innerWidth=0;class Range{};class HTMLInputElement{};function getComputedStyle(){}</script>`, calls: calls, says: says("RESULT booked")},
+		{name: "methods", html: form + `<script>for(const[o,names]of[[Array.prototype,'map filter find some every includes slice join at flatMap sort push'],[String.prototype,'trim replace slice includes startsWith toLowerCase'],
+			[Object,'keys entries fromEntries'],[JSON,'stringify'],[Math,'max min round'],[Map.prototype,'get set'],[RegExp.prototype,'test']])for(const n of names.split(' '))o[n]=()=>{throw Error(n)}</script>`,
+			calls: calls, says: says("RESULT booked")},
+	})
+}

@@ -1,0 +1,116 @@
+// Fields: making one ready for keys, reading it back, and setting those that keys cannot.
+
+import { focusedElement, holds } from './dom.js';
+import { elementOf, mustElement, Refusal } from './refs.js';
+import { takesText } from './roles.js';
+import { flatten, MAX_TEXT, squeeze } from './text.js';
+import { fieldValue, isSecret, mask } from './values.js';
+
+/** Keys mean different things in these from one locale to the next, so they are set as their pickers set them. */
+const PICKED_FORMATS = new Map(Object.entries({
+  date: '2026-12-31', time: '23:59', 'datetime-local': '2026-12-31T23:59', month: '2026-12', week: '2026-W53',
+  color: '#336699', range: 'a number in its range',
+}));
+
+/** Frameworks shadow `value` on the element to tell their own writes from the user's. */
+const setInputValue = /** @type {(value: string) => void} */ (Object.getOwnPropertyDescriptor(HTMLInputElement.prototype, 'value')?.set);
+
+/** @param {Element} el */
+function announceChange(el) {
+  el.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  el.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/** Focuses a field and selects its text.
+ * @param {{ref: number, text: string, mask?: boolean}} options
+ * @returns {{before: string, how: 'keys' | 'editor' | 'set'}} */
+export function prepareField({ ref, text, mask: masked }) {
+  const el = /** @type {HTMLElement} */ (mustElement(ref));
+  if (!takesText(el)) throw new Refusal('invalid', 'it does not take text');
+  if (el.hasAttribute('readonly')) throw new Refusal('notReady', 'it is read-only');
+  if (masked) mask(el);
+  const before = fieldValue(el);
+  el.focus({ preventScroll: true });
+  if (!holds(el, focusedElement())) throw new Refusal('notReady', 'it does not take the focus');
+  if (el instanceof HTMLInputElement && PICKED_FORMATS.has(el.type)) {
+    const trial = /** @type {HTMLInputElement} */ (el.cloneNode());
+    trial.value = text;
+    if (text && (trial.value === '' || (/color|range/.test(el.type) && trial.value !== text.toLowerCase()))) {
+      throw new Refusal('invalid', `a ${el.type} field takes a value like ${PICKED_FORMATS.get(el.type)}`);
+    }
+    setInputValue.call(el, text);
+    announceChange(el);
+    return { before, how: 'set' };
+  }
+  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
+    el.select();
+    return { before, how: 'keys' };
+  }
+  return { before, how: 'editor' };
+}
+
+/** @param {{ref: number}} options @returns {{after: string, gone: boolean, left: boolean, restricted: boolean, maxLength: number}} */
+export function readField({ ref }) {
+  const el = elementOf(ref);
+  if (!el) return { after: '', gone: true, left: false, restricted: false, maxLength: 0 };
+  const focus = focusedElement();
+  return {
+    after: fieldValue(el),
+    gone: false,
+    left: !holds(el, focus) && focus !== document.body,
+    restricted: el.matches('[pattern], [type=number], [type=tel], [inputmode=numeric], [inputmode=decimal], [inputmode=tel], [role=combobox], [aria-autocomplete]') ||
+      (el instanceof HTMLInputElement && PICKED_FORMATS.has(el.type)),
+    maxLength: Number(el.getAttribute('maxlength')) || 0,
+  };
+}
+
+/** Picks an option of a native list, whose popup is outside the page and cannot be clicked.
+ * @param {{ref: number, text: string}} options @returns {string} the option's label */
+export function selectOption({ ref, text }) {
+  const el = mustElement(ref);
+  if (!(el instanceof HTMLSelectElement)) throw new Refusal('invalid', 'it is not a list of options');
+  const options = [...el.options];
+  const labels = (/** @type {HTMLOptionElement[]} */ some) => some.slice(0, 20).map((o) => JSON.stringify(squeeze(o.label))).join(', ');
+  const tiers = [
+    options.filter((o) => flatten(o.label) === flatten(text)).slice(0, 1),
+    options.filter((o) => o.value === text).slice(0, 1),
+    options.filter((o) => flatten(o.label).includes(flatten(text))),
+  ];
+  const matches = tiers.find((tier) => tier.length);
+  if (!matches) throw new Refusal('notReady', `it has no option ${JSON.stringify(text)}; its options are ${labels(options)}`);
+  if (matches.length > 1) throw new Refusal('invalid', `several options match: ${labels(matches)}`);
+  if (matches[0].matches(':disabled')) throw new Refusal('notReady', `the option ${labels(matches)} is disabled`);
+  el.focus({ preventScroll: true });
+  matches[0].selected = true;
+  announceChange(el);
+  return squeeze(matches[0].label);
+}
+
+/** @param {{ref: number}} options @returns {Element | undefined} the file input that the element is, labels or holds */
+export function fileInput({ ref }) {
+  const el = mustElement(ref);
+  const input = el.closest('label')?.control ?? el.querySelector('input[type=file]') ?? el;
+  return input.matches('input[type=file]') ? input : undefined;
+}
+
+/** @param {{ref: number}} options @returns {string} markup, without what secret fields hold */
+export function markup({ ref }) {
+  const el = ref ? mustElement(ref) : document.documentElement;
+  let html = el.outerHTML.slice(0, 4 << 20);
+  for (const field of [el, ...el.querySelectorAll('input[value]')]) {
+    if (isSecret(field)) html = html.replaceAll(field.outerHTML, field.outerHTML.replace(/ value="[^"]*"/, ' value=""'));
+  }
+  return html;
+}
+
+/** @param {{area: string, key?: string, value?: string}} options @returns {string[][]} the area's entries */
+export function webStorage({ area, key, value }) {
+  try {
+    const storage = area === 'local' ? localStorage : sessionStorage;
+    if (key) storage.setItem(key, value ?? '');
+    return Object.keys(storage).sort().map((name) => [name, (storage.getItem(name) ?? '').slice(0, 10 * MAX_TEXT)]);
+  } catch (error) {
+    if (key) throw new Refusal('invalid', String(error));
+    return [];
+  }
+}

@@ -1,0 +1,182 @@
+// Candidates for a locator, anywhere in the frame. Which of them the locator means is decided above the adapter.
+
+import { describe, TEST_ID_ATTRIBUTES } from './describe.js';
+import { allRoots, ancestorsOf, boxOf, closest, elementAt, focusedElement, holds, isShown, NEVER_SHOWN, openModal, scrollAxes, standInFor } from './dom.js';
+import { identityOf } from './identity.js';
+import { nameOf, placeholderOf } from './names.js';
+import { elementOf, refOf, Refusal, selectorOf } from './refs.js';
+import { CONTROL_ROLES, CONTROLS, isClickable, isEditingHost, roleOf, takesText } from './roles.js';
+import { allText, flatten, isWritten, lookOnly, MAX_TEXT, shownText, squeeze } from './text.js';
+import { fieldValue, isSecret } from './values.js';
+/** @import { UINode } from './describe.js' */
+
+/** @typedef {{ref?: number, css?: string, at?: {x: number, y: number}, focused?: boolean, testId?: string,
+ *   roles?: string[], text?: string, within?: number}} Find */
+
+/** An identity takes a search of the page, so only a few candidates get one. */
+const MOST_IDENTIFIED = 12;
+const NAMED_BY_ATTRIBUTE = '[aria-label], [aria-labelledby], [title], [placeholder], [alt], input, select, textarea, fieldset, table, [contenteditable]';
+
+/** Adds the innermost elements below parent whose text holds the needle.
+ * @param {ParentNode} parent @param {string} needle @param {Set<Element>} found @returns {boolean} whether any did */
+function findText(parent, needle, found) {
+  let any = false;
+  for (let el = parent.firstElementChild; el; el = el.nextElementSibling) {
+    if (NEVER_SHOWN.has(el.localName) || !flatten(el.textContent ?? '').includes(needle)) continue;
+    any = true;
+    if (!findText(el, needle, found) || ownText(el).includes(needle)) found.add(el);
+  }
+  return any;
+}
+
+/** @param {Element} el @returns {string} */
+function ownText(el) {
+  let text = '';
+  for (let child = el.firstChild; child; child = child.nextSibling) if (child.nodeType === 3) text += child.nodeValue;
+  return flatten(text);
+}
+
+/** The element that a person means when they name the text in el.
+ * @param {Element} el @returns {Element} */
+export function meantBy(el) {
+  const owner = closest(el, (a) => {
+    const role = roleOf(a);
+    return (CONTROL_ROLES.has(role) && role !== 'listbox') || role === 'heading' || (a instanceof HTMLLabelElement && a.control);
+  });
+  if (owner instanceof HTMLLabelElement && owner.control) return isShown(owner.control) || standInFor(owner.control) ? owner.control : el;
+  if (owner instanceof HTMLOptionElement) return owner.closest('select') ?? el;
+  if (owner) return owner;
+  const clickable = closest(el, (a) => isClickable(a, getComputedStyle(a)));
+  return clickable && flatten(clickable.textContent ?? '') === flatten(el.textContent ?? '') ? clickable : el;
+}
+
+/** @param {string} needle @param {(selector: string) => Element[]} select @param {ParentNode[]} scopes @param {boolean} lift
+ * @returns {Element[]} */
+function withText(needle, select, scopes, lift) {
+  /** @type {Set<Element>} */
+  const found = new Set();
+  for (const scope of scopes) {
+    if (!findText(scope, needle, found) && scope instanceof Element && flatten(scope.textContent ?? '').includes(needle)) found.add(scope);
+  }
+  // Text can also be put together from a shadow root and its slots, or be broken by something hidden.
+  const hosts = scopes.flatMap((scope) => (scope instanceof ShadowRoot ? [scope.host] : []));
+  for (const host of hosts.slice(0, 300).reverse()) {
+    if (![...found].some((el) => holds(host, el)) && flatten(shownText(host)).includes(needle)) found.add(host);
+  }
+  const controls = select(CONTROLS);
+  for (const el of new Set([...select(NAMED_BY_ATTRIBUTE), ...(controls.length <= 500 ? controls : [])])) {
+    if (flatten(`${nameOf(el)}\0${placeholderOf(el)}\0${isSecret(el) ? '' : fieldValue(el)}`).includes(needle)) found.add(el);
+  }
+  return lift ? [...found].map(meantBy) : [...found];
+}
+
+/** @param {Element} el @returns {string} */
+function locatorRole(el) {
+  const role = roleOf(el);
+  if (CONTROL_ROLES.has(role) || role === 'iframe') return role;
+  const style = getComputedStyle(el);
+  if (isClickable(el, style)) return 'clickable';
+  const axes = scrollAxes(el, style);
+  return role || (axes.x || axes.y ? 'scrollable' : 'text');
+}
+
+/** @param {Find} find @returns {Element[]} */
+function candidates(find) {
+  const within = find.within ? elementOf(find.within) : null;
+  if (find.within && !within) return [];
+  const roots = allRoots();
+  /** @type {ParentNode[]} */
+  const scopes = within ? [within, ...roots.filter((root) => root instanceof ShadowRoot && holds(within, root.host))] : roots;
+  const select = (/** @type {string} */ selector) => scopes.flatMap((scope) => [...scope.querySelectorAll(selector)]);
+  const one = (/** @type {Element | null} */ el) => (el ? [el] : []);
+
+  if (find.ref) return one(elementOf(find.ref));
+  if (find.focused) return one(focusedElement());
+  if (find.at) return one(elementAt(find.at.x, find.at.y)).map(meantBy);
+  if (find.testId) return select(TEST_ID_ATTRIBUTES.map((name) => `[${name}="${CSS.escape(find.testId ?? '')}"]`).join(','));
+  if (find.css && lookOnly && /\[\s*[^\]]*(value|\\)/i.test(find.css)) throw new Refusal('invalid', 'this tab is shared for looking only, so no selector may test a value');
+  if (find.css) {
+    try {
+      return select(find.css);
+    } catch {
+      throw new Refusal('invalid', `${JSON.stringify(find.css)} is not a valid CSS selector`);
+    }
+  }
+  const roles = find.roles;
+  if (!roles) return find.text ? withText(flatten(find.text), select, scopes, true) : select(CONTROLS);
+  const styled = roles.includes('clickable') || roles.includes('scrollable');
+  const hasRole = (/** @type {Element} */ el) => roles.includes(styled ? locatorRole(el) : roleOf(el));
+  if (!find.text) return select('*').filter(hasRole);
+  return withText(flatten(find.text), select, scopes, false).flatMap((el) => {
+    const label = el.closest('label')?.control;
+    return one(label && hasRole(label) ? label : closest(el, hasRole));
+  });
+}
+
+/** Cuts a long text down to the part around the needle.
+ * @param {string} text @param {string | undefined} needle @returns {string} */
+function excerpt(text, needle) {
+  if (text.length <= 10 * MAX_TEXT) return text;
+  const from = Math.max(0, text.toLowerCase().indexOf(squeeze(needle ?? '').toLowerCase()) - MAX_TEXT);
+  return text.slice(from, from + 10 * MAX_TEXT);
+}
+
+let routesByHash = false;
+
+export function noteRouter() {
+  routesByHash = true;
+}
+
+/** Reports whether el links to a part of this page that is not there.
+ * @param {Element} el @returns {boolean} */
+function dangles(el) {
+  const isLocal = (/** @type {Element} */ a) => a instanceof HTMLAnchorElement && /^#(?![/!]|top$)./.test(a.hash) && a.href.split('#')[0] === location.href.split('#')[0];
+  const lands = (/** @type {Element} */ a) => {
+    const name = /** @type {HTMLAnchorElement} */ (a).hash.slice(1);
+    const spellings = [name, new URLSearchParams(`a=${name}`).get('a') ?? ''];
+    return spellings.some((id) => document.getElementById(id) ?? document.getElementsByName(id)[0]);
+  };
+  if (!isLocal(el) || lands(el)) return false;
+  // Where a script reads the fragment, it is a route, unless the link's neighbours show that it is meant as a place.
+  const neighbours = [...(el.closest('nav, ul, ol, aside') ?? document).querySelectorAll('a[href*="#"]')].slice(0, 200);
+  return !(routesByHash || onhashchange) || neighbours.some((a) => isLocal(a) && lands(a));
+}
+
+/** @param {Element} el @param {Find} find @param {Element | undefined} modal @param {boolean} brief
+ * @param {boolean} identified @returns {UINode} */
+export function describeFound(el, find, modal, brief, identified) {
+  const own = roleOf(el);
+  const node = describe(el, find.roles?.includes(own) ? own : locatorRole(el));
+  const label = standInFor(el);
+  if (!isShown(el)) {
+    if (label) node.box = boxOf(label.getBoundingClientRect());
+    else node.hidden = true;
+  }
+  if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(allText(el)) : shownText(label ?? el), find.text);
+  if ((modal && !holds(modal, el)) || closest(el, (a) => a.hasAttribute('inert'))) node.inert = true;
+  if (brief) return node;
+  if (dangles(el)) node.dangling = true;
+  node.path = ancestorsOf(el).map(refOf);
+  node.selector = selectorOf(el);
+  if (identified) node.identity = identityOf(el);
+  return node;
+}
+
+/** @param {Find} find @param {number} limit @returns {{nodes: UINode[], next: number}} */
+export function findNodes(find, limit) {
+  const all = [...new Set(candidates(find))].filter((el) => !(lookOnly && isWritten(el) && (find.text || !isEditingHost(el))));
+  const needle = flatten(find.text ?? '');
+  const modal = openModal();
+  /** @type {Element[]} */
+  const kept = [];
+  let next = 0;
+  let [shown, hidden] = [0, 0];
+  for (const el of all) {
+    const exact = needle !== '' && kept.length < limit + 200 &&
+      [el.textContent, el.getAttribute('aria-label')].some((text) => flatten(text ?? '') === needle);
+    if (!exact && shown >= limit) next ||= refOf(el);
+    else if (exact || (isShown(el) || standInFor(el) ? ++shown : ++hidden <= 20)) kept.push(el);
+  }
+  kept.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  return { nodes: kept.map((el, i) => describeFound(el, find, modal, i >= 100, kept.length <= MOST_IDENTIFIED)), next };
+}

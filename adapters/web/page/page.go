@@ -1,0 +1,37 @@
+// Package page holds the scripts that run in a page. They are ES modules, which `make bundle` joins.
+//
+// They live in the page's own world, since timers, listeners and closed shadow roots can be seen nowhere else.
+package page
+
+import (
+	_ "embed"
+	"fmt"
+)
+
+// URL is the scripts' name in stack traces, by which their frames are dropped.
+const URL = "uidebug:agent"
+
+// The objects that the scripts leave in a page.
+const (
+	AgentObject = `globalThis[Symbol.for('uidebug')]`
+	TapObject   = `globalThis[Symbol.for('uidebug.tap')]`
+)
+
+var (
+	//go:embed agent.bundle.js
+	agent string
+	//go:embed tap.bundle.js
+	tap string
+)
+
+func once(object, bundle, arguments string) string {
+	return object + " || (() => {'use strict';\n" + bundle + "bundle.start(" + arguments + ");})();undefined\n//# sourceURL=" + URL
+}
+
+// Agent is the script that reads a document, and waits in it.
+var Agent = once(AgentObject, agent, "")
+
+// Tap returns the script that asks before each message that a socket sends. Its arguments are those of tap.js.
+func Tap(binding, ownAnswer string, seesSharedWorkers bool) string {
+	return once(TapObject, tap, fmt.Sprintf("%q, %q, %t", binding, ownAnswer, seesSharedWorkers))
+}

@@ -1,0 +1,95 @@
+// Installs the agent in a document, and lists what the adapter may call.
+
+import { aim, frameOffset, scrollArea } from './aim.js';
+import { intercept } from './causes.js';
+import { listControls } from './controls.js';
+import { addRoot, focusedElement, rootWatchers } from './dom.js';
+import { noteBrokenImage, watchRoot } from './effects.js';
+import { examine } from './examine.js';
+import { fileInput, markup, prepareField, readField, selectOption, webStorage } from './fields.js';
+import { findNodes, noteRouter } from './find.js';
+import { inspect, inspectFrame } from './inspect.js';
+import { hideKeptDatabase, keepStorage, revertStorage } from './kept.js';
+import { listenerChain } from './makers.js';
+import { keepScroll, restoreScroll, reveal } from './portrait.js';
+import { reacquire } from './reacquire.js';
+import { mustElement, nextRef, nodeOf, refOf, Refusal, skipTo } from './refs.js';
+import { trackRequests, waive } from './requests.js';
+import { pointerListeners } from './roles.js';
+import { begin, settle } from './settle.js';
+import { MAX_TEXT, setLookOnly } from './text.js';
+import { trackTimers } from './timers.js';
+import { tree } from './tree.js';
+import { filledBoxes, mask } from './values.js';
+import { shownTexts, unveil, veil } from './veil.js';
+import { nextPaint } from './waits.js';
+/** @import { Check } from './examine.js' */
+/** @import { Find } from './find.js' */
+/** @import { TreeQuery } from './tree.js' */
+
+/** @param {{find?: Find, header?: boolean} & TreeQuery} query */
+function snapshot(query) {
+  const found = query.find ? findNodes(query.find, query.limit || 100) : undefined;
+  return {
+    url: location.href,
+    title: document.title.slice(0, MAX_TEXT),
+    viewport: { x: scrollX, y: scrollY, w: innerWidth, h: innerHeight },
+    parsing: document.readyState === 'loading' && wasFetched(),
+    ...(query.header ? {} : found ?? tree(query)),
+  };
+}
+
+/** A blank frame that a script writes into may be left open, and so loading, for ever. @returns {boolean} */
+function wasFetched() {
+  return !(performance.getEntriesByType('navigation')[0]?.name || 'about:').startsWith('about:');
+}
+
+/** @type {Record<string, (argument: any) => unknown>} */
+const METHODS = {
+  snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
+  listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
+  waive, keepStorage, revertStorage,
+  maskFocused: () => mask(focusedElement()),
+  has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
+  adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
+  elementCount: () => document.getElementsByTagName('*').length,
+};
+
+/** @param {string} method @param {unknown} argument @param {number} firstFreeRef @param {boolean} onlyLooks */
+function call(method, argument, firstFreeRef, onlyLooks) {
+  setLookOnly(onlyLooks);
+  skipTo(firstFreeRef);
+  const succeed = (/** @type {unknown} */ value) => ({ value, nextRef });
+  const fail = (/** @type {unknown} */ error) => {
+    if (!(error instanceof Refusal)) throw error;
+    return { refusal: { kind: error.kind, message: error.message, ...error.facts }, nextRef };
+  };
+  try {
+    const value = METHODS[method](argument);
+    return value instanceof Promise ? value.then(succeed, fail) : succeed(value);
+  } catch (error) {
+    return fail(error);
+  }
+}
+
+/** @param {Check[]} checks the page's side of the rules */
+export function install(checks) {
+  METHODS.examine = (options) => examine(checks, options);
+  Object.defineProperty(globalThis, Symbol.for('uidebug'), { value: { call, fileInput, listenerChain, element: (/** @type {{ref: number}} */ { ref }) => mustElement(ref) } });
+  trackTimers();
+  trackRequests();
+  hideKeptDatabase();
+  rootWatchers.push(watchRoot);
+  watchRoot(document);
+  intercept(Element.prototype, 'attachShadow', (attach) => {
+    const root = attach();
+    addRoot(root);
+    return root;
+  });
+  intercept(EventTarget.prototype, 'addEventListener', (add, target, [type]) => {
+    if (target instanceof Element && /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup)$/.test(type)) pointerListeners.add(target);
+    if (type === 'hashchange' || type === 'popstate') noteRouter();
+    return add();
+  });
+  for (const img of document.images) if (img.complete && img.naturalWidth === 0 && !/svg/.test(img.currentSrc)) noteBrokenImage(img);
+}

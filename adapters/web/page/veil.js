@@ -1,0 +1,132 @@
+// Hides parts of what the page shows while its picture is taken. Text is struck out with a highlight, which changes
+// neither the DOM nor the layout.
+
+import { action } from './causes.js';
+import { childrenOf, inViewport, isElement, isInline, NEVER_SHOWN } from './dom.js';
+import { changes, mutations, onMutations } from './effects.js';
+import { fieldValue, isSecret } from './values.js';
+import { nextPaint } from './waits.js';
+
+/** @typedef {{text: string, nodes: Text[], field?: HTMLElement}} ShownRun the text of one block, or the value of one field */
+
+/** @type {ShownRun[]} */
+let shownRuns = [];
+/** What is hidden now: the offsets in each text node, and the style that each field had.
+ * @type {Map<Text, Set<string>>} */
+const veiledTexts = new Map();
+/** @type {Map<HTMLElement, string | null>} */
+const veiledFields = new Map();
+/** @type {Set<Document | ShadowRoot>} */
+const veiledRoots = new Set();
+/** @type {CSSStyleSheet | undefined} */
+let veilSheet;
+/** The count of changes at which the texts were last listed. */
+let listedAt = -1;
+
+/** @param {{whole: boolean, again: boolean}} options @returns {string[] | undefined} nothing if they are as they were */
+export function shownTexts({ whole, again }) {
+  if (again && listedAt === changes && document.readyState !== 'loading') return undefined;
+  listedAt = changes;
+  shownRuns = [];
+  /** @type {ShownRun | undefined} */
+  let run;
+  /** @param {Element} parent */
+  const visit = (parent) => {
+    const children = childrenOf(parent);
+    for (const child of children) {
+      if (child.nodeType === 3) {
+        const { data } = /** @type {Text} */ (child);
+        if (!run && data.trim()) shownRuns.push((run = { text: '', nodes: [] }));
+        run?.nodes.push(/** @type {Text} */ (child));
+        if (run) run.text += data;
+      }
+      if (!isElement(child) || NEVER_SHOWN.has(child.localName)) continue;
+      // Only in a long list is a box taken to hold all that is in it.
+      if (!whole && children.length > 100 && isOutOfView(child.getBoundingClientRect())) continue;
+      const style = getComputedStyle(child);
+      if (style.display === 'none') continue;
+      if (!isInline(style) || child.localName === 'br') run = undefined;
+      if (child instanceof HTMLInputElement || child instanceof HTMLTextAreaElement) shownRuns.push({ text: fieldValue(child), nodes: [], field: child });
+      else visit(child);
+      if (!isInline(style)) run = undefined;
+    }
+  };
+  if (document.documentElement) visit(document.documentElement);
+  return shownRuns.map(({ text }) => text);
+}
+
+/** @param {DOMRect} box @returns {boolean} */
+function isOutOfView(box) {
+  return box.height > 0 && !inViewport(box, 200);
+}
+
+/** Changes the page in a way that is no sign of the app's doing. @param {() => void} change */
+function unnoticed(change) {
+  const earlier = mutations.takeRecords();
+  if (earlier.length) onMutations(earlier);
+  const signs = new Set(action.signs);
+  change();
+  mutations.takeRecords();
+  action.signs = signs;
+}
+
+/** @param {HTMLElement} field @returns {boolean} whether it was readable until now */
+function veilField(field) {
+  if (getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none') return false;
+  veiledFields.set(field, field.getAttribute('style'));
+  field.style.setProperty('-webkit-text-security', 'disc', 'important');
+  return true;
+}
+
+/** @param {Text} node @param {number} start @param {number} end @returns {boolean} whether it was readable until now */
+function veilText(node, start, end) {
+  const done = veiledTexts.get(node) ?? new Set();
+  const key = `${start} ${end} ${node.data}`;
+  if (done.has(key) || end > node.length) return false;
+  veiledTexts.set(node, done.add(key));
+  if (!veilSheet) {
+    veilSheet = new CSSStyleSheet();
+    veilSheet.replaceSync('::highlight(uidebug) { color: transparent; text-shadow: none; text-decoration: line-through 0.35em #787878 }');
+  }
+  const root = /** @type {Document | ShadowRoot} */ (node.getRootNode());
+  if (!root.adoptedStyleSheets?.includes(veilSheet)) root.adoptedStyleSheets?.push(veilSheet);
+  veiledRoots.add(root);
+  const range = new Range();
+  range.setStart(node, start);
+  range.setEnd(node, end);
+  const highlights = /** @type {any} */ (CSS.highlights);
+  highlights.set('uidebug', (highlights.get('uidebug') ?? new Highlight()).add(range));
+  return true;
+}
+
+/** @param {[number, number, number][]} parts each a text's place in the list, and a start and an end in it
+ * @returns {number | Promise<number>} how many were readable until now */
+export function veil(parts) {
+  let added = 0;
+  unnoticed(() => {
+    for (const { field, text } of shownRuns) if (field && text && isSecret(field)) added += Number(veilField(field));
+    for (const [place, start, end] of parts) {
+      const { field, nodes } = shownRuns[place] ?? { nodes: [] };
+      if (field) added += Number(veilField(field));
+      let offset = 0;
+      for (const node of nodes) {
+        if (offset < end && offset + node.length > start) added += Number(veilText(node, Math.max(0, start - offset), Math.min(node.length, end - offset)));
+        offset += node.length;
+      }
+    }
+  });
+  shownRuns = [];
+  return added ? nextPaint().then(() => added) : 0;
+}
+
+export function unveil() {
+  unnoticed(() => {
+    /** @type {any} */ (CSS.highlights).delete('uidebug');
+    for (const root of veiledRoots) root.adoptedStyleSheets = root.adoptedStyleSheets?.filter((sheet) => sheet !== veilSheet);
+    for (const [field, style] of veiledFields) {
+      field.style.removeProperty('-webkit-text-security');
+      if (style === null && !field.style.length) field.removeAttribute('style');
+    }
+  });
+  for (const all of [veiledTexts, veiledFields, veiledRoots]) all.clear();
+}

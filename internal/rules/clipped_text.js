@@ -1,0 +1,49 @@
+// clipped-text: text that its box cuts off, with no sign that this is meant and no way to the rest.
+
+import { isRoot } from '#page/dom.js';
+import { nameOf } from '#page/names.js';
+import { EVERYWHERE, hasWords, isMoving, kindOf, linesOf, shownLines, up } from '#page/survey.js';
+import { suspect } from '#page/suspects.js';
+/** @import { Check } from '#page/examine.js' */
+/** @import { Edges, Item } from '#page/survey.js' */
+
+/** @param {Item} box @param {Item} item @param {boolean} sideways @returns {boolean} */
+function cutsOnPurpose(box, item, sideways) {
+  for (let a = /** @type {Item | undefined} */ (item); a; a = a === box ? undefined : a.parent) {
+    const { textOverflow, webkitLineClamp, maskImage, display, overflowX } = a.style;
+    if (webkitLineClamp !== 'none' || maskImage !== 'none' || Math.abs(parseFloat(a.style.textIndent)) > 100) return true;
+    if (sideways && textOverflow !== 'clip' && overflowX !== 'visible' && !/flex|grid/.test(display)) return true;
+    // What slides behind a window is a carousel, a ticker or a scroller of the app's own.
+    if (a !== box && (a.floats || (a.style.position === 'relative' && a.style.inset !== '0px'))) return true;
+    if (sideways && a.el.childElementCount >= 3 && /flex|grid/.test(display) && a.el.scrollWidth > 1.3 * box.rect.width) return true;
+  }
+  if (box.el.scrollTop || box.el.scrollLeft || /(\b|_)(carousel|slider|swiper|marquee|\w*scroll(er|bar|able)?s?|(monaco|cm|ace).editor|CodeMirror)(\b|_)/i.test(`${box.el.getAttribute('class')} ${box.parent?.el.getAttribute('class')}`)) return true;
+  if (['::before', '::after'].some((pseudo) => /gradient/.test(getComputedStyle(box.el, pseudo).backgroundImage))) return true;
+  const opens = (/** @type {Element} */ el) => el.getAttribute('aria-expanded') === 'false' || /^\W*((show|read|see|view) (more|all|full)|more\W*$|expand|continue reading)/i.test(nameOf(el));
+  const nearby = [...(box.parent?.el ?? box.el).querySelectorAll('button, a, label, [role=button]')].slice(0, 10);
+  return (!sideways && nearby.some(opens)) || isMoving(item);
+}
+
+/** @type {Check} */
+export default {
+  rule: 'clipped-text',
+  layout: true,
+  find: (items, taken) => items.flatMap((item) => {
+    if (item.clip === EVERYWHERE || !hasWords(item) || !shownLines(item).length) return [];
+    const lines = linesOf(item);
+    const past = (/** @type {Edges} */ r) => ({
+      across: Math.max(...lines.map((line) => Math.max(line.right - r.right, r.left - line.left))),
+      down: Math.max(...lines.map((line) => Math.max(line.bottom - r.bottom, r.top - line.top))),
+    });
+    const { across, down } = past(item.clip);
+    const least = Math.max(3, parseFloat(item.style.fontSize) / 4);
+    if (across <= least && down <= least) return [];
+    const sideways = down <= least;
+    const box = up(item, (a) => !isRoot(a.el) && /hidden|clip/.test(sideways ? a.style.overflowX : a.style.overflowY) && past(a.rect)[sideways ? 'across' : 'down'] > least);
+    // A box as large as the window is the app's frame, and what it cuts is an overflow of something else.
+    if (!box || taken.has(item.el) || (!sideways && box.rect.height > 0.8 * innerHeight) || cutsOnPurpose(box, item, sideways)) return [];
+    taken.add(item.el);
+    const suspects = () => [suspect(box.el, sideways ? 'width max-width flex-basis overflow-x' : 'height max-height overflow-y')];
+    return [{ el: item.el, key: kindOf(box.el), suspects, what: `is cut off: ${Math.round(sideways ? across : down)} px of it are hidden past the ${sideways ? 'side' : 'bottom'} of its box` }];
+  }),
+};

@@ -1,0 +1,69 @@
+// low-contrast: text below WCAG 2 AA. The adapter's caller confirms each sighting against the pixels behind it.
+
+import { contrastOf, contrastRatio, opacityOf, over, parseColor } from '#page/color.js';
+import { closest, isRoot, parentOf } from '#page/dom.js';
+import { CONTROLS, isEditingHost, takesText } from '#page/roles.js';
+import { hasArea, hasWords, intersect, isMoving, kindOf, shownLines, up } from '#page/survey.js';
+import { suspect } from '#page/suspects.js';
+import { shownText } from '#page/text.js';
+import { fieldValue } from '#page/values.js';
+/** @import { RGBA } from '#page/color.js' */
+/** @import { Check } from '#page/examine.js' */
+/** @import { Item } from '#page/survey.js' */
+/** @import { Suspect } from '#page/suspects.js' */
+
+/** @param {CSSStyleDeclaration} style @param {RGBA} ink @returns {boolean} whether a shadow or an outline gives the letters an edge */
+function hasEdge(style, ink) {
+  const edges = [...style.textShadow.match(/\w+\([^)]*\)/g) ?? [], ...(parseFloat(style.webkitTextStrokeWidth) > 0 ? [style.webkitTextStrokeColor] : [])];
+  return edges.some((edge) => contrastRatio(over(parseColor(edge), [ink[0], ink[1], ink[2], 1]), ink) >= 1.5);
+}
+
+/** @param {Item} item @param {RGBA} ink @returns {string | undefined} why its colours alone do not show that it is hard to read */
+function whyExempt(item, ink) {
+  const marks = (/** @type {RegExp} */ words) => closest(item.el, (a) => words.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`));
+  const disabled = (/** @type {Element} */ a) => a.matches(':disabled, [aria-disabled=true], [inert], [aria-busy=true]') || (a instanceof HTMLLabelElement && Boolean(a.control?.matches(':disabled')));
+  if (closest(item.el, disabled) || marks(/(^|[\s_-])(disabled|skeleton)($|[\s_-])/i)) return 'it is disabled';
+  if (shownText(item.el).split(' ').length <= 3 && marks(/(^|[\s_-])(logo|logotype|wordmark|watermark)($|[\s_-])/i)) return 'it is marked as a logo';
+  if (hasEdge(item.style, ink)) return 'its letters have a shadow or an outline';
+  const recolours = (/** @type {Item} */ { style }) => style.mixBlendMode !== 'normal' || /(invert|sepia)\((?!0\))|(brightness|contrast)\((?!1\))|url\(/.test(style.filter);
+  return up(item, recolours) ? 'a filter changes its colours' : undefined;
+}
+
+/** @param {Element} el @returns {Suspect[]} */
+function inkSetters(el) {
+  const faded = closest(el, (a) => Number(getComputedStyle(a).opacity) < 0.9);
+  const ground = closest(el, (a) => parseColor(getComputedStyle(a).backgroundColor)[3] > 0 || getComputedStyle(a).backgroundImage !== 'none');
+  // A colour that comes from outside the ground was chosen for another one.
+  const outer = ground && !isRoot(ground) && parentOf(ground);
+  const borrowed = outer && getComputedStyle(outer).color === getComputedStyle(el).color;
+  const grounds = ground ? [suspect(ground, 'background-color background-image')] : [];
+  return [...(faded ? [suspect(faded, 'opacity')] : []), ...(borrowed ? grounds : []), suspect(el, 'color'), ...grounds];
+}
+
+/** @type {Check} */
+export default {
+  rule: 'low-contrast',
+  find(items) {
+    const pictures = items.filter(({ el, rect, style, floats }) => rect.width > 60 && rect.height > 30 &&
+      (el.matches('img, video, canvas') || (floats && style.backgroundImage !== 'none'))).slice(0, 100);
+    return items.flatMap((item) => {
+      const { el, style } = item;
+      const typed = takesText(el) && !isEditingHost(el) && item.visible && fieldValue(el) !== '' && !el.matches('[type=range], [type=color]');
+      if (!typed && !hasWords(item)) return [];
+      const size = parseFloat(style.fontSize);
+      const needs = size >= 24 || (size >= 18.66 && Number(style.fontWeight) >= 700) ? 3 : 4.5;
+      const color = /** @type {RGBA} */ ([...parseColor(style.webkitTextFillColor)]);
+      const overPicture = !typed && pictures.some((p) => hasArea(intersect(p.rect, item.rect), 8) && shownLines(item).some((line) => hasArea(intersect(p.rect, line), 4)));
+      const known = overPicture ? undefined : contrastOf(el);
+      if ((known && known.ratio >= needs) || color[3] === 0 || size < 4) return [];
+      if ((!typed && !shownLines(item).length) || isMoving(item)) return [];
+      // Where the pointer happens to rest must not decide what is found.
+      if (up(item, (a) => a.el.matches(':hover') && a.el.matches(CONTROLS) && !takesText(a.el))) return [];
+      const excuse = whyExempt(item, color);
+      if (excuse && !known) return [];
+      color[3] *= opacityOf(el);
+      const key = known ? [...known.text, ...known.ground].map(Math.round).join() : color.join() + kindOf(el);
+      return color[3] < 0.05 ? [] : [{ el, what: excuse ? 'has little contrast' : '', excuse, key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
+    });
+  },
+};

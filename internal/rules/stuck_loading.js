@@ -1,0 +1,51 @@
+// stuck-loading: a wait that does not end. It is a fault only if it lasts, which the caller times.
+
+import { closest, holds, parentOf } from '#page/dom.js';
+import { roleOf } from '#page/roles.js';
+import { hasWords, kindOf, wordsOf } from '#page/survey.js';
+import { MAX_TEXT, squeeze } from '#page/text.js';
+/** @import { Check } from '#page/examine.js' */
+/** @import { Item } from '#page/survey.js' */
+
+/** @param {Item} item @returns {boolean} */
+export function saysLoading(item) {
+  const { el } = item;
+  if (!item.visible) return false;
+  if (item.texts.length && /^(loading|fetching|please wait|saving|searching)\b[\p{L}\s]{0,30}(…|\.{3})$|^loading$/iu.test(wordsOf(item))) return !el.closest('h1, h2, h3, h4, a, code, pre, th, label, option');
+  if (el.matches('[aria-busy=true], progress:indeterminate, [role=progressbar]:not([aria-valuenow])')) return true;
+  if (!/spin|load|skeleton|shimmer|busy|throbber/i.test(`${el.getAttribute('class')} ${el.getAttribute('aria-label')}`) || /logo/i.test(el.getAttribute('class') ?? '')) return false;
+  return el.getAnimations({ subtree: true }).some((a) => a.playState === 'running' && a.effect?.getComputedTiming().endTime === Infinity && !el.textContent?.trim().slice(60));
+}
+
+/** A component gallery shows spinners under a heading that says so.
+ * @param {Item[]} items @param {number} index @returns {boolean} */
+function isExhibit(items, index) {
+  const heading = items.slice(0, index).findLast(({ el }) => roleOf(el) === 'heading')?.el.textContent;
+  return /^\W*(\w+ )?(spinners?|progress (bar|indicator)s?|loaders?|loading( (state|indicator|button)s?)?|skeletons?|placeholders?)\W*$/i.test(heading ?? '') ||
+    /\b(spinners?|loaders?|skeletons?|components|kitchen sink)\b/i.test(document.title);
+}
+
+/** @param {Item} item @param {Item[]} waits @param {Item[]} items
+ * @returns {boolean} whether it is marked as busy, but has its content and nothing in it that shows a wait */
+function isOnlyMarked({ el }, waits, items) {
+  return el.matches('[aria-busy=true]') && !waits.some((inner) => inner.el !== el && holds(el, inner.el)) &&
+    items.filter((inner) => holds(el, inner.el) && hasWords(inner)).length >= 2;
+}
+
+/** @type {Check} */
+export default {
+  rule: 'stuck-loading',
+  find(items) {
+    const all = items.filter(saysLoading);
+    return all.filter((item) => !all.some((outer) => outer !== item && holds(outer.el, item.el))).slice(0, 20).map((item) => {
+      const { el } = item;
+      const marked = isOnlyMarked(item, all, items);
+      const area = closest(el, (a) => a.matches('section, article, aside, main, dialog, [role=region], [role=tabpanel], .card, .panel'));
+      const title = area?.querySelector('h1, h2, h3, h4')?.textContent ?? '';
+      return {
+        el, lasting: true, key: kindOf(area ?? el), place: area ?? parentOf(el) ?? el, mild: marked || isExhibit(items, items.indexOf(item)),
+        what: `is still ${marked ? 'marked as busy' : 'loading'}${title ? ', under' : ''}`, other: squeeze(title).slice(0, MAX_TEXT),
+      };
+    });
+  },
+};
