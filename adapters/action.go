@@ -137,3 +137,7 @@ type DialogError struct{ Dialog Dialog }
 func (e *DialogError) Error() string {
 	return fmt.Sprintf("a %s dialog is open (%q); answer it with `dialog accept` or `dialog dismiss`", e.Dialog.Kind, e.Dialog.Message)
 }
+
+// ErrLookOnly is whatever would touch the page, or read what its user has entered or stored.
+var ErrLookOnly = errors.New(`this tab is shared for looking only: no input, navigation or scripts, and no form values, markup, cookies, storage or bodies; ` +
+	`its user can set "control": true on the target`)

@@ -151,3 +151,22 @@ func Sleep(ctx context.Context, d time.Duration) error {
 		return context.Cause(ctx)
 	}
 }
+
+// Options is what a run asks of any target. Each adapter takes what applies to it.
+type Options struct {
+	// URL is the run's address. An attached browser picks its tab by it; none navigates to it.
+	URL string
+	// Scratch is a folder for the target's files, which the caller removes.
+	Scratch string
+	// Width and Height are the viewport. An attached target keeps its own when they are 0.
+	Width, Height int
+	// Sink receives the app's events.
+	Sink func(Event)
+	// Intercept, if set, rules on each navigation. With InterceptAll it rules on all that scripts send too.
+	Intercept    Interceptor
+	InterceptAll bool
+	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.
+	NoLinkLocal bool
+	// FirstRef is where refs begin.
+	FirstRef int
+}

@@ -111,7 +111,11 @@ type WindowChange struct {
 }
 
 // Download is a file that the app saved. The receiver may move the file at Path, which is empty if the download failed.
-type Download struct{ Name, URL, Path string }
+// It is told of twice: as it has Begun, and at its end.
+type Download struct {
+	Name, URL, Path string
+	Begun           bool
+}
 
 // BrokenImage is a picture that the app shows and that could not be loaded or decoded.
 type BrokenImage struct {

@@ -23,8 +23,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/flat"
-	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // treeLife is how long a tree stands while the app tells of no change. It tells of none in a field's value.
@@ -107,7 +107,7 @@ func (b *Bridge) fetchParts(ctx context.Context, address string, document *goque
 	parts := document.Find("script[src], link[rel~=stylesheet][href]")
 	for _, part := range parts.Slice(0, min(parts.Length(), 30)).EachIter() {
 		request, err := http.NewRequestWithContext(ctx, http.MethodGet, resolve(address, part.AttrOr("src", part.AttrOr("href", ""))), nil)
-		if err != nil || base == nil || request.URL.Host != base.Host || !listen.IsLoopback(base.Hostname()) {
+		if err != nil || base == nil || request.URL.Host != base.Host || !urls.IsLoopbackHost(base.Hostname()) {
 			continue
 		}
 		kind, accept := "script", "*/*"

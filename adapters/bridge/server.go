@@ -12,6 +12,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/uidebug/uidebug/adapters/listen"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // UsualPort is the protocol's.
@@ -74,7 +75,7 @@ func (s *Server) admits(origin string) bool {
 	u, err := url.Parse(origin)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.peers) < maxPeers && (origin == "" || err == nil && listen.IsLoopback(u.Hostname()) || slices.Contains(s.origins, origin))
+	return len(s.peers) < maxPeers && (origin == "" || err == nil && urls.IsLoopbackHost(u.Hostname()) || slices.Contains(s.origins, origin))
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

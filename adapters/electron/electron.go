@@ -12,28 +12,29 @@ import (
 	"sync/atomic"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/desktop"
 	"github.com/uidebug/uidebug/adapters/process"
+	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Options says which app to drive: the one at the browser's CDPURL, or else App or Launch, which are started in Dir.
 type Options struct {
-	browser.Options
+	cdp.Options
 	App, Launch, Dir string
 	InspectMain      bool
 }
 
 // Electron is an open app.
 type Electron struct {
-	*browser.Browser
+	*cdp.Browser
 	options Options
 	// group, app and place are set for an app that we started, the last only where there is no display.
 	group    *process.Group
 	app      *process.Process
 	place    *desktop.Place
-	main     browser.Transport
+	main     cdp.Transport
 	stopping atomic.Bool
 	// watched closes once the end of the app has been told of.
 	watched chan struct{}
@@ -62,7 +63,7 @@ func Open(ctx context.Context, o Options) (_ *Electron, err error) {
 		return nil, err
 	}
 	o.Options.App, o.Width, o.Height, o.Sink = true, 0, 0, e.see
-	if e.Browser, err = browser.Open(ctx, o.Options); err != nil && e.app != nil {
+	if e.Browser, err = cdp.Open(ctx, o.Options); err != nil && e.app != nil {
 		err = fmt.Errorf("%w; it said: %s", err, e.app.LastWords())
 	}
 	return e, err
@@ -79,7 +80,7 @@ func (e *Electron) see(event adapters.Event) {
 // Capabilities lists the extras of an Electron app. Only one that we start has logs.
 func Capabilities(started bool) []adapters.Capability {
 	// A window writes through the main process, where nothing can be held back.
-	all := slices.DeleteFunc(browser.Capabilities(), func(c adapters.Capability) bool { return c == adapters.CanHold })
+	all := slices.DeleteFunc(web.Capabilities(), func(c adapters.Capability) bool { return c == adapters.CanHold })
 	if started {
 		return append(all, adapters.CanLog)
 	}

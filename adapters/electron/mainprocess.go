@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -45,7 +45,7 @@ type inspectorMessage struct {
 }
 
 // watchMain tells of the main process's errors until the connection that it returns is closed.
-func watchMain(ctx context.Context, address string, sink func(adapters.Event)) (browser.Transport, error) {
+func watchMain(ctx context.Context, address string, sink func(adapters.Event)) (cdp.Transport, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	conn, err := dialInspector(ctx, address)
@@ -76,7 +76,7 @@ func watchMain(ctx context.Context, address string, sink func(adapters.Event)) (
 	return conn, nil
 }
 
-func dialInspector(ctx context.Context, address string) (browser.Transport, error) {
+func dialInspector(ctx context.Context, address string) (cdp.Transport, error) {
 	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+address+"/json/list", nil)
 	request.Close = true
 	response, err := http.DefaultClient.Do(request)
@@ -88,10 +88,10 @@ func dialInspector(ctx context.Context, address string) (browser.Transport, erro
 	if json.NewDecoder(io.LimitReader(response.Body, 1<<20)).Decode(&targets) != nil || len(targets) == 0 {
 		return nil, errors.New("what answers there is not Node")
 	}
-	return browser.Dial(ctx, "ws://"+address+"/"+url.PathEscape(targets[0].ID))
+	return cdp.Dial(ctx, "ws://"+address+"/"+url.PathEscape(targets[0].ID))
 }
 
-func readMain(conn browser.Transport, ready chan<- struct{}, sink func(adapters.Event)) {
+func readMain(conn cdp.Transport, ready chan<- struct{}, sink func(adapters.Event)) {
 	// Node does not exit while an inspector is connected.
 	defer conn.Close()
 	for data, err := conn.Read(); err == nil; data, err = conn.Read() {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 const holderPath = "/uidebug"
@@ -57,7 +58,7 @@ func On[H http.Handler](port int, kind string, handler func() H) (none H, err er
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch host, _, _ := net.SplitHostPort(r.Host); {
 		// Another name is that of a site that has pointed itself at this machine.
-		case !IsLoopback(host):
+		case !urls.IsLoopbackHost(host):
 			http.Error(w, "connect to localhost", http.StatusForbidden)
 		case r.URL.Path == holderPath && r.Header.Get("Origin") == "":
 			_ = json.NewEncoder(w).Encode(self)
@@ -80,11 +81,6 @@ func All[H http.Handler]() (all []H) {
 		}
 	}
 	return all
-}
-
-// IsLoopback reports whether a host's name is this machine's own.
-func IsLoopback(host string) bool {
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
 }
 
 func holder(port int) error {

@@ -15,8 +15,8 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/listen"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 )
 
 // UsualPort is where the extension looks unless it is told otherwise.
@@ -99,7 +99,7 @@ func (p *Port) Problem() error {
 }
 
 // Open attaches to the shared tab.
-func (p *Port) Open(ctx context.Context, o browser.Options) (*browser.Browser, error) {
+func (p *Port) Open(ctx context.Context, o cdp.Options) (*cdp.Browser, error) {
 	shared, err := p.current()
 	for deadline := time.Now().Add(sharePatience); err != nil && !errors.Is(err, errNotPaired) && time.Now().Before(deadline) && adapters.Sleep(ctx, 50*time.Millisecond) == nil; {
 		shared, err = p.current()
@@ -109,5 +109,5 @@ func (p *Port) Open(ctx context.Context, o browser.Options) (*browser.Browser, e
 	}
 	o.Ended = func() error { return context.Cause(shared.ended) }
 	o.Transport, o.URL, o.Width, o.Height = shared.join(), "", 0, 0
-	return browser.Open(ctx, o)
+	return cdp.Open(ctx, o)
 }

@@ -16,7 +16,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
@@ -170,7 +170,7 @@ func TestAnIdleManualRunEnds(t *testing.T) {
 
 func TestWithoutFFmpegARunStillEndsWell(t *testing.T) {
 	bin := t.TempDir()
-	chrome, _ := browser.Executable("")
+	chrome, _ := cdp.Executable("")
 	launcher := fmt.Sprintf("#!/bin/sh\nPATH=%q exec %q \"$@\"\n", os.Getenv("PATH"), chrome)
 	if err := os.WriteFile(filepath.Join(bin, "chromium"), []byte(launcher), 0o755); err != nil {
 		t.Fatal(err)

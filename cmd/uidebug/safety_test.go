@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	. "github.com/uidebug/uidebug/internal/fixture"
 )
 
@@ -85,7 +85,7 @@ func TestChromeCallsNobodyButTheApp(t *testing.T) {
 		}
 	}))
 	defer proxy.Close()
-	chrome, err := browser.Executable("")
+	chrome, err := cdp.Executable("")
 	wrapper := filepath.Join(t.TempDir(), "chrome")
 	if err != nil || os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nexec '%s' --proxy-server=%s \"$@\"\n", chrome, proxy.URL), 0o700) != nil {
 		t.Fatal(err)

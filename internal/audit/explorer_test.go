@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"

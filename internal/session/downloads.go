@@ -14,6 +14,9 @@ import (
 )
 
 func (w *watch) download(d adapters.Download) {
+	if d.Begun {
+		return
+	}
 	name := w.s.Secrets.Known(d.Name)
 	if d.Path == "" {
 		w.tell("the download of %s failed", textfmt.Quote(name))

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/goal/model"
@@ -138,7 +137,7 @@ func (s *Session) launch(ctx context.Context) (err error) {
 	if err := os.MkdirAll(s.Spec.Scratch, 0o700); err != nil {
 		return err
 	}
-	options := browser.Options{URL: s.start, Scratch: s.Spec.Scratch, Sink: s.watch.see}
+	options := adapters.Options{URL: s.start, Scratch: s.Spec.Scratch, Sink: s.watch.see}
 	options.Width, options.Height, _ = steps.ParseViewport(s.Header.Viewport)
 	if s.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (s.Spec.Team.Tenure-1)*refsPerTenure
@@ -186,7 +185,7 @@ func (s *Session) begin(ctx context.Context) error {
 		}
 	}
 	// Only a browser is sent to the run's address. The other kinds that have pages show their own.
-	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.Attached() && (s.Spec.Verifies || browser.SamePage(page.URL, s.start))
+	showsIt := s.Settings.Adapter != "browser" && !s.Settings.Native() || s.Attached() && (s.Spec.Verifies || urls.SamePage(page.URL, s.start))
 	if s.Spec.As == "" && showsIt {
 		s.ledger.Move(func(now *policy.Moment) { now.URL = s.Secrets.Text(page.URL) })
 		opening.written = s.withoutSecrets(steps.Step{Verb: "open", Value: steps.Literal(cmp.Or(page.URL, s.start))})

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/rules/verdict"
@@ -15,7 +15,7 @@ import (
 
 // buggy is a browser that panics as a field is filled, and as the page checks first run.
 type buggy struct {
-	*browser.Browser
+	*cdp.Browser
 	examined bool
 }
 
@@ -41,7 +41,7 @@ func TestAPanicIsAGapInTheRunAndTheRestGoesOn(t *testing.T) {
 	if ending != nil {
 		t.Fatal(ending.Why)
 	}
-	s.Wrap(func(target adapters.Target) adapters.Target { return &buggy{Browser: target.(*browser.Browser)} })
+	s.Wrap(func(target adapters.Target) adapters.Target { return &buggy{Browser: target.(*cdp.Browser)} })
 	end := s.Finish(run.Closing{Ending: audit.Audit(s, time.Minute)})
 	r := record(t, driven{s, site})
 	log, _ := s.Folder.Get("logs/agent.log")

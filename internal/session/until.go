@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/lang/expect"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
@@ -28,7 +27,7 @@ var refusals = []int{400, 401, 403, 409, 422, 429}
 func (s *Session) world(view locate.View, c *steps.Cond, since logbook.Mark) expect.World {
 	w := expect.World{View: view, Secret: s.isSecret}
 	if s.Settings.LooksOnly() {
-		w.NoValues = browser.ErrLookOnly
+		w.NoValues = adapters.ErrLookOnly
 	}
 	switch c.Kind {
 	case steps.CondRequest:

@@ -15,7 +15,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uidebug/uidebug/adapters/browser"
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
@@ -95,7 +96,7 @@ func startBrowser(ctx context.Context, settings *config.Config) (string, error) 
 			configured = cmp.Or(configured, e.Value.ExecutablePath)
 		}
 	}
-	path, err := browser.Executable(configured)
+	path, err := cdp.Executable(configured)
 	if err != nil {
 		return "", err
 	}
@@ -104,7 +105,7 @@ func startBrowser(ctx context.Context, settings *config.Config) (string, error) 
 		return "", err
 	}
 	defer os.RemoveAll(scratch)
-	b, err := browser.Open(ctx, browser.Options{Executable: configured, Headless: true, Scratch: scratch, Width: 800, Height: 600})
+	b, err := cdp.Open(ctx, cdp.Options{Executable: configured, Headless: true, Options: adapters.Options{Scratch: scratch, Width: 800, Height: 600}})
 	if err != nil {
 		return "", err
 	}

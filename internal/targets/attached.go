@@ -8,9 +8,10 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/bridge"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/adapters/tab"
+	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/statedir"
@@ -31,9 +32,9 @@ func tabPort(t config.Target) (*tab.Port, error) {
 var tabKind = kind{
 	capabilities: func(t config.Target) []adapters.Capability {
 		if t.Control {
-			return browser.Capabilities()
+			return web.Capabilities()
 		}
-		return browser.LookOnlyCapabilities()
+		return web.LookOnlyCapabilities()
 	},
 	problem: func(r Request) error {
 		_, err := tabPort(r.Target)
@@ -45,8 +46,7 @@ var tabKind = kind{
 	},
 	open: func(ctx context.Context, r Request) (adapters.Target, error) {
 		port, _ := tabPort(r.Target)
-		r.Common.LookOnly = r.LooksOnly()
-		return opened(port.Open(ctx, r.Common))
+		return opened(port.Open(ctx, cdp.Options{Options: r.Common, LookOnly: r.LooksOnly()}))
 	},
 }
 
@@ -102,7 +102,7 @@ func Awaited(project, name, address string) string {
 		return ""
 	}
 	t, _ := settings.Target(name, address)
-	r, k := Request{Target: t, Common: browser.Options{URL: address}}, kinds[t.Adapter]
+	r, k := Request{Target: t, Common: adapters.Options{URL: address}}, kinds[t.Adapter]
 	if k.awaited == nil || k.problem(r) != nil {
 		return ""
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/team/queue"
@@ -22,7 +21,7 @@ type Request struct {
 	// Project is the project's folder, and Kept its folder in the workspace.
 	Project, Kept string
 	// Common has the run's address, viewport, scratch folder, sink and guard. Each adapter takes what applies to it.
-	Common browser.Options
+	Common adapters.Options
 	// Patience is how long the caller has asked to wait for the app.
 	Patience time.Duration
 }

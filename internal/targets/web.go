@@ -8,8 +8,9 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/electron"
+	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/run"
@@ -18,15 +19,15 @@ import (
 )
 
 var browserKind = kind{
-	capabilities: always(browser.Capabilities),
+	capabilities: always(web.Capabilities),
 	problem: func(r Request) (err error) {
 		if !r.Attached() {
-			_, err = browser.Executable(r.ExecutablePath)
+			_, err = cdp.Executable(r.ExecutablePath)
 		}
 		return err
 	},
 	open: func(ctx context.Context, r Request) (adapters.Target, error) {
-		o := r.Common
+		o := cdp.Options{Options: r.Common}
 		o.CDPURL, o.Executable, o.Headless, o.IgnoreHTTPSErrors = r.CDPURL, r.ExecutablePath, r.IsHeadless(), r.IgnoreHTTPSErrors
 		if o.Profile = r.Profile; r.Profile != "" && !filepath.IsAbs(r.Profile) {
 			// It holds a login, and is in the project.
@@ -35,10 +36,10 @@ var browserKind = kind{
 				return nil, fmt.Errorf("cannot create the browser profile: %w", err)
 			}
 		}
-		return opened(browser.Open(ctx, o))
+		return opened(cdp.Open(ctx, o))
 	},
 	has: func(context.Context) []queue.Need {
-		if _, err := browser.Executable(""); err != nil {
+		if _, err := cdp.Executable(""); err != nil {
 			return nil
 		}
 		return []queue.Need{{Capability: queue.Chrome}}
@@ -46,7 +47,7 @@ var browserKind = kind{
 }
 
 func electronOptions(r Request) electron.Options {
-	o := electron.Options{Options: r.Common, App: r.path(r.App), Launch: r.Launch, Dir: r.Project, InspectMain: r.InspectMain}
+	o := electron.Options{Options: cdp.Options{Options: r.Common}, App: r.path(r.App), Launch: r.Launch, Dir: r.Project, InspectMain: r.InspectMain}
 	if o.CDPURL, o.Title, o.Executable = r.CDPURL, r.Window.Title, r.ExecutablePath; strings.ContainsAny(o.Executable, `/\`) {
 		o.Executable = r.path(o.Executable)
 	}

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/net/publicsuffix"
 
-	"github.com/uidebug/uidebug/adapters/listen"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -85,7 +84,7 @@ func CleanOrigin(text string) (string, error) {
 
 // IsLoopback reports whether an address is on this machine.
 func IsLoopback(address string) bool {
-	return listen.IsLoopback(hostOf(address))
+	return IsLoopbackHost(hostOf(address))
 }
 
 // SameSite reports whether two addresses have the same registrable domain.
@@ -106,4 +105,9 @@ func hostOf(address string) string {
 		return ""
 	}
 	return u.Hostname()
+}
+
+// IsLoopbackHost reports whether a host's name is this machine's own.
+func IsLoopbackHost(host string) bool {
+	return host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
 }

@@ -60,3 +60,6 @@ func Resolve(base, href string) string {
 	}
 	return to.String()
 }
+
+// SamePage reports whether two addresses differ by no more than a final slash.
+func SamePage(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }

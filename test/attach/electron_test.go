@@ -12,9 +12,10 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/adaptertest"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/electron"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 )
@@ -38,7 +39,7 @@ setInterval(function poll() {
 }
 
 func launched(t *testing.T, dir string, events *adaptertest.Events) *electron.Electron {
-	e, err := electron.Open(t.Context(), electron.Options{App: dir, Dir: dir, Options: browser.Options{Scratch: Scratch(t), Sink: events.Sink}})
+	e, err := electron.Open(t.Context(), electron.Options{App: dir, Dir: dir, Options: cdp.Options{Options: adapters.Options{Scratch: Scratch(t), Sink: events.Sink}}})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +85,7 @@ func recorder(t *testing.T, address string) (proxy string, sent func() string) {
 	var all strings.Builder
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ours, _ := websocket.Accept(w, r, nil)
-		app, err := browser.Dial(context.Background(), address)
+		app, err := cdp.Dial(context.Background(), address)
 		if err != nil {
 			t.Error(err)
 			return
@@ -150,7 +151,7 @@ func TestARealElectron(t *testing.T) {
 	write(t, dir, "package.json", `{"main": "main.js"}`)
 	write(t, dir, "main.js", `const { app, BrowserWindow } = require('electron');
 app.whenReady().then(() => { new BrowserWindow().loadFile('index.html'); console.error('from main'); });`)
-	e, err := electron.Open(t.Context(), electron.Options{App: dir, Dir: dir, InspectMain: true, Options: browser.Options{Executable: path, Scratch: Scratch(t), Sink: events.Sink}})
+	e, err := electron.Open(t.Context(), electron.Options{App: dir, Dir: dir, InspectMain: true, Options: cdp.Options{Executable: path, Options: adapters.Options{Scratch: Scratch(t), Sink: events.Sink}}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,9 +18,10 @@ import (
 	"github.com/coder/websocket/wsjson"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/adaptertest"
-	"github.com/uidebug/uidebug/adapters/browser"
 	"github.com/uidebug/uidebug/adapters/tab"
+	"github.com/uidebug/uidebug/adapters/web/cdp"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 )
@@ -186,7 +187,7 @@ func TestATabHasTheSharedBehaviour(t *testing.T) {
 		t.Fatal(err)
 	}
 	Eventually(t, "the extension has connected", func() bool { return listening.Problem() == nil })
-	b, err := listening.Open(t.Context(), browser.Options{Scratch: Scratch(t), Sink: events.Sink})
+	b, err := listening.Open(t.Context(), cdp.Options{Options: adapters.Options{Scratch: Scratch(t), Sink: events.Sink}})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,85 @@
+package cdp
+
+import (
+	"github.com/go-rod/rod/lib/proto"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/web"
+)
+
+// nowhere is an address that Chrome refuses without connecting.
+const nowhere = "http://127.0.0.1:1/"
+
+type requestPaused struct {
+	RequestID, NetworkID, ResourceType, FrameID string
+	Request                                     struct {
+		URL, Method, PostData string
+		Headers               map[string]string
+		HasPostData           bool
+	}
+}
+
+// intercept turns interception on for a session, or with "" for the whole browser. Only the latter sees the requests
+// of shared workers, and those that outlive their page.
+func (b *Browser) intercept(session string) {
+	if b.options.Intercept == nil || (session == "") != (b.process != nil) {
+		return
+	}
+	patterns := []map[string]string{{"resourceType": "Document"}}
+	if b.options.InterceptAll {
+		for _, kind := range []string{"XHR", "Fetch", "Ping", "CSPViolationReport", "Other"} {
+			patterns = append(patterns, map[string]string{"resourceType": kind})
+		}
+	}
+	b.wire.post(session, "Fetch.enable", map[string]any{"patterns": patterns})
+}
+
+func (b *Browser) onRequestPaused(s *session, e *requestPaused) {
+	p := paused{wire: b.wire, id: e.RequestID, document: e.ResourceType == "Document"}
+	if s != nil {
+		p.session = s.id
+	}
+	r := web.Stopped{Paused: p, ID: e.RequestID, Key: e.NetworkID, Request: adapters.Request{
+		Kind: adapters.KindFetch, Method: e.Request.Method, URL: e.Request.URL, Body: e.Request.PostData, Headers: e.Request.Headers,
+	}}
+	switch {
+	case p.document && b.Window(e.FrameID) != nil:
+		r.Kind, r.Window = adapters.KindWindow, b.Window(e.FrameID)
+	case p.document:
+		r.Kind = adapters.KindFrame
+	case e.ResourceType == "Ping" || e.ResourceType == "CSPViolationReport":
+		r.Kind = adapters.KindBeacon
+	}
+	if e.Request.HasPostData && r.Body == "" {
+		r.Body = "(a file or a stream) " + e.RequestID // No two are known to be the same.
+	}
+	b.Intercepted(r)
+}
+
+type paused struct {
+	wire        *wire
+	session, id string
+	document    bool
+}
+
+func (p paused) Continue() {
+	p.wire.post(p.session, "Fetch.continueRequest", map[string]any{"requestId": p.id})
+}
+
+// Fail leaves a navigation's page as it was.
+func (p paused) Fail() {
+	p.wire.post(p.session, "Fetch.failRequest", map[string]any{"requestId": p.id, "errorReason": map[bool]string{true: "Aborted", false: "Failed"}[p.document]})
+}
+
+// Park sends the request to nowhere. Chrome would send one that was merely paused if we died.
+func (p paused) Park() {
+	p.wire.post(p.session, "Fetch.continueRequest", map[string]any{"requestId": p.id, "url": nowhere, "interceptResponse": true})
+}
+
+func (p paused) Answer(status int, phrase string, headers [][2]string, body string) {
+	var entries []proto.FetchHeaderEntry
+	for _, h := range headers {
+		entries = append(entries, proto.FetchHeaderEntry{Name: h[0], Value: h[1]})
+	}
+	p.wire.post(p.session, "Fetch.fulfillRequest", map[string]any{"requestId": p.id, "responseCode": status, "responsePhrase": phrase, "responseHeaders": entries, "body": []byte(body)})
+}

@@ -1,0 +1,221 @@
+package cdp
+
+import (
+	"bufio"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/go-rod/rod/lib/launcher"
+	"github.com/gofrs/flock"
+
+	"github.com/uidebug/uidebug/adapters/process"
+	"github.com/uidebug/uidebug/internal/atomicfile"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// Executable finds the browser: UIDEBUG_CHROME, else the configured path, else the usual places.
+func Executable(configured string) (string, error) {
+	for _, choice := range [][2]string{{"UIDEBUG_CHROME", os.Getenv("UIDEBUG_CHROME")}, {"executablePath", configured}} {
+		if choice[1] == "" {
+			continue
+		}
+		path, err := exec.LookPath(choice[1])
+		if err != nil {
+			return "", fmt.Errorf("%s is %q, which is not a program that can be run; point it at Chrome or Chromium", choice[0], choice[1])
+		}
+		return path, nil
+	}
+	if path, ok := launcher.LookPath(); ok {
+		return path, nil
+	}
+	return "", errors.New("no Chrome or Chromium was found; install one (Debian: apt install chromium), or set UIDEBUG_CHROME")
+}
+
+// chrome is a browser that we started.
+type chrome struct {
+	cmd     *exec.Cmd
+	exited  chan struct{}
+	log     string
+	profile string
+	// inUse is held for a persistent profile.
+	inUse *flock.Flock
+}
+
+// OwnPages are the features by which Chrome draws parts of its own window as web pages, even when headless. They take
+// over half of the processor time of a start.
+const OwnPages = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIReloadButton,InitialWebUI,PreloadTopChromeWebUI"
+
+func flags(o Options, profile string) []string {
+	args := []string{
+		"--remote-debugging-pipe", "--user-data-dir=" + profile, fmt.Sprintf("--window-size=%d,%d", o.Width, o.Height),
+		"--no-first-run", "--no-default-browser-check", "--password-store=basic", "--use-mock-keychain", "--mute-audio",
+		"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
+		"--disable-domain-reliability", "--disable-client-side-phishing-detection", "--disable-breakpad", "--no-pings",
+		"--disable-component-extensions-with-background-pages", "--disable-field-trial-config", "--metrics-recording-only",
+		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+		"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-prompt-on-repost", "--disable-dev-shm-usage",
+		"--disable-back-forward-cache", "--disable-smooth-scrolling", "--force-color-profile=srgb", "--hide-crash-restore-bubble",
+		"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying," +
+			"HttpsUpgrades,RenderDocument,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection," + OwnPages,
+	}
+	// No switch turns these services off, so they are given an address that Chrome refuses.
+	for _, service := range []string{"component-updater=url-source", "gaia-url", "lso-url", "gcm-checkin-url", "gcm-registration-url", "gcm-mcs-endpoint"} {
+		args = append(args, "--"+service+"="+nowhere)
+	}
+	if o.Headless {
+		args = append(args, "--headless", "--disable-gpu", "--hide-scrollbars", "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4")
+	}
+	if o.Profile == "" {
+		args = append(args, "--disable-extensions")
+	}
+	if o.NoLinkLocal {
+		args = append(args, "--host-resolver-rules=MAP 169.254.* ~NOTFOUND, MAP fe80:* ~NOTFOUND, MAP ::ffff:a9fe:* ~NOTFOUND, "+
+			"MAP fd00:ec2::254 ~NOTFOUND, MAP metadata.google.internal* ~NOTFOUND")
+	}
+	if o.IgnoreHTTPSErrors {
+		args = append(args, "--ignore-certificate-errors")
+	}
+	// Chrome refuses to start as root with its sandbox on.
+	if os.Geteuid() == 0 || os.Getenv("UIDEBUG_NO_SANDBOX") != "" {
+		args = append(args, "--no-sandbox")
+	}
+	return append(args, "about:blank")
+}
+
+func launch(o Options) (*chrome, Transport, error) {
+	path, err := Executable(o.Executable)
+	if err != nil {
+		return nil, nil, err
+	}
+	p := &chrome{exited: make(chan struct{}), log: filepath.Join(o.Scratch, "chrome.log"), profile: o.Profile}
+	if p.profile == "" {
+		p.profile = filepath.Join(o.Scratch, "profile")
+	} else if p.inUse, err = claimProfile(p.profile); err != nil {
+		return nil, nil, err
+	}
+	quieten(p.profile)
+	t, err := p.start(path, flags(o, p.profile))
+	if err != nil {
+		p.releaseProfile()
+		return nil, nil, fmt.Errorf("cannot start %s: %w", path, err)
+	}
+	return p, t, nil
+}
+
+// quieten turns off the services that only a profile's preferences control, and that would call the browser's maker.
+func quieten(profile string) {
+	path, preferences := filepath.Join(profile, "Default", "Preferences"), map[string]any{}
+	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &preferences) != nil || preferences == nil) {
+		return // It is Chrome's to mend.
+	}
+	for _, name := range [][2]string{{"browser", "enable_spellchecking"}, {"safebrowsing", "enabled"}, {"search", "suggest_enabled"}, {"signin", "allowed_on_next_startup"}} {
+		group, _ := preferences[name[0]].(map[string]any)
+		if group == nil {
+			group = map[string]any{}
+		}
+		group[name[1]], preferences[name[0]] = false, group
+	}
+	preferences["spellcheck"] = map[string]any{"dictionaries": []string{}, "dictionary": ""}
+	data, _ := json.Marshal(preferences)
+	_ = atomicfile.Write(path, data, 0o600) // A profile that cannot be written fails the launch, which says so.
+}
+
+// claimProfile keeps a second run off a persistent profile, and clears the locks that a killed browser left in it.
+func claimProfile(dir string) (*flock.Flock, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot create the browser profile: %w", err)
+	}
+	lock := flock.New(filepath.Join(dir, "uidebug.lock"))
+	if ok, err := lock.TryLock(); !ok {
+		return nil, errors.Join(fmt.Errorf("another run is using the browser profile %s; end it, or drop `profile` from the target to get a fresh one for each run", dir), err)
+	}
+	if _, err := os.Stat(filepath.Join(dir, "SingletonSocket")); err != nil {
+		_ = os.Remove(filepath.Join(dir, "SingletonLock"))
+	}
+	return lock, nil
+}
+
+func (p *chrome) start(path string, args []string) (Transport, error) {
+	log, err := os.Create(p.log)
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	theirIn, ourOut, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirIn.Close()
+	ourIn, theirOut, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, ourOut.Close())
+	}
+	defer theirOut.Close()
+	t := &pipe{in: ourIn, out: ourOut, reader: bufio.NewReaderSize(ourIn, 1<<16)}
+
+	p.cmd = exec.Command(path, args...)
+	p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = log, log, []*os.File{theirIn, theirOut}
+	p.cmd.Env, p.cmd.SysProcAttr = process.Environ(), ownGroup()
+	if err := p.cmd.Start(); err != nil {
+		return nil, errors.Join(err, t.Close())
+	}
+	go func() {
+		_ = p.cmd.Wait()
+		close(p.exited)
+	}()
+	return t, nil
+}
+
+// explain turns a launch that failed into words, from what the browser printed.
+func (p *chrome) explain(cause error) error {
+	select {
+	case <-p.exited:
+		cause = errors.New(p.cmd.ProcessState.String())
+	case <-time.After(time.Second):
+	}
+	data, _ := os.ReadFile(p.log)
+	output := strings.TrimSpace(string(data))
+	hint := "run `uidebug doctor`"
+	switch {
+	case strings.Contains(output, "sandbox"):
+		hint = "this machine gives Chrome no sandbox; if you trust the app, set UIDEBUG_NO_SANDBOX=1"
+	case strings.Contains(output, "X server") || strings.Contains(output, "$DISPLAY"):
+		hint = "there is no display; set `headless` to true"
+	case strings.Contains(output, "Singleton") || strings.Contains(output, "existing browser session"):
+		hint = "another browser has the profile " + p.profile + " open; close it"
+	}
+	lines := strings.Split(output, "\n")
+	said := textfmt.Clip(textfmt.Line(strings.Join(lines[max(0, len(lines)-3):], " | ")), 600)
+	return fmt.Errorf("the browser %s did not start (%w): %s; %s", p.cmd.Path, cause, said, hint)
+}
+
+// stop ends the browser and its helpers. One with a persistent profile is first given time to save it.
+func (p *chrome) stop() {
+	if p.inUse != nil {
+		select {
+		case <-p.exited:
+		case <-time.After(3 * time.Second):
+		}
+	}
+	killGroup(p.cmd.Process)
+	<-p.exited
+	// Only an orderly exit removes the folder that holds this socket.
+	if socket, err := os.Readlink(filepath.Join(p.profile, "SingletonSocket")); err == nil && p.inUse == nil {
+		_ = os.Remove(socket)
+		_ = os.Remove(filepath.Join(filepath.Dir(socket), "SingletonCookie"))
+		_ = os.Remove(filepath.Dir(socket))
+	}
+	p.releaseProfile()
+}
+
+func (p *chrome) releaseProfile() {
+	if p.inUse != nil {
+		_ = p.inUse.Close()
+	}
+}

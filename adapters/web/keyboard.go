@@ -1,0 +1,109 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/uidebug/uidebug/adapters"
+)
+
+// maxKeystrokes is the longest text that is typed key by key. A longer one goes in at once, as if pasted.
+const maxKeystrokes = 200
+
+// KeyNames are the keys that are no character.
+var KeyNames = strings.Fields(`Alt ArrowDown ArrowLeft ArrowRight ArrowUp Backspace ContextMenu Control Delete End Enter Escape
+	F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 Home Insert Meta PageDown PageUp Shift Space Tab`)
+
+// pressChord presses a key, or a combination such as Control+Shift+K.
+func (a *Act) pressChord(ctx context.Context, text string) error {
+	held, last, err := adapters.ParseChord(text, KeyNames)
+	switch {
+	case err != nil:
+		return err
+	case slices.Contains(KeyNames, last):
+	case slices.Contains(held, "Shift"):
+		last = strings.ToUpper(last)
+	case len(held) > 0:
+		last = strings.ToLower(last)
+	}
+	var downs, ups []Key
+	for _, name := range append(held, last) {
+		downs, ups = append(downs, Key{Name: name}), append([]Key{{Name: name, Up: true}}, ups...)
+	}
+	return a.Window.Context.Press(ctx, append(downs, ups...))
+}
+
+func (a *Act) keystrokes(ctx context.Context, text string) error {
+	if text == "" || utf8.RuneCountInString(text) > maxKeystrokes {
+		return a.Window.Context.Insert(ctx, text)
+	}
+	var events []Key
+	for _, r := range text {
+		name := cmp.Or(map[rune]string{'\n': "Enter", '\t': "Tab"}[r], string(r))
+		events = append(events, Key{Name: name}, Key{Name: name, Up: true})
+	}
+	return a.Window.Context.Press(ctx, events)
+}
+
+func (a *Act) press(ctx context.Context) error {
+	a.Begin(ctx)
+	return a.pressChord(ctx, a.Text)
+}
+
+func (a *Act) typeText(ctx context.Context) error {
+	if a.Mask {
+		eachDocument(a.docs, func(_ int, d *Document) error { return d.Ask(ctx, "maskFocused", nil, nil) })
+	}
+	a.Begin(ctx)
+	return a.keystrokes(ctx, a.Text)
+}
+
+func (a *Act) fill(ctx context.Context) error {
+	target, err := a.aimAndBegin(ctx, aiming{Field: true})
+	if err != nil {
+		return err
+	}
+	d := target.document
+	var ready struct{ Before, How string }
+	if err := d.Ask(ctx, "prepareField", map[string]any{"ref": a.Ref, "text": a.Text, "mask": a.Mask}, &ready); err != nil {
+		return err
+	}
+	a.then = func(ctx context.Context) {
+		field := adapters.Field{Before: ready.Before}
+		// A field that submits itself takes the page with it, and cannot be read back.
+		if d.Ask(ctx, "readField", map[string]any{"ref": a.Ref}, &field) == nil {
+			a.Outcome.Field = &field
+		}
+	}
+	if ready.How == "set" {
+		return nil
+	}
+	if d.Process != a.docs[0].Process {
+		_ = d.Ask(ctx, "nextPaint", nil, nil) // The focus takes a moment to reach the frame's process.
+	}
+	if ready.How == "editor" {
+		// An editor keeps its own idea of the selection, and learns of a change in a later task.
+		if err := a.pressChord(ctx, "Control+A"); err != nil {
+			return err
+		}
+		_ = d.Ask(ctx, "nextPaint", nil, nil)
+	}
+	switch {
+	case a.Text == "":
+		return a.pressChord(ctx, "Backspace")
+	case strings.ContainsAny(a.Text, "\n\t"):
+		return a.Window.Context.Insert(ctx, a.Text) // As keys, these would submit the form or leave the field.
+	}
+	return a.keystrokes(ctx, a.Text)
+}
+
+func (a *Act) selectOption(ctx context.Context) error {
+	target, err := a.aimAndBegin(ctx, aiming{Field: true})
+	if err != nil {
+		return err
+	}
+	return target.document.Ask(ctx, "selectOption", map[string]any{"ref": a.Ref, "text": a.Text}, &a.Outcome.Result)
+}
