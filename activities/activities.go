@@ -56,7 +56,13 @@ func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, err
 	if spec.Team == nil {
 		a.Runs.Hold(spec)
 	}
-	return once(ctx, a, spec.Key(), "claim", func(s *session.Session) (run.Claimed, error) {
+	return once(ctx, a, spec.Key(), "claim", func(s *session.Run) (run.Claimed, error) {
+		switch spec.Mode {
+		case run.Goal:
+			goal.Prepare(s)
+		case run.Audit:
+			audit.Prepare(s, false)
+		}
 		t := a.lease(spec.Key())
 		if t == nil {
 			return run.Claimed{Ending: s.Open()}, nil
@@ -70,21 +76,6 @@ func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, err
 		}
 		return run.Claimed{Ending: ending}, nil
 	})
-}
-
-// Observe reads the target.
-func (a *Activities) Observe(ctx context.Context, call run.Call) (run.Reply, error) {
-	return a.Act(ctx, call)
-}
-
-// Look takes a picture of the target, or asks the vision model about one.
-func (a *Activities) Look(ctx context.Context, call run.Call) (run.Reply, error) {
-	return a.Act(ctx, call)
-}
-
-// Inspect says how an element stands.
-func (a *Activities) Inspect(ctx context.Context, call run.Call) (run.Reply, error) {
-	return a.Act(ctx, call)
 }
 
 // Verify replays findings, and says whether each has been fixed.
@@ -108,28 +99,19 @@ func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Ve
 	for i, f := range result.New {
 		result.New[i].Screenshot = evidence.Folder(t.Spec.Folder).Portable(t.Spec.ID, f.Screenshot)
 	}
+	for i, r := range result.Results {
+		result.Results[i].After = evidence.Folder(t.Spec.Folder).Portable(t.Spec.ID, r.After)
+	}
 	return result, t.Flush(ctx)
-}
-
-// Act takes steps, or the driver's report.
-func (a *Activities) Act(ctx context.Context, call run.Call) (run.Reply, error) {
-	return once(ctx, a, call.Session, "call-"+call.Op, func(s *session.Session) (run.Reply, error) {
-		reply := s.Do(call)
-		if call.By != run.ByDriver {
-			return reply, nil
-		}
-		// The driver's replies go to the store, which keeps the history small.
-		return run.Reply{Failed: reply.Failed, Ending: reply.Ending, Steps: reply.Steps}, goal.Record(s, call, reply)
-	})
 }
 
 // Think picks the driver's next calls. The explorer needs no model, and makes its own.
 func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, error) {
-	return once(ctx, a, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Session) (run.Decision, error) {
+	return once(ctx, a, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Run) (run.Decision, error) {
 		if s.Spec.Mode == run.Audit {
 			return run.Decision{Ending: new(audit.Audit(s, turn.Left))}, nil
 		}
-		return goal.Think(s, turn), nil
+		return s.Plan.Driver.(*goal.Driver).Think(turn), nil
 	})
 }
 
@@ -142,9 +124,9 @@ func (a *Activities) Release(_ context.Context, key string) error {
 }
 
 // once does work on a held run, or joins an earlier attempt at the same work, and heartbeats until it is done.
-func once[T any](ctx context.Context, a *Activities, key, op string, work func(*session.Session) (T, error)) (result T, err error) {
+func once[T any](ctx context.Context, a *Activities, key, op string, work func(*session.Run) (T, error)) (result T, err error) {
 	t := a.lease(key)
-	task, err := a.Runs.Once(key, op, func(s *session.Session) (any, error) {
+	task, err := a.Runs.Once(key, op, func(s *session.Run) (any, error) {
 		defer s.Save()
 		return work(s)
 	})

@@ -19,7 +19,7 @@ func (a *Activities) Report(ctx context.Context, closing run.Closing) error {
 	if closing.Spec.Team == nil {
 		a.Runs.Hold(closing.Spec)
 	}
-	_, err := once(ctx, a, closing.Spec.Key(), "report", func(s *session.Session) (bool, error) {
+	_, err := once(ctx, a, closing.Spec.Key(), "report", func(s *session.Run) (bool, error) {
 		ctx := context.WithoutCancel(ctx)
 		if t := a.lease(closing.Spec.Key()); t != nil {
 			return true, a.reportForTeam(ctx, t, s, closing)
@@ -35,7 +35,7 @@ func (a *Activities) Report(ctx context.Context, closing run.Closing) error {
 	return err
 }
 
-func (a *Activities) write(ctx context.Context, s *session.Session, closing run.Closing) error {
+func (a *Activities) write(ctx context.Context, s *session.Run, closing run.Closing) error {
 	ending := s.Finish(closing)
 	return report.Write(ctx, s.Spec, ending, func(doc *finding.Document) {
 		if s.Spec.Mode == run.Goal {
@@ -50,7 +50,7 @@ func (a *Activities) write(ctx context.Context, s *session.Session, closing run.
 	})
 }
 
-func (a *Activities) reportForTeam(ctx context.Context, t *lease.Lease, s *session.Session, closing run.Closing) error {
+func (a *Activities) reportForTeam(ctx context.Context, t *lease.Lease, s *session.Run, closing run.Closing) error {
 	if err := t.Restore(ctx); err != nil {
 		return err
 	}

@@ -73,6 +73,8 @@ type Outcome struct {
 	InPage bool
 	// Unseen is set if none of the effect is one that a user could perceive, and OnlyAsked if all of it is requests.
 	Unseen, OnlyAsked bool
+	// Chance is set if the page drew a random number.
+	Chance bool
 	// Later is the longest timer that the action set, and that was not waited for.
 	Later time.Duration
 	// Pending names the work that was still going on when the wait ended.
@@ -119,9 +121,10 @@ func (e DownError) Error() string { return string(e) }
 type BlockedError struct {
 	// Cover names what the pointer would hit. It is empty if the element itself ignores the pointer.
 	Cover string
-	// Deliberate is set if a user would see why: the cover is a dialog, a menu or a banner.
-	Deliberate bool
-	Box        *Rect
+	// Deliberate is set if a user would see why: the cover is a dialog, a menu or a banner. Mild is set if only
+	// its name suggests so.
+	Deliberate, Mild bool
+	Box              *Rect
 }
 
 func (e *BlockedError) Error() string {

@@ -19,6 +19,8 @@ type Console struct {
 	ID string
 	// FromBrowser marks the browser's own remarks, as opposed to the app's.
 	FromBrowser bool
+	// OurDoing marks what a toolkit logs because we asked about its tree.
+	OurDoing bool
 	// Stack is innermost first. Thrown is the stack of an error that was logged.
 	Stack, Thrown []Location
 }
@@ -130,6 +132,8 @@ type BrokenImage struct {
 type Freeze struct {
 	Duration time.Duration
 	Stack    []Location
+	// Worked is how much of that time the processor gave it, or 0 if that is not known.
+	Worked time.Duration
 	// Ended is set if the script had to be stopped.
 	Ended bool
 }

@@ -2,9 +2,13 @@ package adapters
 
 import "context"
 
-// Examiner is a target that can check how its screen looks, and list what can be operated on it.
+// Examiner is a target that runs the page checks itself. Those of a target that is read whole run on its tree.
 type Examiner interface {
 	Examine(ctx context.Context, scope Scope) (*Examination, error)
+}
+
+// Surveyor is a target that can list what can be operated on it, and show where a node is.
+type Surveyor interface {
 	// Controls lists the controls that a user could reach, above the fold or below.
 	Controls(ctx context.Context) ([]Control, error)
 	// Portrait takes a picture of the viewport with a node in view, and leaves the scroll position as it was.
@@ -18,6 +22,8 @@ type Scope struct {
 	Breakpoints bool `json:"breakpoints"`
 	// Watch is a node whose flaws, and those of what it holds, are to be marked Watched.
 	Watch int `json:"watch"`
+	// Patterns holds, by rule, the expression that its check looks for.
+	Patterns map[string]string `json:"patterns"`
 }
 
 // Examination is what the page checks saw.
@@ -27,6 +33,8 @@ type Examination struct {
 	Breakpoints []int
 	// Dialog tells one modal dialog from another, and is "" if none is open.
 	Dialog string
+	// AsksLogin is set if a field for a password is shown.
+	AsksLogin bool
 	// BuildError is what a dev server's overlay says. Nothing is checked while one is up.
 	BuildError string
 }
@@ -45,6 +53,9 @@ type Flaw struct {
 	// Excuse says why it is no fault. Mild marks one that may well be meant.
 	Excuse string
 	Mild   bool
+	// Sentence is the text around Other. Surplus marks one past the limit for its rule, of which only Node is told.
+	Sentence string
+	Surplus  bool
 	// Ink is set on text whose contrast is, or may be, too low.
 	Ink *Ink
 	// Suspects are the styles that may cause it.

@@ -22,7 +22,7 @@ func (t *Target) Inspect(ctx context.Context, ref int) (*adapters.Inspection, er
 	if err != nil {
 		return nil, err
 	}
-	seen := &adapters.Inspection{Node: tree.described(tree.index(ref)), Styles: map[string]string{}, Attributes: map[string]string{"class": it.Class}}
+	seen := &adapters.Inspection{Node: tree.Described(tree.index(ref)), Styles: map[string]string{}, Attributes: map[string]string{"class": it.Class}}
 	shown := it.Box.Intersect(it.View)
 	switch placed := tree.Size.W > 0; {
 	case it.Hidden:
@@ -63,7 +63,7 @@ func (t *Target) Reacquire(ctx context.Context, was adapters.Identity) (*adapter
 			found = slices.DeleteFunc(found, func(it Item) bool { return !inPlace(it) })
 		}
 		if len(found) == 1 {
-			n := tree.described(tree.index(found[0].Ref))
+			n := tree.Described(tree.index(found[0].Ref))
 			return &adapters.Reacquired{Node: n, Content: len(n.Name + n.Text + n.Value)}, nil
 		}
 	}

@@ -199,7 +199,7 @@ func (t *Tree) search(s *adapters.Snapshot, f adapters.Find) (err error) {
 			f.TestID != "" && it.TestID != f.TestID, f.Roles != nil && !slices.Contains(f.Roles, it.Role),
 			f.CSS != "" && it.Selector != f.CSS && !slices.Contains(selected, it.Key), f.At != nil && !it.Box.Intersect(it.View).Contains(*f.At):
 		default:
-			s.Nodes = append(s.Nodes, t.described(i))
+			s.Nodes = append(s.Nodes, t.Described(i))
 		}
 	}
 	if f.At != nil || f.Focused {
@@ -208,8 +208,8 @@ func (t *Tree) search(s *adapters.Snapshot, f adapters.Find) (err error) {
 	return nil
 }
 
-// described returns an item's node with its identity, and for a container, with the text that it holds.
-func (t *Tree) described(i int) adapters.Node {
+// Described returns an item's node with its identity, and for a container, with the text that it holds.
+func (t *Tree) Described(i int) adapters.Node {
 	it := t.Items[i]
 	it.Identity = &adapters.Identity{Tag: it.Role, Label: cmp.Or(it.Name, it.Text), Path: it.Selector}
 	if it.TestID != "" {

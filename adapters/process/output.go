@@ -10,7 +10,7 @@ import (
 var (
 	critical = regexp.MustCompile(`(?:^|: )((?:[\w-]+-|\*\* ?)?(?:CRITICAL|ERROR)) \*\*: (?:[\d:.]+: )?(.*)`)
 	// ourDoing is what a toolkit may log because it was asked about its tree.
-	ourDoing    = regexp.MustCompile(`(?i)\b(atk|atspi|spi|dbind|gail)[_-]|accessib|at_spi|at_context`)
+	ourDoing    = regexp.MustCompile(`(?i)\b(atk|atspi|spi|dbind|gail)[_-]|_accessible|accessible_|Gtk\w*Accessible|at_spi|at_context`)
 	pythonFrame = regexp.MustCompile(`^\s+File "(.+)", line (\d+), in (\S+)`)
 )
 
@@ -36,8 +36,8 @@ func (o *Output) Line(line string) {
 	case o.tracing:
 		o.tracing = false
 		o.Sink(adapters.Console{Level: "error", Uncaught: true, Text: line, Stack: o.trace})
-	case m != nil && !ourDoing.MatchString(line):
-		o.Sink(adapters.Console{Level: "error", Text: m[1] + ": " + m[2]})
+	case m != nil:
+		o.Sink(adapters.Console{Level: "error", Text: m[1] + ": " + m[2], OurDoing: ourDoing.MatchString(line)})
 	}
 }
 

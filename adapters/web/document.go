@@ -36,7 +36,7 @@ type agentReply struct {
 	NextRef int             `json:"nextRef"`
 	Refusal *struct {
 		Kind, Message, Cover string
-		Deliberate           bool
+		Deliberate, Mild     bool
 		Box                  *adapters.Rect
 	} `json:"refusal"`
 }
@@ -79,7 +79,7 @@ func (r *agentReply) decode(out any) error {
 	case refusal.Kind == "notReady":
 		return &adapters.NotReadyError{Why: refusal.Message}
 	case refusal.Kind == "blocked":
-		return &adapters.BlockedError{Cover: refusal.Cover, Deliberate: refusal.Deliberate, Box: refusal.Box}
+		return &adapters.BlockedError{Cover: refusal.Cover, Deliberate: refusal.Deliberate, Mild: refusal.Mild, Box: refusal.Box}
 	default:
 		return errors.New(refusal.Message)
 	}

@@ -49,7 +49,7 @@ func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.
 				all.Flaws = append(all.Flaws, f.Flaw)
 			}
 		}
-		all.BuildError += found.BuildError
+		all.BuildError, all.AsksLogin = all.BuildError+found.BuildError, all.AsksLogin || found.AsksLogin
 		all.Breakpoints, all.Dialog = append(all.Breakpoints, found.Breakpoints...), all.Dialog+found.Dialog
 		return err
 	})

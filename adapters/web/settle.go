@@ -89,6 +89,7 @@ func (b *Browser) pending() []string {
 type settled struct {
 	Pending  []struct{ Label, URL string }
 	Signs    []string
+	Chance   bool
 	LaterMS  float64
 	Fleeting []string
 	Misread  []string
@@ -160,7 +161,7 @@ func (a *Act) askFrames(ctx context.Context, wait time.Duration) error {
 	defer b.Mu.Unlock()
 	for _, s := range answers {
 		a.signs, o.Later = append(a.signs, s.Signs...), max(o.Later, time.Duration(s.LaterMS)*time.Millisecond)
-		o.InPage = len(a.signs) > 0
+		o.InPage, o.Chance = len(a.signs) > 0, o.Chance || s.Chance
 		o.Effect = o.Effect || o.InPage
 		o.Fleeting = append(o.Fleeting, s.Fleeting...)
 		for _, work := range s.Pending {

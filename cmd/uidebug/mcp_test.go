@@ -20,6 +20,7 @@ import (
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
 func TestToolSchemasAreGoldenAndPlain(t *testing.T) {
@@ -141,7 +142,7 @@ func TestFindingsAreCappedAndEvidenceIsServed(t *testing.T) {
 	s.Call("start_debug", Args{"url": site.URL, "steps": strings.Repeat("expect text \"Go\"\n", 30) + "click \"Go\"\nclick e9999\nreload"})
 	doc := s.Verdict(finding.BugsFound)
 	Match(t, s.Call("get_findings", nil), `"truncated":{"bugs":{"returned":20,"total":26},"steps":{"returned":20,"total":33}}`, `"step":"click e9999"`)
-	if whole := s.Findings(Args{"fields": []string{"bugs"}}); doc.Bugs[0].Rule != finding.UncaughtError || len(whole.Bugs) != 26 || whole.Steps != nil {
+	if whole := s.Findings(Args{"fields": []string{"bugs"}}); doc.Bugs[0].Rule != rules.UncaughtError.Name || len(whole.Bugs) != 26 || whole.Steps != nil {
 		t.Errorf("the lists are %s", whole.JSON())
 	}
 	ctx := context.Background()

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
@@ -50,7 +49,7 @@ func (t *task) skip(why string) { t.left = why }
 func (t *task) open() bool { return !t.done && t.left == "" }
 
 // on finds the task's control on a screen.
-func (t *task) on(screen session.Screen) (adapters.Control, bool) {
+func (t *task) on(screen Screen) (adapters.Control, bool) {
 	for _, c := range screen.Controls {
 		if c.Role == t.control.Role && !c.Disabled && keyOf(c, screen.URL) == t.key {
 			return c, true
@@ -73,7 +72,7 @@ func (t *task) ways() []path {
 
 // agenda is the controls that have been seen, and what has become of each.
 type agenda struct {
-	s     *session.Session
+	s     tab
 	tasks []*task
 	known map[string]bool
 	// taken counts the tasks of each family of look-alikes.
@@ -86,7 +85,7 @@ type agenda struct {
 	round    int
 }
 
-func newAgenda(s *session.Session) agenda {
+func newAgenda(s tab) agenda {
 	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}, unlisted: map[string]int{}}
 }
 
@@ -121,7 +120,7 @@ func keyOf(c adapters.Control, address string) string {
 }
 
 // screenID is the same for a screen whatever data it shows.
-func screenID(screen session.Screen) string {
+func screenID(screen Screen) string {
 	kinds := map[string]bool{}
 	for _, c := range screen.Controls {
 		if kinds[c.Kind] = true; c.Role == "tab" && c.Selected {
@@ -147,7 +146,7 @@ func families(c adapters.Control, address string) map[string]int {
 }
 
 // add puts a screen's new controls on the agenda.
-func (a *agenda) add(screen session.Screen, way, history path, afterRisk bool) {
+func (a *agenda) add(screen Screen, way, history path, afterRisk bool) {
 	a.round++
 	a.pages[pageOf(screen.URL)] = true
 	var fresh []adapters.Control
@@ -229,7 +228,7 @@ func rank(t *task) int {
 
 // next picks a task: one on the screen if there is one, newest first, so that what a step brings up is tried while it
 // is there. With leaving set, the screen is of use only for what a risky step brought up.
-func (a *agenda) next(screen session.Screen, leaving bool) *task {
+func (a *agenda) next(screen Screen, leaving bool) *task {
 	here := map[string]bool{}
 	for _, c := range screen.Controls {
 		here[keyOf(c, screen.URL)] = !c.Disabled

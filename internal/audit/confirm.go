@@ -1,33 +1,37 @@
 package audit
 
 import (
-	"net/http"
 	"slices"
 
 	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // doubts is the faults that have been seen once. One becomes a finding when it is seen again after a fresh start.
 type doubts struct {
 	open []finding.Finding
+	// missed counts, for each, the fresh starts on which its own steps did not bring it on.
+	missed map[string]int
 }
 
 // raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
-func (d *doubts) raise(s *session.Session, suspects []finding.Finding, fresh bool) (raised []finding.Finding) {
+func (d *doubts) raise(s tab, suspects []finding.Finding, fresh bool) (raised []finding.Finding) {
 	known := len(d.open)
 	for _, f := range suspects {
 		switch i := slices.IndexFunc(d.open, same(f)); {
-		case s.Knows(f):
+		case s.Ledger.Knows(f):
 			// Another control with the same fault adds to its count. Going the same way again does not.
 			if !fresh && f.Element != nil {
-				s.Confirm(f)
+				s.Ledger.Enter(f)
 			}
 		case i < 0:
 			d.open, raised = append(d.open, f), append(raised, f)
 		case fresh && i < known:
-			s.Confirm(f)
+			if f.Recheck != nil {
+				f.Recheck.Missed = d.missed[f.ID]
+			}
+			s.Ledger.Enter(f)
 			d.open, known = slices.Delete(d.open, i, i+1), known-1
 		case !fresh:
 			raised = append(raised, f)
@@ -49,14 +53,14 @@ func (d *doubts) unconfirmed() (lines []string) {
 	return lines
 }
 
-// settle makes findings of the doubts that need no second sighting. A 500 is the server's own word that it has failed,
-// and the first try may have changed its data so that no later one can.
-func (d *doubts) settle(s *session.Session) {
+// settle makes findings of the doubts that need no second sighting.
+func (d *doubts) settle(s tab) {
 	d.drop(func(f finding.Finding) bool {
-		proven := f.Rule == finding.FailedRequest && f.Clues.Status == http.StatusInternalServerError && f.Recheck != nil
+		certain := rules.Of(f.Rule).Certain
+		proven := certain != nil && certain(f) && f.Recheck != nil
 		if proven {
 			f.Recheck.Once = true
-			s.Confirm(f)
+			s.Ledger.Enter(f)
 		}
 		return proven
 	})
@@ -76,12 +80,17 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 		if !reached {
 			continue
 		}
+		for _, f := range doubted {
+			if len(way) >= len(f.Repro) {
+				e.doubts.missed[f.ID]++
+			}
+		}
 		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
 		if result.Effect {
 			e.doubts.drop(func(f finding.Finding) bool {
-				cleared := (isDead(f) || f.Rule == finding.BlockedControl) && slices.ContainsFunc(doubted, same(f))
+				cleared := rules.Of(f.Rule).OfState && slices.ContainsFunc(doubted, same(f))
 				if cleared {
-					e.s.Excuse(f, "it works from a fresh start")
+					e.s.excuse(f, "it works from a fresh start")
 				}
 				return cleared
 			})
@@ -95,5 +104,3 @@ func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 		}
 	}
 }
-
-func isDead(f finding.Finding) bool { return f.Rule == finding.DeadControl }

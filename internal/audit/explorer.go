@@ -13,6 +13,7 @@ import (
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
 )
@@ -27,17 +28,17 @@ const (
 )
 
 // path is a way to a state of the app from a fresh start. Its first step is an open.
-type path []session.Probe
+type path []Probe
 
 type explorer struct {
-	s        *session.Session
+	s        tab
 	deadline time.Time
 	agenda   agenda
 	doubts   doubts
 	stalls   stalls
 	wall     wall
 
-	screen session.Screen
+	screen Screen
 	// history is all that has been done since the app was last opened afresh.
 	history path
 	// wary is set once something risky has been done, or a held write has spoiled the page. Until a fresh start, only what it brought up is tried.
@@ -53,15 +54,16 @@ type explorer struct {
 	stopped *run.Ending
 }
 
-// Audit explores the session's app for at most the time that is left. Running out of budget is a natural end.
-func Audit(s *session.Session, left time.Duration) run.Ending {
+// Audit explores the run's app for at most the time that is left. Running out of budget is a natural end.
+func Audit(r *session.Run, left time.Duration) run.Ending {
+	s := tab{r.Main(), r.Main().Guard.(*Guard)}
 	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}}
-	e.agenda = newAgenda(s)
-	e.history = path{opening(s.Start())}
+	e.agenda, e.doubts.missed = newAgenda(s), map[string]int{}
+	e.history = path{opening(s.Start)}
 	e.stalls.byChannel = map[string]map[string]bool{}
 	e.guarded("the first screen", func() { e.survey(e.history) })
 	// A page that was open before we came has sockets and workers that we do not see.
-	e.wary = s.Attached() && s.Holds()
+	e.wary = s.Attached() && s.holds()
 	for e.stopped == nil {
 		next := e.agenda.next(e.screen, e.wary || len(e.history) > maxHistory)
 		if next == nil {
@@ -85,11 +87,11 @@ func Audit(s *session.Session, left time.Duration) run.Ending {
 
 // afterOutage waits for a server that has stopped during a task, and has the task tried once more.
 func (e *explorer) afterOutage(t *task) {
-	if e.s.Outages() == e.outages || e.stopped != nil {
+	if e.s.Monitor.Outages() == e.outages || e.stopped != nil {
 		return
 	}
-	e.outages, e.screen, e.wary = e.s.Outages(), session.Screen{}, true
-	if err := e.s.AwaitServer(); err != nil {
+	e.outages, e.screen, e.wary = e.s.Monitor.Outages(), Screen{}, true
+	if err := e.s.Monitor.AwaitServer(e.s.Context()); err != nil {
 		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
 	}
 	e.note("the app's server stopped answering for a while")
@@ -104,15 +106,15 @@ func (e *explorer) guarded(what string, part func()) (ended bool) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			e.s.Gap(what, fault)
-			e.screen, e.wary = session.Screen{}, true
+			e.screen, e.wary = Screen{}, true
 		}
 	}()
 	part()
 	return true
 }
 
-func opening(address string) session.Probe {
-	return session.Probe{Step: steps.Step{Verb: "open", Value: steps.Literal(address)}}
+func opening(address string) Probe {
+	return Probe{Step: steps.Step{Verb: "open", Value: steps.Literal(address)}}
 }
 
 func (e *explorer) spent() string {
@@ -137,7 +139,7 @@ func (e *explorer) cover() {
 		coverage.Blind = cmp.Or(coverage.Blind, e.wall.blind())
 	}
 	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left)
-	e.s.Cover(coverage)
+	e.s.cover(coverage)
 }
 
 // failed reports whether there was an error, and stops the audit if it is one that nothing can follow.
@@ -151,15 +153,15 @@ func (e *explorer) failed(err error) bool {
 // survey looks at the screen, and puts its new controls on the agenda. way is the short way that led to it.
 func (e *explorer) survey(way path) {
 	var err error
-	if e.screen, err = e.s.Survey(); e.failed(err) || e.screen.URL == "" {
+	if e.screen, err = e.s.survey(); e.failed(err) || e.screen.URL == "" {
 		return
 	}
 	e.agenda.add(e.screen, way, e.history, e.wary)
 	e.wall.see(e.screen, way)
 	if id := screenID(e.screen); !e.screens[id] {
-		e.stalls.fed = e.stalls.fed || e.s.FedByWrites()
-		if e.screens[id] = true; e.s.Looks() {
-			if err := e.s.Glance(); e.failed(err) && e.stopped == nil {
+		e.stalls.fed = e.stalls.fed || e.s.fedByWrites()
+		if e.screens[id] = true; looks(e.s.Run) {
+			if err := e.s.glance(); e.failed(err) && e.stopped == nil {
 				e.stopped = &run.Ending{Reason: finding.ModelError, Why: err.Error()}
 			}
 		}
@@ -167,8 +169,8 @@ func (e *explorer) survey(way path) {
 }
 
 // take does one step.
-func (e *explorer) take(p session.Probe) session.Probed {
-	result := e.s.Try(p)
+func (e *explorer) take(p Probe) Probed {
+	result := e.s.try(p)
 	e.failed(result.Err)
 	p.Ref = 0
 	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
@@ -176,11 +178,11 @@ func (e *explorer) take(p session.Probe) session.Probed {
 }
 
 // follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
-func (e *explorer) follow(way path) (all session.Probed, reached bool) {
+func (e *explorer) follow(way path) (all Probed, reached bool) {
 	if e.failed(e.s.Restart(way[0].Value.Text())) {
 		return all, false
 	}
-	e.history, e.wary, e.screen = nil, false, session.Screen{}
+	e.history, e.wary, e.screen = nil, false, Screen{}
 	for i, p := range way {
 		result := e.take(p)
 		if i == 0 && e.signInAgain(p.Value.Text()) {
@@ -246,14 +248,14 @@ func (e *explorer) try(t *task) {
 	e.actions++
 	way := slices.Clip(t.way)
 	var suspects []finding.Finding
-	var last session.Probed
+	var last Probed
 	var held []string
-	e.s.FollowedHeld()
-	heldBefore := e.s.HasHeld()
+	e.s.followedHeld()
+	heldBefore := len(e.s.guard.State().Held) > 0
 	for _, p := range t.probes(c, e.screen) {
 		p.Credentials = nearCredentials(e.s, c, e.screen)
 		if p.Verb == "open" {
-			p.Link = e.s.Identify(*p.Link)
+			p.Link = e.s.identify(*p.Link)
 		}
 		last = e.take(p)
 		p.Ref = 0
@@ -264,19 +266,19 @@ func (e *explorer) try(t *task) {
 		if t.done = false; t.retried || len(e.history) <= len(way) {
 			t.skip(notOperated)
 		}
-		t.retried, e.screen = true, session.Screen{}
+		t.retried, e.screen = true, Screen{}
 		return
 	}
-	history, excused := e.history, e.s.FollowedHeld()
+	history, excused := e.history, e.s.followedHeld()
 	// A link's page may load by writes, which are sent on a visit that nothing else has come before.
-	arrived := len(held) > 0 && navigates(c) && e.s.IsAt(c.Address)
+	arrived := len(held) > 0 && navigates(c) && e.s.isAt(c.Address)
 	if arrived || !last.Stalled && !excused {
 		held = nil
 	}
 	e.stalls.note(c, held, last.Effect)
-	if dead := slices.IndexFunc(suspects, isDead); dead >= 0 {
+	if dead := slices.IndexFunc(suspects, rules.DeadControl.Made); dead >= 0 {
 		if why := e.whyIdle(c); why != "" {
-			e.s.Excuse(suspects[dead], why)
+			e.s.excuse(suspects[dead], why)
 			e.survey(way)
 			return
 		}
@@ -297,7 +299,7 @@ func (e *explorer) try(t *task) {
 	}
 	if len(doubted) > 0 {
 		e.confirm(doubted, way, history)
-	} else if e.s.LongWinded(len(way)) {
+	} else if e.s.longWinded(len(way)) {
 		// What the short way shows too gets that as its repro.
 		result, _ := e.follow(way)
 		e.doubts.raise(e.s, result.Suspects, true)
@@ -310,7 +312,7 @@ func (e *explorer) leaveField(t *task, way path) {
 	if now, ok := t.on(e.screen); !ok || now.Role != "textbox" || now.Value == "" || !now.Focused || e.wary || e.stopped != nil {
 		return
 	}
-	tab := session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Tab")}, MadeUp: true, Credentials: way[len(way)-1].Credentials}
+	tab := Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Tab")}, MadeUp: true, Credentials: way[len(way)-1].Credentials}
 	way = append(slices.Clip(way), tab)
 	if doubted := e.doubts.raise(e.s, e.take(tab).Suspects, false); len(doubted) > 0 {
 		e.confirm(doubted, way, e.history)

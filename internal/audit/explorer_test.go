@@ -30,12 +30,13 @@ type audited struct {
 	held, sent string
 }
 
-// audit explores a site from its page "home". keys are the target's, beyond its url.
+// auditOf explores a site from its page "home". keys are the target's, beyond its url.
 func auditOf(t *testing.T, site *fixture.Site, keys string, spec run.Spec) audited {
 	t.Helper()
 	spec.Mode, spec.Target = run.Audit, "web"
 	s := session.New(fixture.Spec(t, fmt.Sprintf(`{"targets": {"web": {"adapter": "browser", "url": "%s/home", %s}}}`, site.URL, keys), spec))
 	defer s.Close()
+	audit.Prepare(s, false)
 	if ending := s.Open(); ending != nil {
 		t.Fatal(ending.Why)
 	}

@@ -6,7 +6,6 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/rules"
-	"github.com/uidebug/uidebug/internal/session"
 )
 
 // This file is the experiments that tell a dead control from one that had nothing to do.
@@ -28,7 +27,7 @@ func (e *explorer) whyIdle(c adapters.Control) string {
 		}
 		e.operate(peer)
 		var err error
-		if e.screen, err = e.s.Survey(); e.failed(err) {
+		if e.screen, err = e.s.survey(); e.failed(err) {
 			return ""
 		}
 		switch now, ok := own.on(e.screen); {
@@ -46,7 +45,7 @@ func (e *explorer) whyIdle(c adapters.Control) string {
 }
 
 // operate takes the one step that changes a control.
-func (e *explorer) operate(c adapters.Control) session.Probed {
+func (e *explorer) operate(c adapters.Control) Probed {
 	p := on(c, e.screen, "click", "")
 	if c.Editable {
 		p = on(c, e.screen, "fill", plausible(c, true))

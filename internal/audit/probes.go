@@ -13,19 +13,18 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
-	"github.com/uidebug/uidebug/internal/session"
 )
 
 // maxTyped bounds the text that is made up for a field.
 const maxTyped = 500
 
 // on is the step that does something to a control of the screen.
-func on(c adapters.Control, screen session.Screen, verb, value string) session.Probe {
+func on(c adapters.Control, screen Screen, verb, value string) Probe {
 	var among []adapters.Node
 	for _, other := range screen.Controls {
 		among = append(among, other.Node)
 	}
-	p := session.Probe{Step: steps.Step{Verb: verb, Target: locate.Durable(c.Node, among)}, Ref: c.Ref, Risky: risky(c)}
+	p := Probe{Step: steps.Step{Verb: verb, Target: locate.Durable(c.Node, among)}, Ref: c.Ref, Risky: risky(c)}
 	if verb != "click" && verb != "check" {
 		p.Value, p.Risky = steps.Literal(value), p.Risky || verb == "select" && destructive.MatchString(value)
 	}
@@ -33,25 +32,25 @@ func on(c adapters.Control, screen session.Screen, verb, value string) session.P
 }
 
 // probes returns the steps that try the task's control, which is c on the screen in hand.
-func (t *task) probes(c adapters.Control, screen session.Screen) []session.Probe {
+func (t *task) probes(c adapters.Control, screen Screen) []Probe {
 	switch {
 	case c.Editable && (c.HasSubmit || c.Role != "textbox" && c.Role != "searchbox" || c.Type == "" || picked(c) != ""):
-		return []session.Probe{on(c, screen, "fill", plausible(c, true))}
+		return []Probe{on(c, screen, "fill", plausible(c, true))}
 	case c.Editable:
-		enter := session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Enter")}, MadeUp: true, Risky: readByRiskyButton(c, screen)}
-		return []session.Probe{on(c, screen, "fill", plausible(c, true)), enter}
+		enter := Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Enter")}, MadeUp: true, Risky: readByRiskyButton(c, screen)}
+		return []Probe{on(c, screen, "fill", plausible(c, true)), enter}
 	case c.Type == "select":
-		return []session.Probe{on(c, screen, "select", t.option)}
+		return []Probe{on(c, screen, "select", t.option)}
 	case navigates(c) && c.Elsewhere:
 		open := opening(c.Address)
 		open.Link = &c.Node
-		return []session.Probe{open}
+		return []Probe{open}
 	}
 	click := on(c, screen, "click", "")
 	if navigates(c) {
 		click.Link = &c.Node
 	}
-	var all []session.Probe
+	var all []Probe
 	for _, field := range screen.Controls {
 		switch {
 		case !slices.Contains(c.Fields, field.Ref) || dismisses(c) || !usable(field) || searches(field) && !c.Submits && !searching.MatchString(c.Name):
@@ -68,7 +67,7 @@ func (t *task) probes(c adapters.Control, screen session.Screen) []session.Probe
 }
 
 // readByRiskyButton reports whether Enter in a field may do what a risky button beside it does.
-func readByRiskyButton(field adapters.Control, screen session.Screen) bool {
+func readByRiskyButton(field adapters.Control, screen Screen) bool {
 	return slices.ContainsFunc(screen.Controls, func(c adapters.Control) bool { return risky(c) && slices.Contains(c.Fields, field.Ref) })
 }
 

@@ -8,7 +8,6 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
-	"github.com/uidebug/uidebug/internal/session"
 )
 
 var (
@@ -53,7 +52,7 @@ func searches(c adapters.Control) bool {
 }
 
 // whyNot says why a control must not be tried, or returns "".
-func whyNot(s *session.Session, c adapters.Control, afterRisk bool) string {
+func whyNot(s tab, c adapters.Control, afterRisk bool) string {
 	avoided := func(part string) bool {
 		return locate.Contains(c.Name, part) || strings.Contains(c.Address, part) || strings.Contains(c.Selector, part) || c.TestID == part
 	}
@@ -66,9 +65,9 @@ func whyNot(s *session.Session, c adapters.Control, afterRisk bool) string {
 		return "outside the app"
 	case signsOut.MatchString(wordsOf(c)):
 		return "would sign out"
-	case !s.Holds() && !s.MayWrite():
+	case !s.holds() && !mayWrite(s.Run):
 		return cannotHold
-	case !s.Holds() && risky(c):
+	case !s.holds() && risky(c):
 		return "controls that read as destructive, since this target's writes cannot be held back"
 	case s.Settings.Adapter != "browser" && quits.MatchString(c.Name):
 		return "would quit the app"

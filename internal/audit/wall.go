@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/session"
 )
 
 const (
@@ -22,7 +21,7 @@ type wall struct {
 }
 
 // see takes in a screen, and the way that led to it.
-func (w *wall) see(screen session.Screen, way path) {
+func (w *wall) see(screen Screen, way path) {
 	var passwords, fields, others int
 	for _, c := range screen.Controls {
 		switch {
@@ -45,7 +44,7 @@ func (w *wall) see(screen session.Screen, way path) {
 		return
 	}
 	// A link leads to a page of terms, or to a form for a new account or a lost password. A login's own button leads in.
-	byLinks := !slices.ContainsFunc(way[1:], func(p session.Probe) bool { return p.Link == nil })
+	byLinks := !slices.ContainsFunc(way[1:], func(p Probe) bool { return p.Link == nil })
 	sent := way[len(way)-1].MadeUp || way[len(way)-1].Verb == "click" && len(way) > 2
 	w.passed = w.passed || passwords == 0 && (others > besideLogin || fields == 0 && (byLinks && others > 0 || !byLinks && sent))
 }

@@ -1,14 +1,16 @@
 package audit
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/secrets/redact"
-	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -75,7 +77,7 @@ const (
 )
 
 // nearCredentials reports whether a control is, or may send, a field by which the user signs in.
-func nearCredentials(s *session.Session, c adapters.Control, screen session.Screen) bool {
+func nearCredentials(s tab, c adapters.Control, screen Screen) bool {
 	persona, _ := s.Settings.Persona(s.Spec.As)
 	if !s.KeepsState() {
 		return false
@@ -91,3 +93,40 @@ func nearCredentials(s *session.Session, c adapters.Control, screen session.Scre
 		return field.Type == "password" || slices.ContainsFunc(persona.Names(), func(name string) bool { return strings.EqualFold(name, field.Value) })
 	})
 }
+
+var longWord = regexp.MustCompile(`\pL{4,}`)
+
+// fedByWrites reports whether the page in hand shows what came by a socket, or in answer to something that counts as a write.
+func (t tab) fedByWrites() (fed bool) {
+	_ = t.Exclusively(func(ctx context.Context) error {
+		requests, messages := t.Book.Since(0)
+		var answers []string
+		for _, x := range requests {
+			if x.Tag == "" && t.App.Owns(x.URL) && writes.Is(adapters.Request{Method: x.Method, Body: x.RequestBody}) {
+				answers = append(answers, x.ResponseBody)
+			}
+		}
+		for _, m := range messages {
+			if m.Kind == "received" && !t.Monitor.IsDevServer(m.URL) {
+				answers = append(answers, m.Data)
+			}
+		}
+		if len(answers) == 0 {
+			return nil
+		}
+		page, err := t.Read(ctx)
+		if err != nil {
+			return err
+		}
+		// A key says nothing of what the page shows.
+		values := jsonKey.ReplaceAllString(strings.Join(answers, " "), "")
+		fed = slices.ContainsFunc(page.Nodes, func(n adapters.Node) bool {
+			text := strings.TrimSpace(cmp.Or(n.Text, n.Name))
+			return slices.ContainsFunc(longWord.FindAllString(text, 5), func(word string) bool { return strings.Contains(values, word) })
+		})
+		return nil
+	})
+	return fed
+}
+
+var jsonKey = regexp.MustCompile(`"[\w-]+"\s*:`)

@@ -94,3 +94,9 @@ func (t Target) Need() (queue.Need, error) {
 
 // Movable reports whether another host could go on with a run of the target.
 func (t Target) Movable() bool { return t.Adapter == "browser" && !t.Attached() && t.Profile == "" }
+
+// IsBrowser reports whether the target is a whole browser, which goes where it is sent.
+func (t Target) IsBrowser() bool { return t.Adapter == "browser" }
+
+// KnowsItsAddress reports whether the target is a window that says where it is.
+func (t Target) KnowsItsAddress() bool { return t.Adapter == "electron" || t.Adapter == "tab" }

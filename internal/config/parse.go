@@ -14,7 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/lang/steps"
-	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -283,8 +283,8 @@ func checked(s string, tag reflect.StructTag) (string, error) {
 		_, err := writes.ParsePattern(s)
 		return s, err
 	case "rule":
-		if !slices.Contains(finding.Rules(), s) {
-			return "", fmt.Errorf("unknown rule; the nearest is %q", textfmt.Nearest(s, finding.Rules()))
+		if !slices.Contains(rules.Names(), s) {
+			return "", fmt.Errorf("unknown rule; the nearest is %q", textfmt.Nearest(s, rules.Names()))
 		}
 	}
 	return s, nil

@@ -12,7 +12,6 @@ import (
 
 	"github.com/uidebug/uidebug/internal/goal/model"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -22,11 +21,11 @@ const (
 )
 
 // decide turns the model's tool calls into calls of the session. One that is malformed gets its error as its result.
-func (t *turn) decide(s *session.Session, asked run.Turn, made []model.Call) {
+func (t *turn) decide(d *Driver, asked run.Turn, made []model.Call) {
 	t.Decision.Ending = t.Last
 	for i, m := range made {
-		s.Log("turn %d: %s %s", asked.Number, m.Name, logged(m))
-		c, err := translate(m, s.Header.Criteria)
+		d.Log("turn %d: %s %s", asked.Number, m.Name, logged(m))
+		c, err := translate(m, d.Header.Criteria)
 		switch {
 		case err != nil:
 		case i >= maxCalls:
@@ -63,7 +62,7 @@ func logged(m model.Call) string {
 
 type translated struct {
 	run.Call
-	claim *session.Claim
+	claim *Claim
 }
 
 // arguments is a tool call's input, read as forgivingly as small models need.
@@ -142,7 +141,7 @@ var (
 	number = regexp.MustCompile(`^\D{0,12}(\d+)\W*$`)
 )
 
-func claimOf(a arguments, criteria []string) (*session.Claim, error) {
+func claimOf(a arguments, criteria []string) (*Claim, error) {
 	status := strings.ToLower(strings.TrimSpace(a.text("status")))
 	if !slices.Contains([]string{"passed", "pass", "failed", "fail"}, status) {
 		return nil, errors.New(`status must be "passed" or "failed"`)
@@ -151,7 +150,7 @@ func claimOf(a arguments, criteria []string) (*session.Claim, error) {
 		all := slices.DeleteFunc(a.texts(key), noBug.MatchString)
 		return all[:min(len(all), maxReported)]
 	}
-	claim := &session.Claim{Passed: status[0] == 'p', Summary: a.text("summary"), Bugs: faults("bugs"), Visual: faults("visual"), Ties: map[int]int{}}
+	claim := &Claim{Passed: status[0] == 'p', Summary: a.text("summary"), Bugs: faults("bugs"), Visual: faults("visual"), Ties: map[int]int{}}
 	numberOf := func(text string) int {
 		if m := number.FindStringSubmatch(text); m != nil {
 			n, _ := strconv.Atoi(m[1])

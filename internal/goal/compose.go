@@ -11,7 +11,6 @@ import (
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -46,11 +45,11 @@ func toolsFor(t turn) json.RawMessage {
 }
 
 // compose sets the turn's input.
-func (t *turn) compose(s *session.Session, past []turn) {
+func (t *turn) compose(d *Driver, past []turn) {
 	var notes []string
 	for i, message := range t.Messages {
-		t.Messages[i] = s.Secrets.Known(message)
-		s.Log("message: %s", message)
+		t.Messages[i] = d.Secrets.Known(message)
+		d.Log("message: %s", message)
 		notes = append(notes, "New message from the developer, which takes priority: "+t.Messages[i])
 	}
 	switch {
@@ -84,12 +83,12 @@ func (t *turn) compose(s *session.Session, past []turn) {
 		if t.Plain {
 			brief = plainBriefing
 		}
-		t.Fresh, t.Input = true, []model.Message{model.Text("user", brief(s, past))}
+		t.Fresh, t.Input = true, []model.Message{model.Text("user", brief(d, past))}
 	}
 	if len(notes) == 0 {
 		return
 	}
-	// Some providers refuse a user's message straight after a tool's.
+	// Some providers refuse a user's message straight after a tool'd.
 	if n := len(t.Input); n > 0 {
 		t.Input[n-1]["content"] = fmt.Sprintf("%s\n\n%s", t.Input[n-1]["content"], strings.Join(notes, "\n"))
 	} else {
@@ -103,46 +102,46 @@ func grown(turns []turn) int {
 }
 
 // briefing is the task, what has been done about it, and the page.
-func briefing(s *session.Session, past []turn) string {
+func briefing(d *Driver, past []turn) string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Goal: %s\n", s.Header.Goal)
-	if len(s.Header.Criteria) > 0 {
+	fmt.Fprintf(&b, "Goal: %s\n", d.Header.Goal)
+	if len(d.Header.Criteria) > 0 {
 		b.WriteString("\nCriteria:\n")
 	}
-	for i, criterion := range s.Header.Criteria {
+	for i, criterion := range d.Header.Criteria {
 		if _, err := steps.ParseCond(criterion); err == nil {
 			criterion += " (checked for you when you report)"
 		}
 		fmt.Fprintf(&b, "%d. %s\n", i+1, criterion)
 	}
-	return b.String() + background(s, past) + "\n" + s.Do(run.Call{By: run.ByDriver, Observe: &run.Observe{}}).Text
+	return b.String() + background(d, past) + "\n" + d.Observe(d.author, run.Observe{}).Text
 }
 
 // background is what is known of the app, and what has been done so far.
-func background(s *session.Session, past []turn) string {
+func background(d *Driver, past []turn) string {
 	var b strings.Builder
-	if notes := s.Secrets.Known(s.Settings.Notes); notes != "" {
+	if notes := d.Secrets.Known(d.Settings.Notes); notes != "" {
 		fmt.Fprintf(&b, "\nKnown about this app, and so not bugs:\n%s\n", notes)
 	}
-	if s.Spec.As != "" {
-		fmt.Fprintf(&b, "\nYou are already signed in as %s.\n", s.Spec.As)
+	if d.Spec.As != "" {
+		fmt.Fprintf(&b, "\nYou are already signed in as %d.\n", d.Spec.As)
 	}
-	if names := s.Settings.Secrets.Names(); len(names) > 0 {
+	if names := d.Settings.Secrets.Names(); len(names) > 0 {
 		fmt.Fprintf(&b, "\nTo type a secret, write its name in fill: \"{{%s}}\"\n", strings.Join(names, `}}", "{{`))
 	}
 	if slices.ContainsFunc(past, func(t turn) bool { return len(t.Calls)+len(t.Messages) > 0 }) {
-		digest(&b, s, past)
+		digest(&b, d, past)
 	}
 	return b.String()
 }
 
-func digest(b *strings.Builder, s *session.Session, past []turn) {
+func digest(b *strings.Builder, d *Driver, past []turn) {
 	for _, t := range past {
 		for _, message := range t.Messages {
 			fmt.Fprintf(b, "\nThe developer has since added: %s\n", message)
 		}
 	}
-	record, err := journal.Read(s.Folder)
+	record, err := journal.Read(d.Folder)
 	if err != nil {
 		return
 	}

@@ -1,4 +1,4 @@
-// Package goal is the model that pursues a goal. It picks calls; the session decides what they may do and prove.
+// Package goal is the model that pursues a goal. It picks calls; code decides what they may do and prove.
 //
 // It keeps nothing in memory. Each turn is stored under a write-once key, so one that is asked for twice is paid for once.
 package goal
@@ -11,21 +11,20 @@ import (
 	"github.com/uidebug/uidebug/internal/goal/model"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Think returns the driver's next calls.
-func Think(s *session.Session, asked run.Turn) run.Decision {
-	decision, err := think(s, asked)
+func (d *Driver) Think(asked run.Turn) run.Decision {
+	decision, err := think(d, asked)
 	if err != nil {
-		return run.Decision{Ending: &run.Ending{Reason: finding.ModelError, Why: s.Secrets.Text(err.Error())}}
+		return run.Decision{Ending: &run.Ending{Reason: finding.ModelError, Why: d.Secrets.Text(err.Error())}}
 	}
 	return decision
 }
 
-func think(s *session.Session, asked run.Turn) (run.Decision, error) {
-	past, err := readTranscript(s.Folder, asked.Number)
+func think(d *Driver, asked run.Turn) (run.Decision, error) {
+	past, err := readTranscript(d.Folder, asked.Number)
 	if err != nil {
 		return run.Decision{}, err
 	}
@@ -42,56 +41,56 @@ func think(s *session.Session, asked run.Turn) (run.Decision, error) {
 	if err != nil {
 		return run.Decision{}, err
 	}
-	t := turn{Messages: asked.Messages, Last: limitReached(s, past, asked), Plain: s.Config.Models.Plain || needsPlain(past)}
-	answer, err := t.ask(s, client, past)
+	t := turn{Messages: asked.Messages, Last: limitReached(d, past, asked), Plain: d.Config.Models.Plain || needsPlain(past)}
+	answer, err := t.ask(d, client, past)
 	if len(past) == 0 && !t.Plain && model.RefusesTools(err) {
-		s.Log("%v; going on without tools", err)
+		d.Log("%v; going on without tools", err)
 		t.Plain = true
-		answer, err = t.ask(s, client, past)
+		answer, err = t.ask(d, client, past)
 	}
 	if err != nil {
 		return run.Decision{}, err
 	}
-	s.Spent(answer.Usage)
-	s.Log("turn %d: %s", asked.Number, answer.Text)
+	d.Spent(answer.Usage)
+	d.Log("turn %d: %s", asked.Number, answer.Text)
 	t.Answer, t.Model, t.Tokens = answer.Message, answer.Model, answer.Usage.InputTokens+answer.Usage.OutputTokens
 	if len(answer.Calls) == 0 {
 		answer.Calls = written(textfmt.Head(answer.Text, 1<<14))
 	}
-	t.decide(s, asked, answer.Calls)
+	t.decide(d, asked, answer.Calls)
 	data, err := json.Marshal(t)
 	if err == nil {
-		err = s.Folder.Put(turnKey(asked.Number), data)
+		err = d.Folder.Put(turnKey(asked.Number), data)
 	}
 	return t.Decision, err
 }
 
-func (t *turn) ask(s *session.Session, client *model.Client, past []turn) (*model.Answer, error) {
-	t.compose(s, past)
+func (t *turn) ask(d *Driver, client *model.Client, past []turn) (*model.Answer, error) {
+	t.compose(d, past)
 	request := model.Request{
-		Role: "driver", Model: s.Config.Models.Driver, Fallback: s.Config.Models.Fallback,
+		Role: "driver", Model: d.Config.Models.Driver, Fallback: d.Config.Models.Fallback,
 		Messages: conversation(append(past, *t)), Tools: toolsFor(*t),
 	}
 	// Once the fallback has had to step in, the first model is not waited for again on every turn.
 	if n := len(past); n > 0 && past[n-1].Model == request.Fallback {
 		request.Model, request.Fallback = request.Fallback, request.Model
 	}
-	return client.Chat(s.Context(), request)
+	return client.Chat(d.Context(), request)
 }
 
 // limitReached returns the ending of a run whose next turn must be its last, or nil.
-func limitReached(s *session.Session, past []turn, asked run.Turn) *run.Ending {
+func limitReached(d *Driver, past []turn, asked run.Turn) *run.Ending {
 	tokens := 0
 	for _, t := range past {
 		tokens += t.Tokens
 	}
-	switch c := s.Config; {
+	switch c := d.Config; {
 	case asked.Number >= c.MaxSteps:
 		return &run.Ending{Reason: finding.StepLimit, Why: fmt.Sprintf("the driver used its %d turns; narrow the goal, or raise maxSteps", c.MaxSteps)}
 	case c.MaxTokens > 0 && tokens >= c.MaxTokens:
 		return &run.Ending{Reason: finding.StepLimit, Why: fmt.Sprintf("the driver used its %d tokens; narrow the goal, or raise maxTokens", c.MaxTokens)}
-	case len(past) > 0 && asked.Left < min(s.Spec.Timeout/10, 20*time.Second):
-		return &run.Ending{Reason: finding.Timeout, Why: fmt.Sprintf("the driver did not finish within %s; narrow the goal, or raise the timeout", s.Spec.Timeout)}
+	case len(past) > 0 && asked.Left < min(d.Spec.Timeout/10, 20*time.Second):
+		return &run.Ending{Reason: finding.Timeout, Why: fmt.Sprintf("the driver did not finish within %s; narrow the goal, or raise the timeout", d.Spec.Timeout)}
 	case stuckness(past) >= hopeless:
 		return &run.Ending{Reason: finding.StepLimit, Why: "the driver made no progress, and was stopped; logs/agent.log shows what it tried"}
 	}
@@ -99,9 +98,9 @@ func limitReached(s *session.Session, past []turn, asked run.Turn) *run.Ending {
 }
 
 // Record stores the reply to one of the driver's calls, for its next turn.
-func Record(s *session.Session, call run.Call, reply run.Reply) error {
+func (d *Driver) Record(call run.Call, reply run.Reply) error {
 	if reply.Failed && call.Act == nil {
 		reply.Text = "error: " + reply.Text
 	}
-	return s.Folder.Put(resultKey(call.Op), []byte(reply.Text))
+	return d.Folder.Put(resultKey(call.Op), []byte(reply.Text))
 }

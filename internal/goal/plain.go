@@ -9,7 +9,6 @@ import (
 	"github.com/uidebug/uidebug/internal/goal/model"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/session"
 )
 
 // This file is plain mode, for a model that does not call tools. A small one follows examples where it ignores rules.
@@ -37,9 +36,9 @@ func needsPlain(past []turn) bool {
 }
 
 // plainBriefing has the form of the examples. The task comes last, where a small model heeds it most.
-func plainBriefing(s *session.Session, past []turn) string {
-	text := background(s, past) + "\n" + s.Do(run.Call{By: run.ByDriver, Observe: &run.Observe{Menu: true}}).Text + "Goal: " + s.Header.Goal
-	for _, criterion := range s.Header.Criteria {
+func plainBriefing(d *Driver, past []turn) string {
+	text := background(d, past) + "\n" + d.Observe(d.author, run.Observe{Menu: true}).Text + "Goal: " + d.Header.Goal
+	for _, criterion := range d.Header.Criteria {
 		if cond, err := steps.ParseCond(criterion); err == nil {
 			text += "\nEnd with: expect " + cond.String()
 		}

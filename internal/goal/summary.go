@@ -15,8 +15,8 @@ import (
 const summaryLimit = 20 * time.Second
 
 // Summarize has the summary model, if there is one, add its advice after the verdict, which it cannot change.
-func Summarize(ctx context.Context, s *session.Session, doc *finding.Document) {
-	if s.Config == nil || s.Config.Models.Summary == "" || doc.Reason != "" && !doc.Reason.AppFault() {
+func Summarize(ctx context.Context, r *session.Run, doc *finding.Document) {
+	if r.Config == nil || r.Config.Models.Summary == "" || doc.Reason != "" && !doc.Reason.AppFault() {
 		return
 	}
 	client, err := model.FromEnv()
@@ -32,12 +32,12 @@ func Summarize(ctx context.Context, s *session.Session, doc *finding.Document) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, summaryLimit)
 	defer cancel()
-	answer, err := client.Chat(ctx, model.Request{Role: "summary", Model: s.Config.Models.Summary, Messages: []model.Message{model.Text("user", b.String())}})
+	answer, err := client.Chat(ctx, model.Request{Role: "summary", Model: r.Config.Models.Summary, Messages: []model.Message{model.Text("user", b.String())}})
 	if err != nil {
-		s.Log("the summary model failed: %v", err)
+		r.Log("the summary model failed: %v", err)
 		doc.Summary += " (The summary model did not answer; logs/agent.log says why.)"
 		return
 	}
 	doc.Usage.Add(answer.Usage)
-	doc.Summary += " The summary model adds: " + textfmt.Clip(textfmt.Line(s.Secrets.Text(answer.Text)), 1000)
+	doc.Summary += " The summary model adds: " + textfmt.Clip(textfmt.Line(r.Secrets.Text(answer.Text)), 1000)
 }

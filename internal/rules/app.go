@@ -1,13 +1,11 @@
-// Package rules holds the rules: each turns something that was seen into a finding, or declines to. One file to a rule.
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/logbook"
-	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
@@ -15,6 +13,8 @@ import (
 type App struct {
 	Origin  string
 	Allowed urls.Origins
+	// Scripts are other origins that have been seen to serve the app's own code.
+	Scripts urls.Origins
 }
 
 // Owns reports whether an address is the app's: on an allowed origin, on the app's site, or on this machine.
@@ -31,19 +31,22 @@ func (a App) Serves(address string, headers map[string]string) bool {
 	return a.Owns(address) || adapters.Header(headers, "authorization") != "" || adapters.Header(headers, "apikey") != ""
 }
 
-// ElementOf names a node in a finding.
-func ElementOf(n adapters.Node) *finding.Element {
-	name := n.Name
-	if name == "" {
-		name = n.Text
-	}
-	return &finding.Element{Role: n.Role, Name: textfmt.Clip(name, 120), Selector: n.Selector, Node: &n}
-}
-
 func (a App) trace(stack []adapters.Location) string {
 	var lines []string
 	for _, l := range stack[:min(len(stack), 6)] {
 		lines = append(lines, "at "+logbook.Place(l, a.Origin))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Wrote reports whether a frame of a stack is in the app's own code, wherever that is served from.
+func (a App) Wrote(at adapters.Location) bool { return a.Owns(at.URL) || a.Scripts.Allows(at.URL) }
+
+// Adopt notes that the script at a place is the app's, and reports whether that is news.
+func (a *App) Adopt(at adapters.Location) bool {
+	news := strings.HasPrefix(at.URL, "http") && !a.Wrote(at)
+	if news {
+		a.Scripts = append(slices.Clip(a.Scripts), urls.Origin(at.URL))
+	}
+	return news
 }

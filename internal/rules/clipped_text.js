@@ -7,21 +7,30 @@ import { suspect } from '#page/suspects.js';
 /** @import { Check } from '#page/examine.js' */
 /** @import { Edges, Item } from '#page/survey.js' */
 
-/** @param {Item} box @param {Item} item @param {boolean} sideways @returns {boolean} */
-function cutsOnPurpose(box, item, sideways) {
+/** @param {Item} box @param {Item} item @param {boolean} sideways @returns {string | undefined} how the cut shows itself to be meant */
+function whyMeant(box, item, sideways) {
   for (let a = /** @type {Item | undefined} */ (item); a; a = a === box ? undefined : a.parent) {
     const { textOverflow, webkitLineClamp, maskImage, display, overflowX } = a.style;
-    if (webkitLineClamp !== 'none' || maskImage !== 'none' || Math.abs(parseFloat(a.style.textIndent)) > 100) return true;
-    if (sideways && textOverflow !== 'clip' && overflowX !== 'visible' && !/flex|grid/.test(display)) return true;
-    // What slides behind a window is a carousel, a ticker or a scroller of the app's own.
-    if (a !== box && (a.floats || (a.style.position === 'relative' && a.style.inset !== '0px'))) return true;
-    if (sideways && a.el.childElementCount >= 3 && /flex|grid/.test(display) && a.el.scrollWidth > 1.3 * box.rect.width) return true;
+    if (webkitLineClamp !== 'none' || (sideways && textOverflow !== 'clip' && overflowX !== 'visible' && !/flex|grid/.test(display))) return 'it ends in an ellipsis';
+    if (maskImage !== 'none' || Math.abs(parseFloat(a.style.textIndent)) > 100) return 'it is masked or moved aside';
+    const slides = sideways && a.el.childElementCount >= 3 && /flex|grid/.test(display) && a.el.scrollWidth > 1.3 * box.rect.width;
+    if (slides || (a !== box && (a.floats || (a.style.position === 'relative' && a.style.inset !== '0px')))) return 'it slides behind a window';
   }
-  if (box.el.scrollTop || box.el.scrollLeft || /(\b|_)(carousel|slider|swiper|marquee|\w*scroll(er|bar|able)?s?|(monaco|cm|ace).editor|CodeMirror)(\b|_)/i.test(`${box.el.getAttribute('class')} ${box.parent?.el.getAttribute('class')}`)) return true;
-  if (['::before', '::after'].some((pseudo) => /gradient/.test(getComputedStyle(box.el, pseudo).backgroundImage))) return true;
-  const opens = (/** @type {Element} */ el) => el.getAttribute('aria-expanded') === 'false' || /^\W*((show|read|see|view) (more|all|full)|more\W*$|expand|continue reading)/i.test(nameOf(el));
-  const nearby = [...(box.parent?.el ?? box.el).querySelectorAll('button, a, label, [role=button]')].slice(0, 10);
-  return (!sideways && nearby.some(opens)) || isMoving(item);
+  if (box.el.scrollTop || box.el.scrollLeft || isMoving(item)) return 'it slides behind a window';
+  if (['::before', '::after'].some((pseudo) => /gradient/.test(getComputedStyle(box.el, pseudo).backgroundImage))) return 'it fades out';
+  return !sideways && nearby(box).some((el) => el.getAttribute('aria-expanded') === 'false') ? 'a control beside it expands it' : undefined;
+}
+
+/** @param {Item} box @returns {Element[]} */
+function nearby(box) {
+  return [...(box.parent?.el ?? box.el).querySelectorAll('button, a, label, [role=button]')].slice(0, 10);
+}
+
+/** @param {Item} box @param {boolean} sideways @returns {boolean} whether words suggest that there is a way to the rest */
+function readsAsMeant(box, sideways) {
+  const classes = `${box.el.getAttribute('class')} ${box.parent?.el.getAttribute('class')}`;
+  return /(\b|_)(carousel|slider|swiper|marquee|scroll(er|bar|able)?s?|(monaco|cm|ace).editor|CodeMirror)(\b|_)/i.test(classes) ||
+    (!sideways && nearby(box).some((el) => /^\W*((show|read|see|view) (more|all|full)\b|more\W*$|expand\b|continue reading\b)/i.test(nameOf(el))));
 }
 
 /** @type {Check} */
@@ -41,9 +50,10 @@ export default {
     const sideways = down <= least;
     const box = up(item, (a) => !isRoot(a.el) && /hidden|clip/.test(sideways ? a.style.overflowX : a.style.overflowY) && past(a.rect)[sideways ? 'across' : 'down'] > least);
     // A box as large as the window is the app's frame, and what it cuts is an overflow of something else.
-    if (!box || taken.has(item.el) || (!sideways && box.rect.height > 0.8 * innerHeight) || cutsOnPurpose(box, item, sideways)) return [];
-    taken.add(item.el);
+    if (!box || taken.has(item.el) || (!sideways && box.rect.height > 0.8 * innerHeight)) return [];
+    const excuse = whyMeant(box, item, sideways);
+    if (!excuse) taken.add(item.el);
     const suspects = () => [suspect(box.el, sideways ? 'width max-width flex-basis overflow-x' : 'height max-height overflow-y')];
-    return [{ el: item.el, key: kindOf(box.el), suspects, what: `is cut off: ${Math.round(sideways ? across : down)} px of it are hidden past the ${sideways ? 'side' : 'bottom'} of its box` }];
+    return [{ el: item.el, key: kindOf(box.el), suspects, excuse, mild: !excuse && readsAsMeant(box, sideways), what: `is cut off: ${Math.round(sideways ? across : down)} px of it are hidden past the ${sideways ? 'side' : 'bottom'} of its box` }];
   }),
 };

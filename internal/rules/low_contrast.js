@@ -20,13 +20,17 @@ function hasEdge(style, ink) {
 
 /** @param {Item} item @param {RGBA} ink @returns {string | undefined} why its colours alone do not show that it is hard to read */
 function whyExempt(item, ink) {
-  const marks = (/** @type {RegExp} */ words) => closest(item.el, (a) => words.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`));
   const disabled = (/** @type {Element} */ a) => a.matches(':disabled, [aria-disabled=true], [inert], [aria-busy=true]') || (a instanceof HTMLLabelElement && Boolean(a.control?.matches(':disabled')));
-  if (closest(item.el, disabled) || marks(/(^|[\s_-])(disabled|skeleton)($|[\s_-])/i)) return 'it is disabled';
-  if (shownText(item.el).split(' ').length <= 3 && marks(/(^|[\s_-])(logo|logotype|wordmark|watermark)($|[\s_-])/i)) return 'it is marked as a logo';
+  if (closest(item.el, disabled)) return 'it is disabled';
   if (hasEdge(item.style, ink)) return 'its letters have a shadow or an outline';
   const recolours = (/** @type {Item} */ { style }) => style.mixBlendMode !== 'normal' || /(invert|sepia)\((?!0\))|(brightness|contrast)\((?!1\))|url\(/.test(style.filter);
   return up(item, recolours) ? 'a filter changes its colours' : undefined;
+}
+
+/** @param {Element} el @returns {boolean} whether a class or an id calls it something that WCAG exempts */
+function isCalledExempt(el) {
+  const words = shownText(el).split(' ').length <= 3 ? /(^|[\s_-])(disabled|skeleton|logo|logotype|wordmark|watermark)($|[\s_-])/i : /(^|[\s_-])(disabled|skeleton)($|[\s_-])/i;
+  return closest(el, (a) => words.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`)) !== null;
 }
 
 /** @param {Element} el @returns {Suspect[]} */
@@ -63,7 +67,8 @@ export default {
       if (excuse && !known) return [];
       color[3] *= opacityOf(el);
       const key = known ? [...known.text, ...known.ground].map(Math.round).join() : color.join() + kindOf(el);
-      return color[3] < 0.05 ? [] : [{ el, what: excuse ? 'has little contrast' : '', excuse, key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
-    });
+      return color[3] < 0.05 ? [] : [{ el, what: excuse ? 'has little contrast' : '', excuse, mild: isCalledExempt(el), key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
+    // The worst come first, since only so many are measured on their pixels.
+    }).sort((a, b) => (a.ink.ratio || 2) - (b.ink.ratio || 2));
   },
 };

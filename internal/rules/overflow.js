@@ -1,11 +1,13 @@
 // overflow: a page that scrolls sideways, and content that sticks out of a box that one can see.
 
 import { parseColor } from '#page/color.js';
-import { isInline, isRoot } from '#page/dom.js';
+import { ancestorsOf, isInline, isRoot } from '#page/dom.js';
 import { EVERYWHERE, hasArea, hasWords, intersect, isMoving, kindOf, shownLines, up } from '#page/survey.js';
 import { suspect } from '#page/suspects.js';
 /** @import { Check, Sighting } from '#page/examine.js' */
 /** @import { Edges, Item } from '#page/survey.js' */
+
+const WIDENERS = 'min-width width grid-template-columns flex-basis text-wrap-mode left';
 
 /** @param {Item} item @returns {boolean} whether its edges show, by a border or by a ground unlike what is around it */
 function hasVisibleEdge({ el, style, parent }) {
@@ -25,10 +27,13 @@ function widensThePage(items, taken) {
   const page = document.documentElement;
   const extra = page.scrollWidth - page.clientWidth;
   const hidden = [page, document.body].some((el) => /hidden|clip/.test(getComputedStyle(el).overflowX));
-  if (extra <= 2 || hidden || window !== window.top || items[0].el !== document.body) return [];
+  if ((extra <= 2 && !hidden) || window !== window.top || items[0].el !== document.body) return [];
   const rtl = getComputedStyle(page).direction === 'rtl';
   const beyond = (/** @type {Edges} */ r) => (rtl ? -r.left - scrollX : r.right + scrollX - page.clientWidth) > 2;
   const inPage = items.filter((item) => (item.parent?.layer ?? item.el) === document.body && item.style.position !== 'fixed');
+  // A page that hides its overflow does so for its decoration. Words in the flow are then out of all reach.
+  const cutOff = hidden && inPage.find((item) => !taken.has(item.el) && item.layer === document.body && hasWords(item) && shownLines(item).some(beyond) && !up(item, isNudged) && !isMoving(item));
+  if (hidden) return cutOff ? [{ el: cutOff.el, suspects: () => [cutOff.el, ...ancestorsOf(cutOff.el).reverse()].slice(0, 6).map((el) => suspect(el, WIDENERS)), what: `is cut off by the side of a window of ${innerWidth} px, and the page cannot be scrolled to it` }] : [];
   const culprits = inPage.filter((item) => item.visible && (beyond(intersect(item.rect, item.parent?.clip ?? EVERYWHERE)) || (item.layer === document.body && shownLines(item).some(beyond))));
   // The outermost may only have been stretched by one thing inside it.
   let culprit = culprits[0];
@@ -39,7 +44,7 @@ function widensThePage(items, taken) {
   }
   if (!culprit || isMoving(culprit)) return [];
   for (const { el } of culprits) taken.add(el);
-  const suspects = () => [culprit, ...culprits].slice(0, 8).map(({ el }) => suspect(el, 'min-width width grid-template-columns flex-basis text-wrap-mode left'));
+  const suspects = () => [culprit, ...culprits].slice(0, 8).map(({ el }) => suspect(el, WIDENERS));
   return [{ el: culprit.el, suspects, what: `makes the page scroll sideways, by ${extra} px in a window of ${innerWidth} px` }];
 }
 

@@ -85,8 +85,6 @@ type Spec struct {
 	Writes bool `json:"writes,omitempty"`
 	// Sealed is the values that an earlier run sealed for these steps, with spaces between them.
 	Sealed string `json:"sealed,omitempty"`
-	// Verifies marks a session that only checks fixes. It leaves an attached page as it finds it.
-	Verifies bool `json:"verifies,omitempty"`
 
 	// Timeout caps the run. In manual mode it counts idle time.
 	Timeout time.Duration `json:"timeout"`
@@ -191,11 +189,9 @@ type Author string
 
 // The authors.
 const (
-	ByCaller   Author = "caller"
-	ByScript   Author = "script"
-	ByDriver   Author = "driver"
-	ByExplorer Author = "explorer"
-	ByVerifier Author = "verifier"
+	ByCaller Author = "caller"
+	ByScript Author = "script"
+	ByDriver Author = "driver"
 )
 
 // Call is one use of a run's target. Exactly one of Observe, Act, Look, Inspect and Conclude is set.

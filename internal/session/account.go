@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/lang/tree"
-	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
@@ -19,36 +18,36 @@ const maxListed = 8
 // account is what a batch of steps has to tell.
 type account struct {
 	since     logbook.Mark
-	moves     []*move
+	moves     []*Move
 	failed    bool
 	skipped   int
 	recording string
 }
 
 // tell writes the reply to a batch.
-func (s *Session) tell(ctx context.Context, a account, budget int) string {
+func (t *Tab) tell(ctx context.Context, a account, budget int) string {
 	var fleeting, pending []string
 	acted, effect := false, false
 	for _, m := range a.moves {
-		for _, text := range m.outcome.Fleeting {
-			fleeting = append(fleeting, textfmt.Quote(textfmt.Clip(s.Secrets.Known(text), 200)))
+		for _, text := range m.Outcome.Fleeting {
+			fleeting = append(fleeting, textfmt.Quote(textfmt.Clip(t.Secrets.Known(text), 200)))
 		}
-		if m.acts() {
-			pending = m.outcome.Pending
+		if m.Acts() {
+			pending = m.Outcome.Pending
 		}
-		acted, effect = acted || m.ok && m.acts() && m.note == "", effect || m.outcome.Effect
+		acted, effect = acted || m.ok && m.Acts() && m.Note == "", effect || m.Outcome.Effect
 	}
-	events := s.findingLines() + s.trafficLines(a.since)
-	for _, line := range s.watch.takeNews() {
+	events := t.findingLines() + t.trafficLines(a.since)
+	for _, line := range t.Monitor.TakeNews() {
 		events += line + "\n"
 	}
-	events += listed("came and went: ", fleeting, "") + listed("still pending: ", s.shortened(pending), "")
+	events += listed("came and went: ", fleeting, "") + listed("still pending: ", t.shortened(pending), "")
 	if a.recording != "" {
 		events += a.recording + "\n"
 	}
 	text := stepLines(a, budget/2)
 	text += within(events, budget*3/4-len(text), "observe kind=console or kind=network has the rest")
-	changes := s.changes(ctx, budget-len(text))
+	changes := t.changes(ctx, budget-len(text))
 	switch {
 	case !acted || events+changes != "":
 	case effect:
@@ -64,8 +63,8 @@ func stepLines(a account, budget int) string {
 	for _, brief := range []bool{false, true} {
 		b.Reset()
 		for _, m := range a.moves {
-			if !brief || !m.ok || m.note != "" {
-				fmt.Fprintf(&b, "%d %s\n", m.number, m.line())
+			if !brief || !m.ok || m.Note != "" {
+				fmt.Fprintf(&b, "%d %s\n", m.Number, m.line())
 			}
 		}
 		if brief {
@@ -102,22 +101,22 @@ func listed(label string, items []string, rest string) string {
 	return label + strings.Join(items, "\n"+label) + "\n"
 }
 
-func (s *Session) shortened(labels []string) []string {
+func (t *Tab) shortened(labels []string) []string {
 	var short []string
 	for _, label := range labels {
-		short = append(short, textfmt.Clip(textfmt.Line(strings.ReplaceAll(s.Secrets.Text(label), s.app.Origin+"/", "/")), 200))
+		short = append(short, textfmt.Clip(textfmt.Line(strings.ReplaceAll(t.Secrets.Text(label), t.App.Origin+"/", "/")), 200))
 	}
 	return short
 }
 
 // findingLines lists the findings that have been seen since they were last told.
-func (s *Session) findingLines() string {
+func (t *Tab) findingLines() string {
 	var lines []string
-	for _, f := range s.ledger.News() {
+	for _, f := range t.Ledger.News() {
 		line := fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, textfmt.Clip(textfmt.Line(f.What()), 400))
 		if place, _, _ := strings.Cut(f.Evidence, "\n"); f.Source != nil {
 			line += " @ " + f.Source.String()
-		} else if f.Rule == finding.UncaughtError || f.Rule == finding.ConsoleError {
+		} else if f.Kind == "console" {
 			line += " " + place
 		}
 		if f.Count > 1 {
@@ -130,12 +129,12 @@ func (s *Session) findingLines() string {
 }
 
 // trafficLines lists the requests since a moment, failures first, with repeats counted.
-func (s *Session) trafficLines(since logbook.Mark) string {
-	requests, messages := s.book.Since(since)
+func (t *Tab) trafficLines(since logbook.Mark) string {
+	requests, messages := t.Book.Since(since)
 	var failed, others []string
 	counts := map[string]int{}
 	for _, x := range requests {
-		line := requestLine(x, s.app.Origin)
+		line := logbook.Line(x, t.App.Origin)
 		switch counts[line]++; {
 		case counts[line] > 1 || logbook.IsAsset(x) || x.Type == "other" && strings.Contains(x.URL, "favicon"):
 		case logbook.Failed(x):
@@ -159,18 +158,18 @@ func (s *Session) trafficLines(since logbook.Mark) string {
 }
 
 // changes writes how the page differs from when it was last shown, or all of it if it is a new one.
-func (s *Session) changes(ctx context.Context, budget int) string {
-	page, err := s.read(ctx)
+func (t *Tab) changes(ctx context.Context, budget int) string {
+	page, err := t.Read(ctx)
 	if err != nil {
-		return "the page cannot be read now: " + textfmt.Clip(textfmt.Line(s.Secrets.Text(err.Error())), 300) + "\n"
+		return "the page cannot be read now: " + textfmt.Clip(textfmt.Line(t.Secrets.Text(err.Error())), 300) + "\n"
 	}
 	if page.Dialog != nil {
-		return s.dialogNotice(*page.Dialog)
+		return t.dialogNotice(*page.Dialog)
 	}
-	before := s.sight.shown
-	s.sight.shown = page
+	before := t.sight.shown
+	t.sight.shown = page
 	if before == nil || before.Document != page.Document || urls.Route(before.URL) != urls.Route(page.URL) {
-		heading := s.heading(page)
+		heading := t.heading(page)
 		return heading + tree.Style{}.Render(page, budget-len(heading))
 	}
 	const label = "changes:\n"

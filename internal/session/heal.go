@@ -26,19 +26,19 @@ Page:
 var healAnswer = regexp.MustCompile(`(?i)\bnone\b|\be\d+\b`)
 
 // heal asks the model which element a script's step now means, and makes that the step's own.
-func (m *move) heal(ctx context.Context, want locate.Want) error {
+func (m *Move) heal(ctx context.Context, want locate.Want) error {
 	client, err := model.FromEnv()
 	if err != nil {
 		return err
 	}
-	page, err := m.read(ctx)
+	page, err := m.Read(ctx)
 	if err != nil {
 		return err
 	}
-	from := m.caption()
+	from := m.Caption()
 	answer, err := client.Chat(ctx, model.Request{
 		Role: "driver", Model: m.Config.Models.Driver, Fallback: m.Config.Models.Fallback,
-		Messages: []model.Message{model.Text("user", fmt.Sprintf(healPrompt, from, tree.Style{}.Render(page, 2*driverBudget)))},
+		Messages: []model.Message{model.Text("user", fmt.Sprintf(healPrompt, from, tree.Style{}.Render(page, 2*usualBudget)))},
 	})
 	if err != nil {
 		return err
@@ -53,14 +53,14 @@ func (m *move) heal(ctx context.Context, want locate.Want) error {
 	if err != nil {
 		return fmt.Errorf("the model picked %s, which is not on the page", picked)
 	}
-	role := m.step.Target.Role
+	role := m.Step.Target.Role
 	sameKind := role == "" || role == n.Role || isPressed(role) && isPressed(n.Role)
 	if !sameKind || !n.Control || want != locate.Control && !want.Suits(n) {
 		return fmt.Errorf("the model picked %s, which is another kind of element", tree.Label(n))
 	}
-	m.step.Target, m.written.Target, m.named = picked, locate.Durable(n, page.Nodes), true
-	m.journal.Add(journal.Entry{Heal: &finding.Heal{Step: m.number, From: from, To: m.caption()}})
-	m.note = "healed from: " + from
+	m.Step.Target, m.written.Target, m.named = picked, locate.Durable(n, page.Nodes), true
+	m.Journal.Add(journal.Entry{Heal: &finding.Heal{Step: m.Number, From: from, To: m.Caption()}})
+	m.Note = "healed from: " + from
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
 )
 
 func TestHealingRepairsALocatorAndNeverAnExpect(t *testing.T) {
@@ -28,7 +29,7 @@ func TestHealingRepairsALocatorAndNeverAnExpect(t *testing.T) {
 	if ending != nil {
 		t.Fatal(ending.Why)
 	}
-	s.Do(run.Call{By: run.ByScript, Act: &run.Act{KeepGoing: true, Steps: "click button \"Save\"\nexpect button \"Save\" visible\nfill \"Name\" \"Ada\"\nclick \"Undo\""}})
+	s.Act(session.Script, run.Call{Act: &run.Act{KeepGoing: true, Steps: "click button \"Save\"\nexpect button \"Save\" visible\nfill \"Name\" \"Ada\"\nclick \"Undo\""}})
 	r := record(t, driven{s, site})
 	if len(r.Healed) != 1 || r.Healed[0].To != `click button "Store"` || r.Steps[1].Flow != r.Healed[0].To || !r.Steps[1].OK || len(model.Requests()) != 3 {
 		t.Fatalf("after %d questions, it healed %+v in %+v", len(model.Requests()), r.Healed, r.Steps)

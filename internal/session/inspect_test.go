@@ -6,10 +6,11 @@ import (
 
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
 )
 
 func (d driven) inspect(target string) string {
-	return d.Do(run.Call{By: run.ByCaller, Inspect: &run.Inspect{Target: target}}).Text
+	return d.Inspect(session.Caller, run.Inspect{Target: target}).Text
 }
 
 func TestInspectNamesTheCause(t *testing.T) {

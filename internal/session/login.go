@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/audit/writes"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
@@ -27,22 +26,21 @@ const (
 )
 
 // signIn goes through the persona's login form. It takes no step of the run, and leaves no frame and no finding.
-func (s *Session) signIn(ctx context.Context) error {
-	persona, err := s.Settings.Persona(s.Spec.As)
+func (t *Tab) signIn(ctx context.Context) error {
+	persona, err := t.Settings.Persona(t.Spec.As)
 	if err != nil {
 		return err
 	}
-	address, err := s.address(persona.Path)
+	address, err := t.address(persona.Path)
 	if err != nil {
 		return err
 	}
-	s.watch.muted.Store(true)
-	defer s.watch.muted.Store(false)
-	s.guard.Begin(writes.Touch{Step: s.steps, Action: "signing in"})
-	m := &move{Session: s, by: run.ByScript, view: s.view}
+	defer t.Monitor.Mute()()
+	t.Guard.Loads(t.Steps(), "signing in", "")
+	m := &Move{Tab: t, Author: Script, view: t.View}
 	// A kept profile may still be signed in, perhaps as someone else.
-	if s.Settings.Profile != "" && !s.Attached() {
-		if err := m.send(ctx, adapters.Action{Verb: adapters.Forget, Text: s.app.Origin}); err != nil {
+	if t.Settings.Profile != "" && !t.Attached() {
+		if err := m.send(ctx, adapters.Action{Verb: adapters.Forget, Text: t.App.Origin}); err != nil {
 			return err
 		}
 	}
@@ -57,15 +55,15 @@ func (s *Session) signIn(ctx context.Context) error {
 			return err
 		}
 	}
-	form, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+	form, err := t.Target.Snapshot(ctx, adapters.Query{Header: true})
 	if err != nil {
 		return err
 	}
-	submitted := s.book.Now()
+	submitted := t.Book.Now()
 	if err := m.onLoginPart(ctx, persona.Submit, submitLocators(persona.Submit), locate.Control, ""); err != nil {
 		return err
 	}
-	return s.awaitLogin(ctx, persona, []string{urls.Route(address), urls.Route(form.URL)}, submitted)
+	return t.awaitLogin(ctx, persona, []string{urls.Route(address), urls.Route(form.URL)}, submitted)
 }
 
 func looksLikeSelector(key string) bool {
@@ -89,8 +87,8 @@ func submitLocators(key string) []*steps.Locator {
 }
 
 // onLoginPart fills, or clicks, the first element that one of the locators finds.
-func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Locator, want locate.Want, text string) error {
-	err := m.retry(ctx, 2*scriptPatience, func() error {
+func (m *Move) onLoginPart(ctx context.Context, key string, locators []*steps.Locator, want locate.Want, text string) error {
+	err := m.retry(ctx, 2*Script.Patience, func() error {
 		for _, l := range locators {
 			found, err := locate.All(ctx, m.view, l, want, 5)
 			if err != nil {
@@ -121,13 +119,13 @@ func (m *move) onLoginPart(ctx context.Context, key string, locators []*steps.Lo
 	return nil
 }
 
-func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRoutes []string, submitted logbook.Mark) error {
+func (t *Tab) awaitLogin(ctx context.Context, persona config.Persona, formRoutes []string, submitted logbook.Mark) error {
 	for began := time.Now(); ; {
-		requests, _ := s.book.Since(submitted)
+		requests, _ := t.Book.Since(submitted)
 		refused := slices.IndexFunc(requests, func(x adapters.Exchange) bool {
-			return logbook.Failed(x) && (x.Method != "GET" || x.Top) && s.app.Owns(x.URL)
+			return logbook.Failed(x) && (x.Method != "GET" || x.Top) && t.App.Owns(x.URL)
 		})
-		in, err := s.signedIn(ctx, persona, formRoutes)
+		in, err := t.signedIn(ctx, persona, formRoutes)
 		switch {
 		// A form that posts to an error page has left the login's path too.
 		case in && (refused < 0 || !requests[refused].Top):
@@ -135,13 +133,13 @@ func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRo
 		case err != nil && !errors.As(err, new(*adapters.NotReadyError)):
 			return err
 		case refused >= 0 && time.Since(began) > refusalGrace:
-			return fmt.Errorf("%s; check the persona's fields", requestLine(requests[refused], s.app.Origin))
+			return fmt.Errorf("%s; check the persona's fields", logbook.Line(requests[refused], t.App.Origin))
 		case time.Since(began) > loginLimit:
 			what := "the page is still on " + persona.Path
 			if persona.Expect != "" {
 				what = persona.Expect + " has not appeared"
 			}
-			shows, _ := s.observeText(ctx, run.Observe{Budget: 400})
+			shows, _ := t.observeText(ctx, run.Observe{Budget: 400})
 			return fmt.Errorf("after %s %s; check the persona's fields. The page says: %s", loginLimit, what, textfmt.Line(shows))
 		}
 		if err := adapters.Sleep(ctx, 50*time.Millisecond); err != nil {
@@ -150,9 +148,9 @@ func (s *Session) awaitLogin(ctx context.Context, persona config.Persona, formRo
 	}
 }
 
-func (s *Session) signedIn(ctx context.Context, persona config.Persona, formRoutes []string) (bool, error) {
+func (t *Tab) signedIn(ctx context.Context, persona config.Persona, formRoutes []string) (bool, error) {
 	if persona.Expect == "" {
-		page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+		page, err := t.Target.Snapshot(ctx, adapters.Query{Header: true})
 		if err == nil && page.Dialog != nil {
 			err = errors.New("the app answered " + textfmt.Quote(textfmt.Clip(page.Dialog.Message, 200)))
 		}
@@ -162,6 +160,23 @@ func (s *Session) signedIn(ctx context.Context, persona config.Persona, formRout
 	if text, ok := strings.CutPrefix(persona.Expect, "text="); ok {
 		l = &steps.Locator{Name: strings.Trim(text, `"'`)}
 	}
-	found, err := locate.All(ctx, s.target.Snapshot, l, locate.Anything, 1)
+	found, err := locate.All(ctx, t.Target.Snapshot, l, locate.Anything, 1)
 	return len(found.Shown) > 0, err
+}
+
+// SignInAgain signs the run's persona in if the app has sent the window to its login page, and reports whether it did.
+func (t *Tab) SignInAgain(from string) (again bool, err error) {
+	persona, _ := t.Settings.Persona(t.Spec.As)
+	login, _ := t.address(persona.Path)
+	if t.Spec.As == "" || urls.Route(from) == urls.Route(login) || urls.Route(t.Ledger.Now().URL) != urls.Route(login) {
+		return false, nil
+	}
+	return true, t.Exclusively(func(ctx context.Context) error {
+		t.confined.Store(false)
+		defer t.confined.Store(t.Plan.Confined)
+		if err := t.signIn(ctx); err != nil {
+			return fmt.Errorf("the app signed %q out, and signing in again failed: %w", t.Spec.As, err)
+		}
+		return nil
+	})
 }

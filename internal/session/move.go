@@ -7,19 +7,16 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/expect"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/rules/policy"
-	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session/monitor"
 	"github.com/uidebug/uidebug/internal/team/metrics"
 )
 
 const (
-	// How long a step waits for its element to be there and ready. Only a script cannot look and try again.
-	scriptPatience   = 5 * time.Second
-	livePatience     = time.Second
-	explorerPatience = 250 * time.Millisecond
-	retryEvery       = 40 * time.Millisecond
+	retryEvery = 40 * time.Millisecond
 	// maxRepro is the longest repro that a finding carries. Past it, the run's flow is the repro.
 	maxRepro = 200
 )
@@ -32,93 +29,108 @@ func (e faultError) Unwrap() error { return e.error }
 // unmetError is a step's failure because the app is not as the step expects.
 type unmetError struct{ error }
 
-// move is one step being taken.
-type move struct {
-	*Session
-	step   steps.Step
-	by     run.Author
-	number int
+// Move is one step being taken.
+type Move struct {
+	*Tab
+	Step   steps.Step
+	Author *Author
+	Number int
+	// Before, if set, is called before the step is done, and may refuse it. Link is the link that the step stands for.
+	Before func(context.Context) error
+	Link   *adapters.Node
+
+	// The rest of the exported fields are what came of it. Node is its element, and Checked the result of its condition.
+	Node    *adapters.Node
+	Outcome adapters.Outcome
+	Checked expect.Result
+	Note    string
+	// Dead is the finding of a control that owed a response and gave none.
+	Dead string
+
 	// op names the call that the step is of, if its caller may cancel that.
 	op   string
-	do   func(*move, context.Context) error
+	do   func(*Move, context.Context) error
 	view locate.View
 
 	// written is the step as it is recorded: with locators that outlive the page, and without secrets.
 	written steps.Step
 	// named is set if written already has a better locator than the step itself.
 	named bool
-	// expected is what the watch must know before the step's events come.
-	expected happenings
-	node     *adapters.Node
-	outcome  adapters.Outcome
-	note     string
-	ok       bool
-	// dead is the finding of a control that owed a response and gave none.
-	dead string
+	ok    bool
 	// inField is set if a text was found only in a field's value.
 	inField bool
 }
 
-func (s *Session) newMove(step steps.Step, by run.Author, number int) *move {
-	m := &move{Session: s, step: step, by: by, number: number, do: verbs[step.Verb], view: s.view, written: s.withoutSecrets(step)}
+// NewMove returns the run's next step, which has yet to be taken.
+func (t *Tab) NewMove(step steps.Step, by *Author) *Move { return t.newMove(step, by, t.nextStep()) }
+
+// Pin points the step at an element, whatever its locator means by now.
+func (m *Move) Pin(ref int) { m.Step.Target, m.named = &steps.Locator{Ref: ref}, true }
+
+func (t *Tab) newMove(step steps.Step, by *Author, number int) *Move {
+	m := &Move{Tab: t, Step: step, Author: by, Number: number, do: verbs[step.Verb], view: t.View, written: t.recordable(step)}
 	// A step that spells out a secret, such as the signed-in user's address, must be able to find it on the page.
-	if line := step.String(); s.Secrets.Known(line) != line {
-		m.view = s.target.Snapshot
+	if line := step.String(); t.Secrets.Known(line) != line {
+		m.view = t.Target.Snapshot
 	}
 	return m
 }
 
-func (m *move) caption() string { return m.Secrets.Known(m.written.String()) }
+// Caption is the step as it is recorded.
+func (m *Move) Caption() string { return m.Secrets.Known(m.written.String()) }
 
 // announce tells the ledger of the step, so that a finding made from here on ends its repro with it.
-func (m *move) announce() {
-	m.ledger.Move(func(now *policy.Moment) {
+func (m *Move) announce() {
+	m.Ledger.Move(func(now *policy.Moment) {
 		// What turns up during a wait is the doing of the steps before it.
-		if now.Step, now.Repro = m.number, m.repro(); m.acts() {
-			now.Repro, now.Rested = m.repro(m.caption()), time.Time{}
+		if now.Step, now.Repro = m.Number, m.repro(); m.Acts() {
+			now.Repro, now.Rested = m.repro(m.Caption()), time.Time{}
 		}
 	})
 }
 
-// take does the step and records it.
-func (m *move) take(ctx context.Context) error {
+// Take does the step and records it.
+func (m *Move) Take(ctx context.Context) error {
 	// A run that nobody is waiting on can afford a picture of the page before each thing that may change it.
-	if m.camera.hold(); m.by != run.ByCaller && m.by != run.ByVerifier && m.acts() && (m.step.Verb != "fill" || m.lastVerb != "fill" && m.number > 1) {
-		m.camera.flush()
-		if m.screens.stale && m.by != run.ByExplorer {
+	if m.camera.Hold(); !m.Author.Waits && !m.Author.Unseen && m.Acts() && (m.Step.Verb != "fill" || m.flow.lastVerb != "fill" && m.Number > 1) {
+		m.camera.Flush()
+		if m.screens.stale && m.Author.Examines {
 			m.examine(ctx)
 		}
 	}
-	if m.step.IsAction() {
-		m.watch.with(func() { m.watch.during = m.expected })
-		if m.step.Verb != "dialog" {
-			m.lastAction = m.book.Now()
+	if m.Step.IsAction() {
+		m.Monitor.During(func(h *monitor.Happenings) { *h = monitor.Happenings{Link: m.Link} })
+		if m.Step.Verb != "dialog" {
+			m.lastAction = m.Book.Now()
 		}
 	}
 	// A run too long for one repro gets the best that there is: the steps since it last opened a page.
-	if m.lastVerb = m.step.Verb; m.step.Verb == "open" && len(m.flow) >= maxRepro {
-		m.flow, m.marks = nil, marks{}
+	if m.flow.lastVerb = m.Step.Verb; m.Step.Verb == "open" && len(m.flow.steps) >= maxRepro {
+		m.flow.steps, m.flow.cut = nil, true
 	}
 	m.announce()
 	began := time.Now()
-	err := m.mayTake(m.step, m.by)
+	err := m.mayTake(m.Step, m.Author)
+	if err == nil && m.Before != nil {
+		err = m.retry(ctx, Caller.Patience, func() error { return m.Before(ctx) })
+	}
 	if err == nil {
 		err = m.run(ctx)
 	}
-	if err == nil && m.step.Verb == "open" && m.Spec.Mode == run.Audit {
+	if err == nil && m.Step.Verb == "open" && m.Plan.AwaitsStart {
 		m.outwaitStart(ctx)
 	}
-	if m.acts() {
+	if m.Acts() {
 		err = m.afterAction(ctx, err)
 	}
 	if m.ok = err == nil; err != nil {
 		err = m.explain(ctx, err)
 	}
 	m.record(ctx, err, began)
-	if m.by != run.ByVerifier {
-		m.explainNew(ctx)
+	if !m.Author.Unseen {
+		m.Explain(ctx)
 	}
-	metrics.StepTime.WithLabelValues(m.step.Verb).Observe(time.Since(began).Seconds())
+	metrics.StepTime.WithLabelValues(m.Step.Verb).Observe(time.Since(began).Seconds())
 	m.saveStep(ctx)
 	return err
 }
@@ -126,8 +138,8 @@ func (m *move) take(ctx context.Context) error {
 var errCancelled = errors.New("the call was cancelled")
 
 // run does the step. An action that has begun is seen through, and a wait ends when its call is cancelled.
-func (m *move) run(ctx context.Context) error {
-	if m.op == "" || m.acts() {
+func (m *Move) run(ctx context.Context) error {
+	if m.op == "" || m.Acts() {
 		return m.do(m, ctx)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -146,42 +158,38 @@ func (m *move) run(ctx context.Context) error {
 	return err
 }
 
-// acts reports whether the step may change what is on the screen.
-func (m *move) acts() bool {
-	return m.step.Verb != "expect" && m.step.Verb != "wait" && m.step.Verb != "clear"
+// Acts reports whether the step may change what is on the screen.
+func (m *Move) Acts() bool {
+	return m.Step.Verb != "expect" && m.Step.Verb != "wait" && m.Step.Verb != "clear"
 }
 
-func (m *move) afterAction(ctx context.Context, err error) error {
-	m.sight.current, m.sight.fleeting = nil, m.outcome.Fleeting
-	defer m.ledger.Move(func(now *policy.Moment) { now.Rested = time.Now() })
-	m.screens.stale = m.screens.stale || m.outcome.Effect || m.number == 0
-	if err == nil && (m.step.Verb == "pause" || m.step.Verb == "resume") {
-		m.paused = m.step.Verb == "pause"
+func (m *Move) afterAction(ctx context.Context, err error) error {
+	m.sight.current, m.sight.fleeting = nil, m.Outcome.Fleeting
+	defer m.Ledger.Move(func(now *policy.Moment) { now.Rested = time.Now() })
+	m.screens.stale = m.screens.stale || m.Outcome.Effect || m.Number == 0
+	if err == nil && (m.Step.Verb == "pause" || m.Step.Verb == "resume") {
+		m.paused = m.Step.Verb == "pause"
 	}
-	m.askWhyUnbuilt(ctx)
-	if len(m.outcome.Pending) > 0 {
-		m.watch.await(m.outcome.Unanswered, m.lastAction)
+	m.Monitor.AskWhyUnbuilt(ctx, m.tracer.Resolver.Client, m.InBounds)
+	if len(m.Outcome.Pending) > 0 {
+		m.Monitor.Await(m.Outcome.Unanswered, m.lastAction)
 	}
-	if m.step.IsAction() {
-		m.proof.stumbled = err != nil && isSlip(err) || errors.As(err, new(*locate.MissingError))
-	}
-	if m.step.IsAction() && m.number > 0 && (err == nil || m.outcome.Effect) {
-		m.proof.actions = append(m.proof.actions, action{m.step.Verb, m.caption()})
-		m.extendTrails(ctx)
-	}
-	h := m.watch.happened()
+	h := m.Monitor.Happened()
 	switch {
-	case h.hung != "" && m.step.IsAction():
-		return faultError{errors.New(h.hung)}
-	case h.refused != "" && m.step.IsAction():
-		return fmt.Errorf("it leads to %s, which is outside the allowed origins", h.refused)
-	case m.by != run.ByDriver && m.by != run.ByExplorer || !h.moved && m.step.Verb != "window":
+	case h.Hung != "" && m.Step.IsAction():
+		return faultError{errors.New(h.Hung)}
+	case h.Refused != "" && m.Step.IsAction():
+		return fmt.Errorf("it leads to %s, which is outside the allowed origins", h.Refused)
+	case !m.Author.Confined || !h.Moved && m.Step.Verb != "window":
 		return err
 	}
 	// History can lead off the app with no request for the guard to stop.
-	if page, _ := m.target.Snapshot(ctx, adapters.Query{Header: true}); page != nil && page.URL != "about:blank" && !m.InBounds(page.URL) {
-		_, err = m.target.Act(ctx, adapters.Action{Verb: adapters.Open, Text: m.start})
+	if page, _ := m.Target.Snapshot(ctx, adapters.Query{Header: true}); page != nil && page.URL != "about:blank" && !m.InBounds(page.URL) {
+		_, err = m.Target.Act(ctx, adapters.Action{Verb: adapters.Open, Text: m.Start})
 		return errors.Join(errors.New("it led outside the allowed origins, so the app was opened again"), err)
 	}
 	return err
 }
+
+// IsFaulty reports whether a step's failure has a finding of its own.
+func IsFaulty(err error) bool { return errors.As(err, new(faultError)) }

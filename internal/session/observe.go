@@ -9,11 +9,14 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/explain"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session/monitor"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -22,36 +25,36 @@ var errNoNetwork = errors.New("this target cannot show its requests")
 // bytesPerNode is less than any line takes, so that a budget's worth of nodes is always read.
 const bytesPerNode = 12
 
-func (s *Session) observe(ctx context.Context, o run.Observe, by run.Author) (string, error) {
+func (t *Tab) observe(ctx context.Context, o run.Observe, by *Author) (string, error) {
 	o.Budget, o.Kind = budgetOf(o.Budget, by), strings.ToLower(cmp.Or(o.Kind, "tree"))
 	read := logbook.Read{Filter: strings.ToLower(o.Filter), Query: o.Query, Cursor: o.Cursor, Budget: o.Budget}
 	switch o.Kind {
 	case "tree", "layout", "source":
-		return s.observeTree(ctx, o)
+		return t.observeTree(ctx, o)
 	case "text":
-		return s.observeText(ctx, o)
+		return t.observeText(ctx, o)
 	case "html":
-		return s.observeHTML(ctx, o)
+		return t.observeHTML(ctx, o)
 	case "console":
-		return s.book.ReadConsole(read)
+		return t.Book.ReadConsole(read)
 	case "network":
-		if !s.can(adapters.CanNetwork) {
+		if !t.Can(adapters.CanNetwork) {
 			return "", errNoNetwork
 		}
-		return s.book.ReadNetwork(read)
+		return t.Book.ReadNetwork(read)
 	case "navigation":
-		return s.book.ReadNavigation(read)
+		return t.Book.ReadNavigation(read)
 	case "windows":
-		return s.observeWindows(ctx, o)
+		return t.observeWindows(ctx, o)
 	case "storage":
-		return s.observeStorage(ctx, o)
+		return t.observeStorage(ctx, o)
 	case "hmr":
-		return s.observeHMR()
+		return t.observeHMR()
 	case "logs":
-		if !s.can(adapters.CanLog) {
+		if !t.Can(adapters.CanLog) {
 			return "", errors.New("this target cannot show logs, as uidebug does not have its process's output; try kind=console")
 		}
-		return s.book.ReadOutput(read)
+		return t.Book.ReadOutput(read)
 	}
 	return "", fmt.Errorf("%s is not a kind; the kinds are: %s", textfmt.Quote(textfmt.Clip(o.Kind, 40)), strings.Join(run.ObserveKinds, ", "))
 }
@@ -64,44 +67,44 @@ func queryLocator(query string) *steps.Locator {
 	return &steps.Locator{Name: query}
 }
 
-func (s *Session) find(ctx context.Context, query string) (adapters.Node, error) {
-	n, err := locate.One(ctx, s.view, queryLocator(query), locate.Anything)
-	locate.Advise(ctx, s.view, err, s.sight.known)
+func (t *Tab) find(ctx context.Context, query string) (adapters.Node, error) {
+	n, err := locate.One(ctx, t.View, queryLocator(query), locate.Anything)
+	locate.Advise(ctx, t.View, err, t.sight.known)
 	return n, err
 }
 
 // findEvenHidden is find, for which an element that cannot be seen will do if it is the only match.
-func (s *Session) findEvenHidden(ctx context.Context, query string) (adapters.Node, error) {
-	n, err := s.find(ctx, query)
+func (t *Tab) findEvenHidden(ctx context.Context, query string) (adapters.Node, error) {
+	n, err := t.find(ctx, query)
 	if missing := (*locate.MissingError)(nil); errors.As(err, &missing) && len(missing.Hidden) == 1 && missing.Locator.String() == queryLocator(query).String() {
 		return missing.Hidden[0], nil
 	}
 	return n, err
 }
 
-func (s *Session) observeTree(ctx context.Context, o run.Observe) (string, error) {
+func (t *Tab) observeTree(ctx context.Context, o run.Observe) (string, error) {
 	style := tree.Style{Layout: o.Kind == "layout"}
 	if o.Kind == "source" {
 		var err error
-		if style, err = s.withSources(ctx); err != nil {
+		if style, err = t.withSources(ctx); err != nil {
 			return "", err
 		}
 	}
 	switch {
 	case o.Cursor != "":
-		return s.readOn(ctx, o, style.Bullet)
+		return t.readOn(ctx, o, style.Bullet)
 	case o.Query != "":
-		return s.observeMatches(ctx, o, style)
+		return t.observeMatches(ctx, o, style)
 	}
-	page, err := s.view(ctx, adapters.Query{Contrast: style.Layout, Identities: style.Source != nil})
+	page, err := t.View(ctx, adapters.Query{Contrast: style.Layout, Identities: style.Source != nil})
 	if err != nil {
 		return "", err
 	}
-	text := s.heading(page) + within(s.findingLines(), o.Budget/4, "get_findings has them all")
+	text := t.heading(page) + within(t.findingLines(), o.Budget/4, "get_findings has them all")
 	if page.Dialog != nil {
 		return text, nil
 	}
-	s.sight.shown, s.sight.current = page, page
+	t.sight.shown, t.sight.current = page, page
 	if o.Menu {
 		return tree.Menu(page, o.Budget), nil
 	}
@@ -109,7 +112,7 @@ func (s *Session) observeTree(ctx context.Context, o run.Observe) (string, error
 }
 
 // readOn reads nodes in order, from the cursor if there is one, and inside the query's element if there is one.
-func (s *Session) readOn(ctx context.Context, o run.Observe, line func(adapters.Node) string) (string, error) {
+func (t *Tab) readOn(ctx context.Context, o run.Observe, line func(adapters.Node) string) (string, error) {
 	q := adapters.Query{Unfolded: true, Limit: o.Budget / bytesPerNode, Contrast: o.Kind == "layout", Identities: o.Kind == "source"}
 	if o.Cursor != "" {
 		l, err := steps.ParseLocator(o.Cursor)
@@ -118,40 +121,40 @@ func (s *Session) readOn(ctx context.Context, o run.Observe, line func(adapters.
 		}
 		q.From = l.Ref
 	} else if o.Query != "" {
-		root, err := s.find(ctx, o.Query)
+		root, err := t.find(ctx, o.Query)
 		if err != nil {
 			return "", err
 		}
 		q.Root = root.Ref
 	}
-	page, err := s.view(ctx, q)
+	page, err := t.View(ctx, q)
 	switch {
 	case errors.Is(err, adapters.ErrStale):
 		return "", errors.New("the page has changed since that cursor was given; observe again without it")
 	case err != nil:
 		return "", err
 	case page.Dialog != nil:
-		return s.heading(page), nil
+		return t.heading(page), nil
 	}
 	return cmp.Or(tree.Page(page.Nodes, page.Next, o.Budget, line), "(nothing)\n"), nil
 }
 
-func (s *Session) observeText(ctx context.Context, o run.Observe) (string, error) {
+func (t *Tab) observeText(ctx context.Context, o run.Observe) (string, error) {
 	if _, err := steps.ParseLocator(o.Query); o.Query == "" || err == nil {
-		return s.readOn(ctx, o, tree.Text)
+		return t.readOn(ctx, o, tree.Text)
 	}
-	return s.observeMatches(ctx, o, tree.Style{})
+	return t.observeMatches(ctx, o, tree.Style{})
 }
 
 // observeMatches lists what a query finds anywhere on the page. A few matches come with what is in or around them.
-func (s *Session) observeMatches(ctx context.Context, o run.Observe, style tree.Style) (string, error) {
+func (t *Tab) observeMatches(ctx context.Context, o run.Observe, style tree.Style) (string, error) {
 	const few = 3
 	l := queryLocator(o.Query)
-	found, err := locate.All(ctx, s.view, l, locate.Anything, o.Budget/(4*bytesPerNode))
+	found, err := locate.All(ctx, t.View, l, locate.Anything, o.Budget/(4*bytesPerNode))
 	if err == nil && len(found.Shown) == 0 {
 		err = &locate.MissingError{Locator: l, Hidden: found.Hidden}
 	}
-	if locate.Advise(ctx, s.view, err, s.sight.known); errors.As(err, new(*locate.MissingError)) {
+	if locate.Advise(ctx, t.View, err, t.sight.known); errors.As(err, new(*locate.MissingError)) {
 		return err.Error() + "\n", nil
 	} else if err != nil {
 		return "", err
@@ -170,10 +173,10 @@ func (s *Session) observeMatches(ctx context.Context, o run.Observe, style tree.
 		}
 		budget := (o.Budget - 100) / len(found.Shown)
 		q := adapters.Query{Root: n.Ref, Unfolded: true, Limit: budget / bytesPerNode, Contrast: style.Layout, Identities: style.Source != nil}
-		part, err := s.view(ctx, q)
+		part, err := t.View(ctx, q)
 		if err == nil && len(part.Nodes) <= 1 && !n.Control && len(n.Path) > 2 {
 			q.Root, q.Limit = n.Path[len(n.Path)-1], 10
-			if around, err := s.view(ctx, q); err == nil && around.Next == 0 {
+			if around, err := t.View(ctx, q); err == nil && around.Next == 0 {
 				part = around
 			}
 		}
@@ -185,11 +188,11 @@ func (s *Session) observeMatches(ctx context.Context, o run.Observe, style tree.
 	return within(text, o.Budget, "narrow the query, or raise budget"), nil
 }
 
-func (s *Session) observeHTML(ctx context.Context, o run.Observe) (string, error) {
-	target, err := extra[adapters.HTML](s, "show markup")
+func (t *Tab) observeHTML(ctx context.Context, o run.Observe) (string, error) {
+	target, err := extra[adapters.HTML](t, "show markup")
 	var root adapters.Node
 	if err == nil && o.Query != "" {
-		root, err = s.find(ctx, o.Query)
+		root, err = t.find(ctx, o.Query)
 	}
 	if err != nil {
 		return "", err
@@ -198,7 +201,7 @@ func (s *Session) observeHTML(ctx context.Context, o run.Observe) (string, error
 	if err != nil {
 		return "", err
 	}
-	return portion(s.Secrets.Text(html), o)
+	return portion(t.Secrets.Text(html), o)
 }
 
 // portion returns a budget's worth of text, from the offset in the cursor.
@@ -215,8 +218,8 @@ func portion(text string, o run.Observe) (string, error) {
 	return fmt.Sprintf("%s\n… %d more bytes [cursor=%d]\n", part, len(text)-from-len(part), from+len(part)), nil
 }
 
-func (s *Session) observeWindows(ctx context.Context, o run.Observe) (string, error) {
-	target, err := extra[adapters.Windows](s, "list windows")
+func (t *Tab) observeWindows(ctx context.Context, o run.Observe) (string, error) {
+	target, err := extra[adapters.Windows](t, "list windows")
 	if err != nil {
 		return "", err
 	}
@@ -224,13 +227,13 @@ func (s *Session) observeWindows(ctx context.Context, o run.Observe) (string, er
 	if err != nil {
 		return "", err
 	}
-	return portion(strings.Join(s.windowLines(windows), "\n")+"\n", o)
+	return portion(strings.Join(t.windowLines(windows), "\n")+"\n", o)
 }
 
-func (s *Session) windowLines(windows []adapters.Window) []string {
+func (t *Tab) windowLines(windows []adapters.Window) []string {
 	var lines []string
 	for _, w := range windows {
-		line := fmt.Sprintf("%d %s %s", w.Number, textfmt.Quote(textfmt.Clip(s.Secrets.Text(w.Title), 100)), logbook.Short(s.Secrets.Text(w.URL), ""))
+		line := fmt.Sprintf("%d %s %s", w.Number, textfmt.Quote(textfmt.Clip(t.Secrets.Text(w.Title), 100)), logbook.Short(t.Secrets.Text(w.URL), ""))
 		if w.Current {
 			line += " [current]"
 		}
@@ -239,8 +242,8 @@ func (s *Session) windowLines(windows []adapters.Window) []string {
 	return lines
 }
 
-func (s *Session) observeStorage(ctx context.Context, o run.Observe) (string, error) {
-	target, err := extra[adapters.Storage](s, "show storage")
+func (t *Tab) observeStorage(ctx context.Context, o run.Observe) (string, error) {
+	target, err := extra[adapters.Storage](t, "show storage")
 	if err != nil {
 		return "", err
 	}
@@ -250,10 +253,23 @@ func (s *Session) observeStorage(ctx context.Context, o run.Observe) (string, er
 	}
 	var b strings.Builder
 	for _, e := range entries {
-		line := fmt.Sprintf("%s %s = %s\n", e.Area, textfmt.Quote(e.Key), textfmt.Quote(textfmt.Clip(s.storedValue(e.Area, e.Key, e.Value), maxBody)))
+		line := fmt.Sprintf("%s %s = %s\n", e.Area, textfmt.Quote(e.Key), textfmt.Quote(textfmt.Clip(t.Secrets.StoredValue(e.Area, e.Key, e.Value), monitor.MaxBody)))
 		if strings.Contains(strings.ToLower(line), strings.ToLower(o.Query)) {
 			b.WriteString(line)
 		}
 	}
 	return portion(b.String(), o)
+}
+
+func (t *Tab) observeHMR() (string, error) {
+	if t.tracer.Explainer == nil {
+		return "", explain.ErrNoSources
+	}
+	status := t.Monitor.DevServer()
+	return t.Secrets.Text(status.Text(func(e devserver.BuildError) string {
+		if e.File == "" {
+			return ""
+		}
+		return " at " + t.tracer.Resolver.File(e.File, e.Line, e.Column).String()
+	})), nil
 }

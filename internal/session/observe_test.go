@@ -15,6 +15,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
 )
 
 func rows(n int) string {
@@ -148,7 +149,7 @@ func TestLook(t *testing.T) {
 		{run.Look{Target: `"Go"`, Format: "png"}, "png", func(p image.Point) bool { return p == image.Pt(200, 50) }},
 		{run.Look{FullPage: true}, "jpeg", func(p image.Point) bool { return p.Y > 1900 && p.Y < 2000 }},
 	} {
-		reply := d.Do(run.Call{By: run.ByCaller, Look: &c.look})
+		reply := d.Picture(session.Caller, c.look)
 		data, _ := os.ReadFile(reply.Image)
 		got, format, err := image.DecodeConfig(bytes.NewReader(data))
 		if err != nil || format != c.format || !c.size(image.Pt(got.Width, got.Height)) {
@@ -157,6 +158,6 @@ func TestLook(t *testing.T) {
 	}
 	eyes := fixture.NewModel(t, fixture.Say("A grey button."))
 	t.Setenv("OPENAI_BASE_URL", eyes.URL)
-	fixture.Match(t, d.Do(run.Call{By: run.ByCaller, Look: &run.Look{Question: "What is there?"}}).Text, "^A grey button.$")
+	fixture.Match(t, d.Picture(session.Caller, run.Look{Question: "What is there?"}).Text, "^A grey button.$")
 	fixture.Match(t, eyes.Requests()[0][:400], "data:image/jpeg;base64|What is there")
 }

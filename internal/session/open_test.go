@@ -51,7 +51,7 @@ func TestASelfSignedCertificateNeedsItsSetting(t *testing.T) {
 	if ending != nil {
 		t.Fatal(ending.Why)
 	}
-	fixture.Match(t, driven{Session: s}.observe(run.Observe{}), `heading "Safe"`)
+	fixture.Match(t, driven{Run: s}.observe(run.Observe{}), `heading "Safe"`)
 }
 
 func TestAKeptProfileServesOneRunAtATime(t *testing.T) {
@@ -63,7 +63,7 @@ func TestAKeptProfileServesOneRunAtATime(t *testing.T) {
 		if ending != nil {
 			t.Fatal(ending.Why)
 		}
-		fixture.Match(t, driven{Session: s}.observe(run.Observe{}), fmt.Sprint("RESULT ", visit))
+		fixture.Match(t, driven{Run: s}.observe(run.Observe{}), fmt.Sprint("RESULT ", visit))
 		refused(t, settings, run.Spec{}, "another run is using the browser profile")
 		if err := s.Close(); err != nil {
 			t.Fatal(err)
@@ -80,7 +80,7 @@ func TestAnAttachedBrowserIsLeftAsItWas(t *testing.T) {
 		if ending != nil {
 			t.Fatal(ending.Why)
 		}
-		fixture.Match(t, driven{Session: s}.must(t, `click "Go"`), fmt.Sprint("RESULT ", clicks))
+		fixture.Match(t, driven{Run: s}.must(t, `click "Go"`), fmt.Sprint("RESULT ", clicks))
 		if err := s.Close(); err != nil {
 			t.Fatal(err)
 		}
@@ -104,7 +104,7 @@ func TestPersonas(t *testing.T) {
 		if ending != nil {
 			t.Fatal(ending.Why)
 		}
-		d := driven{Session: s}
+		d := driven{Run: s}
 		fixture.Match(t, d.observe(run.Observe{}), `RESULT user=ada\?debug-ai=true`)
 		if r := record(t, d); len(r.Findings) != 0 || len(r.Steps) != 1 {
 			t.Errorf("signing in left %+v and %+v", r.Findings, r.Steps)

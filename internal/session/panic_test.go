@@ -41,7 +41,7 @@ func TestAPanicIsAGapInTheRunAndTheRestGoesOn(t *testing.T) {
 	if ending != nil {
 		t.Fatal(ending.Why)
 	}
-	s.Wrap(func(target adapters.Target) adapters.Target { return &buggy{Browser: target.(*cdp.Browser)} })
+	s.Main().Target = &buggy{Browser: s.Main().Target.(*cdp.Browser)}
 	end := s.Finish(run.Closing{Ending: audit.Audit(s, time.Minute)})
 	r := record(t, driven{s, site})
 	log, _ := s.Folder.Get("logs/agent.log")

@@ -17,29 +17,29 @@ import (
 // This file takes out of a run's record the secrets that were written before anything showed them to be secrets.
 
 // scrubSteps records anew each step and repro that spells out such a secret, so that it still replays.
-func (s *Session) scrubSteps(record *journal.Record) map[string]string {
+func (r *Run) scrubSteps(record *journal.Record) map[string]string {
 	better := map[string]string{}
 	lines := []string{}
 	for _, step := range record.Steps {
 		lines = append(lines, step.Step.Step)
 	}
 	for _, line := range slices.Compact(slices.Sorted(slices.Values(lines))) {
-		if parsed, err := steps.Parse(line, 1); err == nil && s.Secrets.Known(line) != line {
-			better[line] = s.withoutSecrets(parsed[0]).String()
+		if parsed, err := steps.Parse(line, 1); err == nil && r.Secrets.Known(line) != line {
+			better[line] = r.recordable(parsed[0]).String()
 		}
 	}
 	return better
 }
 
 // scrub closes the journal, and goes over it and the logs once more.
-func (s *Session) scrub() {
-	record, err := journal.Read(s.Folder)
-	if err != nil || !s.Secrets.KnowsAny() {
-		s.journal.Close()
+func (r *Run) scrub() {
+	record, err := journal.Read(r.Folder)
+	if err != nil || !r.Secrets.KnowsAny() {
+		r.Journal.Close()
 		return
 	}
-	better := s.scrubSteps(record)
-	s.journal.Close()
+	better := r.scrubSteps(record)
+	r.Journal.Close()
 	clean := func(text string) string {
 		if line, isStep := better[text]; isStep {
 			text = line
@@ -47,23 +47,25 @@ func (s *Session) scrub() {
 		if slices.Contains(record.Sealed, text) {
 			return text
 		}
-		return s.Secrets.Learnt(text)
+		return r.Secrets.Learnt(text)
 	}
 	// No event is logged meanwhile.
-	s.watch.mu.Lock()
-	defer s.watch.mu.Unlock()
-	_ = fs.WalkDir(os.DirFS(s.Folder.Path(".")), ".", func(key string, _ fs.DirEntry, _ error) error {
+	r.main.Monitor.Still(func() { r.scrubFiles(clean) })
+}
+
+func (r *Run) scrubFiles(clean func(string) string) {
+	_ = fs.WalkDir(os.DirFS(r.Folder.Path(".")), ".", func(key string, _ fs.DirEntry, _ error) error {
 		extension := path.Ext(key)
 		if strings.HasPrefix(key, evidence.Downloads) || !slices.Contains([]string{".log", ".json", ".jsonl"}, extension) {
 			return nil
 		}
-		data, _ := s.Folder.Get(key)
+		data, _ := r.Folder.Get(key)
 		if extension != ".log" {
 			if cleaned := []byte(redact.EachString(string(data), clean)); !bytes.Equal(cleaned, data) {
-				_ = s.Folder.Put(key, cleaned)
+				_ = r.Folder.Put(key, cleaned)
 			}
-		} else if cleaned := s.Secrets.Learnt(string(data)); cleaned != string(data) {
-			_ = os.WriteFile(s.Folder.Path(key), []byte(cleaned), evidence.FileMode) // In place, as it is still open.
+		} else if cleaned := r.Secrets.Learnt(string(data)); cleaned != string(data) {
+			_ = os.WriteFile(r.Folder.Path(key), []byte(cleaned), evidence.FileMode) // In place, as it is still open.
 		}
 		return nil
 	})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
 )
 
 // stored returns the name and the text of each file of a run that has ended.
@@ -49,7 +50,7 @@ func TestACredentialIsHiddenWhereverItTurnsUp(t *testing.T) {
 	d.site.Mux.HandleFunc("/login", func(w http.ResponseWriter, _ *http.Request) {
 		http.SetCookie(w, &http.Cookie{Name: "id", Value: "cookie7Hq2Lm9Xw5Zt1", HttpOnly: true})
 	})
-	seen := d.Do(run.Call{By: run.ByCaller, Act: &run.Act{Steps: `click "Go"`, Record: "trace"}}).Text
+	seen := d.Act(session.Caller, run.Call{Act: &run.Act{Steps: `click "Go"`, Record: "trace"}}).Text
 	for _, kind := range []string{"tree", "html", "storage", "network"} {
 		seen += d.observe(run.Observe{Kind: kind})
 	}
@@ -92,7 +93,7 @@ func TestPicturesLeaveSecretsOut(t *testing.T) {
 	d := open(t, "", map[string]string{"home": page, "framed": `<script>onmessage=m=>{done('');out.innerHTML='<b style="color:#f00;font:24px monospace">'+m.data}</script>`})
 	// A field's discs are red too, and are told from its letters by being the same for any secret.
 	look := func() []byte {
-		picture, err := os.ReadFile(d.Do(run.Call{By: run.ByCaller, Look: &run.Look{Format: "png"}}).Image)
+		picture, err := os.ReadFile(d.Picture(session.Caller, run.Look{Format: "png"}).Image)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -8,81 +8,72 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/awake"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/rules"
-	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session/monitor"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // send passes an action to the target, and adds what came of it to the step's outcome.
-func (m *move) send(ctx context.Context, action adapters.Action) error {
+func (m *Move) send(ctx context.Context, action adapters.Action) error {
 	if m.Tether != nil && action.Verb != adapters.Settle {
-		if err := m.Tether.Begin(ctx, m.number); err != nil {
+		if err := m.Tether.Begin(ctx, m.Number); err != nil {
 			return err
 		}
 	}
 	if action.Mask {
-		m.watch.with(func() { m.watch.typing = action.Text })
-		defer m.watch.with(func() { m.watch.typing = "" })
+		m.Monitor.Typing(action.Text)
+		defer m.Monitor.Typing("")
 	}
-	o, err := m.target.Act(ctx, action)
+	o, err := m.Target.Act(ctx, action)
 	if err != nil {
 		return err
 	}
-	o.Effect, o.Fleeting = o.Effect || m.outcome.Effect, append(m.outcome.Fleeting, o.Fleeting...)
-	if m.outcome.Box != nil {
-		o.Box, o.Scrolled = m.outcome.Box, m.outcome.Scrolled
+	o.Effect, o.Fleeting = o.Effect || m.Outcome.Effect, append(m.Outcome.Fleeting, o.Fleeting...)
+	if m.Outcome.Box != nil {
+		o.Box, o.Scrolled = m.Outcome.Box, m.Outcome.Scrolled
 	}
-	o.Scrolled = o.Scrolled || m.outcome.Scrolled
-	m.outcome = *o
+	o.Scrolled = o.Scrolled || m.Outcome.Scrolled
+	m.Outcome = *o
 	return nil
 }
 
-func (m *move) patience() time.Duration {
-	switch m.by {
-	case run.ByScript, run.ByVerifier:
-		return scriptPatience
-	case run.ByExplorer:
-		return explorerPatience
-	}
-	return livePatience
-}
-
 // perform sends an action that needs no element.
-func (m *move) perform(ctx context.Context, action adapters.Action) error {
-	return m.retry(ctx, m.patience(), func() error { return m.send(ctx, action) })
+func (m *Move) perform(ctx context.Context, action adapters.Action) error {
+	return m.retry(ctx, m.Author.Patience, func() error { return m.send(ctx, action) })
 }
 
 // on calls do with the step's element, once that is there and ready.
-func (m *move) on(ctx context.Context, want locate.Want, do func(adapters.Node) error) error {
+func (m *Move) on(ctx context.Context, want locate.Want, do func(adapters.Node) error) error {
 	try := func() error {
-		m.node = nil
-		n, err := locate.One(ctx, m.view, m.step.Target, want)
+		m.Node = nil
+		n, err := locate.One(ctx, m.view, m.Step.Target, want)
 		if err != nil {
 			return err
 		}
-		if m.node = &n; !m.named {
-			m.written.Target = m.durable(m.step.Target, n)
+		if m.Node = &n; !m.named {
+			m.written.Target = m.durable(m.Step.Target, n)
 		}
 		m.announce()
-		m.watch.with(func() { m.watch.during.acted = &n })
-		defer m.watch.with(func() { m.watch.during.acted = nil })
+		m.Monitor.During(func(h *monitor.Happenings) { h.Acted = &n })
+		defer m.Monitor.During(func(h *monitor.Happenings) { h.Acted = nil })
 		return do(n)
 	}
-	err := m.retry(ctx, m.patience(), try)
+	err := m.retry(ctx, m.Author.Patience, try)
 	// An element that is there and hidden has not been renamed: that is the app's doing.
-	if missing := (*locate.MissingError)(nil); !m.Spec.Heal || m.by != run.ByScript || !errors.As(err, &missing) || len(missing.Hidden) > 0 {
+	if missing := (*locate.MissingError)(nil); !m.Spec.Heal || !m.Author.Decisive || !errors.As(err, &missing) || len(missing.Hidden) > 0 {
 		return err
 	}
 	if why := m.heal(ctx, want); why != nil {
 		return fmt.Errorf("%w; it was not healed: %s", err, why.Error())
 	}
-	return m.retry(ctx, m.patience(), try)
+	return m.retry(ctx, m.Author.Patience, try)
 }
 
 // durable replaces a locator that holds a ref, which means nothing in another run.
-func (m *move) durable(l *steps.Locator, n adapters.Node) *steps.Locator {
+func (m *Move) durable(l *steps.Locator, n adapters.Node) *steps.Locator {
 	for part := l; part != nil; part = part.In {
 		if part.Ref != 0 && m.sight.shown != nil {
 			return locate.Durable(n, m.sight.shown.Nodes)
@@ -92,21 +83,22 @@ func (m *move) durable(l *steps.Locator, n adapters.Node) *steps.Locator {
 }
 
 // retry calls try until it works, for as long as its failure means that nothing was sent and that waiting may help.
-func (m *move) retry(ctx context.Context, patience time.Duration, try func() error) error {
-	for deadline := time.Now().Add(patience); ; {
+func (m *Move) retry(ctx context.Context, patience time.Duration, try func() error) error {
+	for began := time.Now(); ; {
 		err := try()
+		late := awake.Since(began) > patience
 		var missing *locate.MissingError
 		var dialog *adapters.DialogError
 		switch {
-		case errors.As(err, &dialog) && dialog.Dialog.Kind == "alert" && time.Now().Before(deadline):
+		case errors.As(err, &dialog) && dialog.Dialog.Kind == "alert" && !late:
 			// An alert has only one answer, and its text has been reported.
-			if _, err := m.target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "accept"}); err != nil {
+			if _, err := m.Target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "accept"}); err != nil {
 				return err
 			}
 			continue
 		case errors.As(err, &missing) && missing.Locator.Ref != 0 && len(missing.Hidden) == 0:
 			return err
-		case err == nil, errors.As(err, new(faultError)), isSlip(err) && !errors.Is(err, adapters.ErrStale), time.Now().After(deadline):
+		case err == nil, IsFaulty(err), IsSlip(err) && !errors.Is(err, adapters.ErrStale), late:
 			return err
 		}
 		if err := adapters.Sleep(ctx, retryEvery); err != nil {
@@ -123,16 +115,16 @@ const startPatience = 15 * time.Second
 
 // outwaitStart waits for the requests that a page began as it loaded, so that the screen that it shows meanwhile is not
 // judged and a late failure is seen. One that outlasts the wait is a long poll, and is not waited for again.
-func (m *move) outwaitStart(ctx context.Context) {
+func (m *Move) outwaitStart(ctx context.Context) {
 	began := time.Now()
 	for ctx.Err() == nil {
-		out := slices.DeleteFunc(slices.Clone(m.outcome.Unanswered), func(address string) bool {
-			return m.endless[urls.Stable(address)] || !m.app.Owns(address) || rules.MayStayOpen(adapters.Exchange{URL: address})
+		out := slices.DeleteFunc(slices.Clone(m.Outcome.Unanswered), func(address string) bool {
+			return m.endless[urls.Stable(address)] || !m.App.Owns(address) || rules.MayStayOpen(adapters.Exchange{URL: address})
 		})
 		if len(out) == 0 || m.send(ctx, adapters.Action{Verb: adapters.Settle}) != nil {
 			return
 		}
-		for _, address := range m.outcome.Unanswered {
+		for _, address := range m.Outcome.Unanswered {
 			if slices.Contains(out, address) || time.Since(began) > startPatience {
 				m.endless[urls.Stable(address)] = true
 			}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
@@ -14,13 +15,16 @@ import (
 
 // driven is an open session on a real browser.
 type driven struct {
-	*session.Session
+	*session.Run
 	site *fixture.Site
 }
 
-func start(t testing.TB, settings string, spec run.Spec) (*session.Session, *run.Ending) {
+func start(t testing.TB, settings string, spec run.Spec) (*session.Run, *run.Ending) {
 	t.Helper()
 	s := session.New(fixture.Spec(t, settings, spec))
+	if spec.Mode == run.Audit {
+		audit.Prepare(s, false)
+	}
 	t.Cleanup(func() {
 		if err := s.Close(); err != nil {
 			t.Error(err)
@@ -44,7 +48,7 @@ func open(t testing.TB, settings string, pages map[string]string) driven {
 }
 
 func (d driven) act(steps string) run.Reply {
-	return d.Do(run.Call{By: run.ByCaller, Act: &run.Act{Steps: steps}})
+	return d.Act(session.Caller, run.Call{Act: &run.Act{Steps: steps}})
 }
 
 func (d driven) must(t testing.TB, steps string) string {
@@ -57,7 +61,7 @@ func (d driven) must(t testing.TB, steps string) string {
 }
 
 func (d driven) observe(o run.Observe) string {
-	return d.Do(run.Call{By: run.ByCaller, Observe: &o}).Text
+	return d.Observe(session.Caller, o).Text
 }
 
 // pageCase is a page, what is done to it, and what the last reply must and must not say.

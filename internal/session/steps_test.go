@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
 )
 
 func shadow(mode string) string {
@@ -200,7 +201,7 @@ func TestKeepsGoingOnlyWhenAsked(t *testing.T) {
 	d := open(t, "", map[string]string{"home": `<button onclick="done('ran')">Go</button>`})
 	const batch = "click e99999\nclick \"Go\""
 	fixture.Match(t, d.act(batch).Text, "1 later step skipped", "!RESULT")
-	reply := d.Do(run.Call{By: run.ByCaller, Act: &run.Act{Steps: batch, KeepGoing: true}})
+	reply := d.Act(session.Caller, run.Call{Act: &run.Act{Steps: batch, KeepGoing: true}})
 	if fixture.Match(t, reply.Text, "RESULT ran"); !reply.Failed {
 		t.Error("a batch with a failed step did not fail")
 	}
@@ -225,7 +226,7 @@ func TestKeepsDownloadsAndRecordings(t *testing.T) {
 		t.Errorf("the download holds %q", got)
 	}
 	for kind, want := range map[string]string{"trace": `"traceEvents"`, "profile": `/home","lineNumber":0`} {
-		if got := saved(d.Do(run.Call{By: run.ByCaller, Act: &run.Act{Steps: `click "Go"`, Record: kind}}).Text); !strings.Contains(got, want) {
+		if got := saved(d.Act(session.Caller, run.Call{Act: &run.Act{Steps: `click "Go"`, Record: kind}}).Text); !strings.Contains(got, want) {
 			t.Errorf("the %s lacks %s", kind, want)
 		}
 	}

@@ -20,15 +20,15 @@ const (
 )
 
 // sweep runs the layout checks across the run's range of widths, and gives each finding those at which it shows.
-func (s *Session) sweep(ctx context.Context, target adapters.Examiner, breakpoints []int) {
-	least, most, _ := steps.ParseWidths(s.Spec.Widths)
-	page, err := s.target.Snapshot(ctx, adapters.Query{Header: true})
+func (t *Tab) sweep(ctx context.Context, breakpoints []int) {
+	least, most, _ := steps.ParseWidths(t.Spec.Widths)
+	page, err := t.Target.Snapshot(ctx, adapters.Query{Header: true})
 	if err != nil {
 		return
 	}
 	height := int(page.Viewport.H)
 	resize := func(width int) error {
-		_, err := s.target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
+		_, err := t.Target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
 		return err
 	}
 	defer func() { _ = resize(int(page.Viewport.W)) }()
@@ -38,17 +38,17 @@ func (s *Session) sweep(ctx context.Context, target adapters.Examiner, breakpoin
 		if width < least || width > most || shows[width] != nil || len(shows) >= maxProbes || resize(width) != nil {
 			return
 		}
-		seen, err := s.insist(ctx, target, adapters.Scope{LayoutOnly: true})
+		seen, err := t.insist(ctx, adapters.Scope{LayoutOnly: true})
 		if err != nil {
 			return
 		}
 		shows[width] = map[string]finding.Finding{}
 		for _, flaw := range seen.Flaws {
-			f := s.findingOf(flaw)
-			if shows[width][f.ID] = f; !s.ledger.Knows(f) {
+			f := t.findingOf(flaw)
+			if shows[width][f.ID] = f; !t.Ledger.Excuse(f) && !flaw.Surplus && !t.Ledger.Knows(f) {
 				f.Repro = []string{fmt.Sprintf("viewport %dx%d", width, height)}
-				s.reportFlaw(ctx, target, flaw, f)
-				s.explainNew(ctx)
+				t.reportFlaw(ctx, flaw, f)
+				t.Explain(ctx)
 			}
 		}
 	}
@@ -76,7 +76,7 @@ func (s *Session) sweep(ctx context.Context, target adapters.Examiner, breakpoin
 	}
 	for id, f := range all {
 		f.Widths = ranges(slices.Sorted(maps.Keys(shows)), func(width int) bool { return shows[width][id].ID != "" })
-		s.ledger.Recount(f)
+		t.Ledger.Recount(f)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
-func (m *move) fill(ctx context.Context) error {
+func (m *Move) fill(ctx context.Context) error {
 	var action adapters.Action
 	err := m.on(ctx, locate.TextField, func(n adapters.Node) (err error) {
 		if !n.Editable {
@@ -29,50 +29,50 @@ func (m *move) fill(ctx context.Context) error {
 		action.Ref = n.Ref
 		return m.send(ctx, action)
 	})
-	field := m.outcome.Field
+	field := m.Outcome.Field
 	if err != nil || field == nil {
 		return err
 	}
 	if field.Gone {
 		m.readTwin(ctx, field)
 	}
-	n, shows := *m.node, m.Secrets.Known(field.After)
+	n, shows := *m.Node, m.Secrets.Known(field.After)
 	if (n.Secret || action.Mask) && shows != "" {
 		shows = redact.Mask(field.After)
 	}
 	reads := "it reads " + textfmt.Quote(textfmt.Clip(shows, 200))
-	switch rules.Typed(n, action.Text, *field) {
+	switch rules.Typed(action.Text, *field) {
 	case rules.Kept:
 	case rules.Reshaped:
-		if m.note = reads; field.Gone {
-			m.note = "the field is gone"
+		if m.Note = reads; field.Gone {
+			m.Note = "the field is gone"
 		}
 	case rules.Refused:
 		return unmetError{fmt.Errorf("%s did not take the text as it is: %s", tree.Label(n), reads)}
 	case rules.Lost:
-		m.ledger.Add(rules.LostInput(n, shows))
+		m.Ledger.Add(rules.Dropped(n, action.Text, shows))
 		return faultError{fmt.Errorf("%s lost the text: %s", tree.Label(n), reads)}
 	}
 	return nil
 }
 
 // readTwin reads the field that has taken the place of the step's own, as when each key draws the whole form anew.
-func (m *move) readTwin(ctx context.Context, field *adapters.Field) {
-	found, err := m.target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{CSS: m.node.Selector}})
-	if err == nil && m.node.Selector != "" && !m.watch.happened().moved && len(found.Nodes) == 1 {
-		if twin := found.Nodes[0]; twin.Editable && !twin.Hidden && twin.Name == m.node.Name {
+func (m *Move) readTwin(ctx context.Context, field *adapters.Field) {
+	found, err := m.Target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{CSS: m.Node.Selector}})
+	if err == nil && m.Node.Selector != "" && !m.Monitor.Happened().Moved && len(found.Nodes) == 1 {
+		if twin := found.Nodes[0]; twin.Editable && !twin.Hidden && twin.Name == m.Node.Name {
 			field.After, field.Gone = twin.Value, false
 		}
 	}
 }
 
-func (m *move) typeText(ctx context.Context) error {
-	return m.retry(ctx, m.patience(), func() error {
+func (m *Move) typeText(ctx context.Context) error {
+	return m.retry(ctx, m.Author.Patience, func() error {
 		n, err := m.focus(ctx)
 		if err != nil {
 			return err
 		}
-		if !n.Editable && m.step.Value.HasSecret() {
+		if !n.Editable && m.Step.Value.HasSecret() {
 			return errors.New("a secret is typed only into a field, and none has the focus")
 		}
 		action, err := m.typing(n)
@@ -80,13 +80,13 @@ func (m *move) typeText(ctx context.Context) error {
 			return err
 		}
 		if !n.Editable {
-			m.note = "no field has the focus"
+			m.Note = "no field has the focus"
 		}
 		return m.send(ctx, action)
 	})
 }
 
-func (m *move) focus(ctx context.Context) (adapters.Node, error) {
+func (m *Move) focus(ctx context.Context) (adapters.Node, error) {
 	found, err := m.view(ctx, adapters.Query{Find: &adapters.Find{Focused: true}})
 	switch {
 	case err != nil:
@@ -100,10 +100,10 @@ func (m *move) focus(ctx context.Context) (adapters.Node, error) {
 }
 
 // typing returns the action that types the step's value into n, with its secrets filled in.
-func (m *move) typing(n adapters.Node) (adapters.Action, error) {
+func (m *Move) typing(n adapters.Node) (adapters.Action, error) {
 	action := m.action()
-	if !m.step.Value.HasSecret() {
-		key := m.secretKey(n.Name, action.Text)
+	if !m.Step.Value.HasSecret() {
+		key := m.Secrets.NameFor(n.Name, action.Text)
 		if n.Secret && action.Text != "" && !m.Secrets.IsSpared(action.Text) {
 			key = cmp.Or(map[string]string{"password": "password"}[n.Type], key, "secret")
 		}
@@ -114,30 +114,30 @@ func (m *move) typing(n adapters.Node) (adapters.Action, error) {
 		return action, nil
 	}
 	action.Mask = true
-	if !m.app.Allowed.Allows(n.Origin) {
+	if !m.App.Allowed.Allows(n.Origin) {
 		return action, fmt.Errorf("a secret is typed only on the target's own origin, and this field is on %s", n.Origin)
 	}
 	var err error
-	action.Text, err = m.expand(m.step.Value)
+	action.Text, err = m.Secrets.Expand(m.Step.Value)
 	return action, err
 }
 
 // hideLiteral makes a secret of what is being typed. key suggests its name.
-func (m *move) hideLiteral(key, text string) {
+func (m *Move) hideLiteral(key, text string) {
 	// A password that is a word on the page, such as "password", would take that word out of every reply.
 	if m.sight.shown == nil || strings.ContainsAny(text, "0123456789") || !slices.ContainsFunc(m.sight.shown.Nodes, func(n adapters.Node) bool { return locate.Shows(n, text) }) {
 		m.Secrets.Add(text)
 	}
-	m.written.Value = steps.Value{m.placeholder(key, text)}
+	m.written.Value = steps.Value{m.Secrets.Placeholder(key, text)}
 	m.announce()
 }
 
-func (m *move) press(ctx context.Context) error {
-	enter := strings.EqualFold(m.step.Value.Text(), "enter")
-	if !enter && !strings.EqualFold(m.step.Value.Text(), "tab") {
+func (m *Move) press(ctx context.Context) error {
+	enter := strings.EqualFold(m.Step.Value.Text(), "enter")
+	if !enter && !strings.EqualFold(m.Step.Value.Text(), "tab") {
 		return m.direct(ctx)
 	}
-	return m.retry(ctx, m.patience(), func() error {
+	return m.retry(ctx, m.Author.Patience, func() error {
 		n, err := m.focus(ctx)
 		if err != nil {
 			return err
@@ -156,9 +156,9 @@ func (m *move) press(ctx context.Context) error {
 }
 
 // judgeLeaving looks for a field that drops its text when it loses the focus. One that sent it somewhere has not.
-func (m *move) judgeLeaving(ctx context.Context, field adapters.Node, before *adapters.Snapshot) {
-	sent, messages := m.book.Since(m.lastAction)
-	if after, err := m.read(ctx); err == nil && len(sent)+len(messages) == 0 && rules.EmptiedOnLeaving(field, before, after) {
-		m.ledger.Add(rules.LostInput(field, ""))
+func (m *Move) judgeLeaving(ctx context.Context, field adapters.Node, before *adapters.Snapshot) {
+	sent, messages := m.Book.Since(m.lastAction)
+	if after, err := m.Read(ctx); err == nil && len(sent)+len(messages) == 0 && rules.EmptiedOnLeaving(field, before, after) {
+		m.Ledger.Add(rules.Dropped(field, field.Value, ""))
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -15,48 +14,43 @@ import (
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/logbook"
-	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
-// errorRules are what "no errors" denies.
-var errorRules = []string{finding.UncaughtError, finding.ConsoleError, finding.FailedRequest}
-
-// refusals are the statuses with which a working app turns down bad input.
-var refusals = []int{400, 401, 403, 409, 422, 429}
-
-func (s *Session) world(view locate.View, c *steps.Cond, since logbook.Mark) expect.World {
-	w := expect.World{View: view, Secret: s.isSecret}
-	if s.Settings.LooksOnly() {
+// World is what a condition is checked against.
+func (t *Tab) World(view locate.View, c *steps.Cond, since logbook.Mark) expect.World {
+	w := expect.World{View: view, Secret: t.Secrets.Mentions}
+	if t.Settings.LooksOnly() {
 		w.NoValues = adapters.ErrLookOnly
 	}
 	switch c.Kind {
 	case steps.CondRequest:
-		w.Requests, _ = s.book.Since(since)
+		w.Requests, _ = t.Book.Since(since)
 	case steps.CondNoErrors:
-		w.Errors = slices.DeleteFunc(s.ledger.All(), func(f finding.Finding) bool {
-			return f.Severity == finding.Low || !slices.Contains(errorRules, f.Rule)
+		w.Errors = slices.DeleteFunc(t.Ledger.All(), func(f finding.Finding) bool {
+			return !rules.IsError(f)
 		})
 	}
 	return w
 }
 
 // until checks the step's condition until it holds.
-func (m *move) until(ctx context.Context, limit time.Duration) error {
-	c := m.step.Cond
-	if c.Kind == steps.CondRequest && !m.can(adapters.CanNetwork) {
+func (m *Move) until(ctx context.Context, limit time.Duration) error {
+	c := m.Step.Cond
+	if c.Kind == steps.CondRequest && !m.Can(adapters.CanNetwork) {
 		return errNoNetwork
 	}
 	if c.Negative() {
 		if err := m.send(ctx, adapters.Action{Verb: adapters.Settle}); err != nil {
 			return err
 		}
-		m.outcome.Effect = false
+		m.Outcome.Effect = false
 	}
 	var result expect.Result
 	tries := 0
 	err := m.retry(ctx, limit, func() (err error) {
 		tries++
-		result, err = m.world(m.view, c, m.lastAction).Check(ctx, c)
+		result, err = m.World(m.view, c, m.lastAction).Check(ctx, c)
 		switch {
 		case err != nil || result.Held:
 			return err
@@ -66,10 +60,10 @@ func (m *move) until(ctx context.Context, limit time.Duration) error {
 		return unmetError{errors.New(result.Saw)}
 	})
 	if tries > 1 {
-		m.sight.current, m.outcome.Effect, m.screens.stale = nil, true, true
+		m.sight.current, m.Outcome.Effect, m.screens.stale = nil, true, true
 	}
 	if n := result.Node; n != nil && !n.Hidden {
-		m.outcome.Box = &n.Box
+		m.Outcome.Box = &n.Box
 		if c.Target != nil {
 			written := *c
 			written.Target = m.durable(c.Target, *n)
@@ -77,36 +71,15 @@ func (m *move) until(ctx context.Context, limit time.Duration) error {
 		}
 	}
 	if err == nil && result.InField {
-		m.note, m.inField = "only as the value of "+tree.Label(*result.Node), true
+		m.Note, m.inField = "only as the value of "+tree.Label(*result.Node), true
 	}
-	if err == nil && m.mayExcuse(c) {
-		m.watch.excuse(result.Requests)
+	if err == nil && (m.Author.MayExpect == nil || m.Author.MayExpect(c.Number)) {
+		m.Monitor.Expected(result.Requests)
 	}
 	if errors.As(err, new(unmetError)) && c.Kind == steps.CondText && !c.Not &&
 		slices.ContainsFunc(m.sight.fleeting, func(text string) bool { return locate.Contains(text, c.Text) }) {
 		err = unmetError{fmt.Errorf("%w; it did appear after the last action, and went away again", err)}
 	}
-	if m.by == run.ByDriver && (err == nil || !isSlip(err)) {
-		m.noteProof(ctx, result, err)
-	}
+	m.Checked = result
 	return err
-}
-
-// mayExcuse reports whether naming a status clears the requests that had it. A model must not be able to talk a
-// server error away, so it may name only a refusal, or a status that its instructions name.
-func (m *move) mayExcuse(c *steps.Cond) bool {
-	instructions := m.Spec.Goal + "\n" + m.Spec.Criteria + "\n" + m.Settings.Notes
-	return m.by != run.ByDriver || slices.Contains(refusals, c.Number) || namesStatus(instructions, c.Number)
-}
-
-var (
-	expectsStatus = regexp.MustCompile(`(?i)expect|status|answer|respon|return|request|http`)
-	deniesStatus  = regexp.MustCompile(`(?i)\b(no|not|never|without|fix(ed)?)\b|n't`)
-)
-
-// namesStatus reports whether text says that a status is expected, which a price of 500 or "no 500s" does not.
-func namesStatus(text string, status int) bool {
-	return slices.ContainsFunc(steps.Lines(text), func(line string) bool {
-		return locate.Contains(line, fmt.Sprint(status)) && expectsStatus.MatchString(line) && !deniesStatus.MatchString(line)
-	})
 }

@@ -13,72 +13,72 @@ import (
 )
 
 // verbs says what each verb of the step language does.
-var verbs = map[string]func(*move, context.Context) error{
-	"open": (*move).open, "back": (*move).direct, "forward": (*move).direct, "reload": (*move).direct,
-	"window": (*move).window, "viewport": (*move).direct, "scroll": (*move).scroll,
+var verbs = map[string]func(*Move, context.Context) error{
+	"open": (*Move).open, "back": (*Move).direct, "forward": (*Move).direct, "reload": (*Move).direct,
+	"window": (*Move).window, "viewport": (*Move).direct, "scroll": (*Move).scroll,
 
-	"click": (*move).click, "dblclick": (*move).point, "rightclick": (*move).point, "longpress": (*move).point,
-	"hover": (*move).point, "drag": (*move).drag,
+	"click": (*Move).click, "dblclick": (*Move).point, "rightclick": (*Move).point, "longpress": (*Move).point,
+	"hover": (*Move).point, "drag": (*Move).drag,
 
-	"fill": (*move).fill, "type": (*move).typeText, "press": (*move).press, "select": (*move).choose,
-	"check": (*move).toggle, "uncheck": (*move).toggle, "upload": (*move).upload, "dialog": (*move).answer,
+	"fill": (*Move).fill, "type": (*Move).typeText, "press": (*Move).press, "select": (*Move).choose,
+	"check": (*Move).toggle, "uncheck": (*Move).toggle, "upload": (*Move).upload, "dialog": (*Move).answer,
 
-	"cookie": (*move).store, "storage": (*move).store, "clear": (*move).clear,
-	"eval": (*move).direct, "cdp": (*move).direct, "pause": (*move).direct, "resume": (*move).direct,
+	"cookie": (*Move).store, "storage": (*Move).store, "clear": (*Move).clear,
+	"eval": (*Move).direct, "cdp": (*Move).direct, "pause": (*Move).direct, "resume": (*Move).direct,
 
-	"expect": (*move).expect, "wait": (*move).wait,
+	"expect": (*Move).expect, "wait": (*Move).wait,
 }
 
 // action is the step in the adapter's terms, where the verb has the same name there.
-func (m *move) action() adapters.Action {
-	s := m.step
+func (m *Move) action() adapters.Action {
+	s := m.Step
 	return adapters.Action{Verb: adapters.Verb(s.Verb), Option: s.Option, Key: s.Key, Text: s.Value.Text(), Width: s.Width, Height: s.Height}
 }
 
-func (m *move) direct(ctx context.Context) error {
+func (m *Move) direct(ctx context.Context) error {
 	err := m.perform(ctx, m.action())
-	m.note = m.outcome.Result
+	m.Note = m.Outcome.Result
 	return err
 }
 
-func (m *move) open(ctx context.Context) error {
-	address, err := m.expand(m.step.Value)
+func (m *Move) open(ctx context.Context) error {
+	address, err := m.Secrets.Expand(m.Step.Value)
 	if err == nil {
 		address, err = m.address(address)
 	}
 	if err != nil {
 		return err
 	}
-	if m.step.Value.HasSecret() && !m.InBounds(address) {
+	if m.Step.Value.HasSecret() && !m.InBounds(address) {
 		return errors.New("a secret goes only to the target's own origins")
 	}
-	if err := m.mayOpen(ctx, address, m.by); err != nil {
+	if err := m.mayOpen(ctx, address, m.Author); err != nil {
 		return err
 	}
 	// A page's own request is answered before the window is said to have moved.
-	m.ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(address) })
+	m.Ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(address) })
 	return m.perform(ctx, adapters.Action{Verb: adapters.Open, Text: address})
 }
 
-func (m *move) window(ctx context.Context) error {
-	target, err := extra[adapters.Windows](m.Session, "switch windows")
+func (m *Move) window(ctx context.Context) error {
+	target, err := extra[adapters.Windows](m.Tab, "switch windows")
 	if err != nil {
 		return err
 	}
-	return m.retry(ctx, m.patience(), func() error {
+	return m.retry(ctx, m.Author.Patience, func() error {
 		windows, err := target.Windows(ctx)
 		if err != nil {
 			return err
 		}
-		title := m.step.Value.Text()
+		title := m.Step.Value.Text()
 		for _, matches := range []func(adapters.Window) bool{
-			func(w adapters.Window) bool { return w.Number == m.step.Number || title != "" && w.Title == title },
+			func(w adapters.Window) bool { return w.Number == m.Step.Number || title != "" && w.Title == title },
 			func(w adapters.Window) bool { return title != "" && locate.Contains(w.Title, title) },
 			func(w adapters.Window) bool { return title != "" && locate.Contains(w.URL, title) },
 		} {
 			if i := slices.IndexFunc(windows, matches); i >= 0 {
-				m.ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(windows[i].URL) })
-				m.outcome.Effect = true
+				m.Ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(windows[i].URL) })
+				m.Outcome.Effect = true
 				return m.send(ctx, adapters.Action{Verb: adapters.SwitchWindow, Number: windows[i].Number})
 			}
 		}
@@ -86,11 +86,11 @@ func (m *move) window(ctx context.Context) error {
 	})
 }
 
-func (m *move) scroll(ctx context.Context) error {
-	if m.step.Target == nil {
+func (m *Move) scroll(ctx context.Context) error {
+	if m.Step.Target == nil {
 		return m.direct(ctx)
 	}
-	if m.step.Option == "to" && m.can(adapters.CanSeek) {
+	if m.Step.Option == "to" && m.Can(adapters.CanSeek) {
 		if err := m.seek(ctx); err != nil {
 			return err
 		}
@@ -106,29 +106,29 @@ func (m *move) scroll(ctx context.Context) error {
 const maxSeeks = 40
 
 // seek scrolls to the end, and then to the start, until the step's element is in the tree.
-func (m *move) seek(ctx context.Context) error {
+func (m *Move) seek(ctx context.Context) error {
 	for _, direction := range []string{"down", "up"} {
 		for range maxSeeks {
-			if _, err := locate.One(ctx, m.view, m.step.Target, locate.Anything); !errors.As(err, new(*locate.MissingError)) {
+			if _, err := locate.One(ctx, m.view, m.Step.Target, locate.Anything); !errors.As(err, new(*locate.MissingError)) {
 				return nil
 			}
-			moved := m.outcome.Effect
-			m.outcome.Effect = false
+			moved := m.Outcome.Effect
+			m.Outcome.Effect = false
 			if err := m.send(ctx, adapters.Action{Verb: adapters.Scroll, Option: direction}); err != nil {
 				return err
 			}
-			if !m.outcome.Effect {
-				m.outcome.Effect = moved
+			if !m.Outcome.Effect {
+				m.Outcome.Effect = moved
 				break
 			}
-			m.outcome.Scrolled = true
+			m.Outcome.Scrolled = true
 		}
 	}
 	return nil
 }
 
-func (m *move) upload(ctx context.Context) error {
-	path, err := m.uploadable(m.step.Value.Text())
+func (m *Move) upload(ctx context.Context) error {
+	path, err := m.uploadable(m.Step.Value.Text())
 	if err != nil {
 		return err
 	}
@@ -138,35 +138,35 @@ func (m *move) upload(ctx context.Context) error {
 }
 
 // answer waits like any other step, since a dialog may come a moment after the click.
-func (m *move) answer(ctx context.Context) error {
-	m.outcome.Effect = true
+func (m *Move) answer(ctx context.Context) error {
+	m.Outcome.Effect = true
 	return m.perform(ctx, m.action())
 }
 
-func (m *move) store(ctx context.Context) (err error) {
+func (m *Move) store(ctx context.Context) (err error) {
 	action := m.action()
-	if action.Text, err = m.expand(m.step.Value); err != nil {
+	if action.Text, err = m.Secrets.Expand(m.Step.Value); err != nil {
 		return err
 	}
-	if page, _ := m.target.Snapshot(ctx, adapters.Query{Header: true}); m.step.Value.HasSecret() && (page == nil || !m.InBounds(page.URL)) {
+	if page, _ := m.Target.Snapshot(ctx, adapters.Query{Header: true}); m.Step.Value.HasSecret() && (page == nil || !m.InBounds(page.URL)) {
 		return errors.New("a secret goes only to the target's own origins")
 	}
-	if action.Verb = adapters.Store; m.step.Verb == "cookie" {
+	if action.Verb = adapters.Store; m.Step.Verb == "cookie" {
 		action.Option = "cookie"
 	}
 	return m.perform(ctx, action)
 }
 
-func (m *move) clear(context.Context) error {
-	m.book.Clear(m.step.Option)
+func (m *Move) clear(context.Context) error {
+	m.Book.Clear(m.Step.Option)
 	return nil
 }
 
-func (m *move) wait(ctx context.Context) error {
-	if m.step.Cond != nil {
-		return m.until(ctx, m.step.Lasts())
+func (m *Move) wait(ctx context.Context) error {
+	if m.Step.Cond != nil {
+		return m.until(ctx, m.Step.Lasts())
 	}
-	if err := adapters.Sleep(ctx, m.step.Pause); err != nil {
+	if err := adapters.Sleep(ctx, m.Step.Pause); err != nil {
 		return err
 	}
 	m.sight.current, m.screens.stale = nil, true
@@ -177,4 +177,4 @@ const (
 	expectLimit = 5 * time.Second
 )
 
-func (m *move) expect(ctx context.Context) error { return m.until(ctx, expectLimit) }
+func (m *Move) expect(ctx context.Context) error { return m.until(ctx, expectLimit) }

@@ -11,6 +11,7 @@ import (
 	"github.com/uidebug/uidebug/adapters/adaptertest"
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
 const sample = "/usr/bin/python3 app.py"
@@ -69,7 +70,7 @@ func TestADesktopAuditFindsEachFaultAndVerifiesAFix(t *testing.T) {
 	Match(t, string(doc.JSON()), "The app crashed: segmentation fault", "Gtk-CRITICAL", `"file": "app.py",\s+"line": 35`, "Delete everything")
 	Match(t, a.Call("observe", Args{"kind": "logs"}), "!DELETED")
 	a.Session = ""
-	dead := doc.Bugs[slices.IndexFunc(doc.Bugs, func(f finding.Finding) bool { return f.Rule == finding.DeadControl })].ID
+	dead := doc.Bugs[slices.IndexFunc(doc.Bugs, func(f finding.Finding) bool { return f.Rule == rules.DeadControl.Name })].ID
 	Match(t, a.Call("verify_fix", Args{"ids": []string{dead}}), "VERIFIED_FAIL")
 	write(t, dir, "app.py", strings.Replace(adaptertest.GTK, `button("Nothing")`, `button("Nothing", lambda _: status.set_text("Something"))`, 1))
 	Match(t, a.Call("verify_fix", Args{"ids": []string{dead}}), "VERIFIED_PASS")

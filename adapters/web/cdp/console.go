@@ -168,7 +168,7 @@ var loadFailure = regexp.MustCompile(`status of (\d+)|(net::\w+)`)
 func (s *session) onLogEntry(e *proto.LogEntryAdded) {
 	// Of what an app asked for before we attached, only this is left.
 	b, m := s.Browser, loadFailure.FindStringSubmatch(e.Entry.Text)
-	if at := time.UnixMilli(int64(e.Entry.Timestamp)); b.options.App && e.Entry.Source == "network" && m != nil && at.Before(s.attached) {
+	if at := time.UnixMilli(int64(e.Entry.Timestamp)); b.options.App && e.Entry.Source == "network" && m != nil && at.Before(s.attached.Add(attaching)) && !s.heard[string(e.Entry.NetworkRequestID)] {
 		b.Emit(adapters.Exchange{
 			ID: "earlier " + e.Entry.URL, Method: "GET", URL: textfmt.Head(e.Entry.URL, 8<<10), Type: "other", Started: at, Status: adapters.Number(m[1]), Failure: m[2], Done: true,
 		})
@@ -192,3 +192,6 @@ func stackOf(trace *proto.RuntimeStackTrace) []adapters.Location {
 	}
 	return stack
 }
+
+// attaching is how long after we attach a request may end that began before.
+const attaching = 2 * time.Second

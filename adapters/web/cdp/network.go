@@ -49,6 +49,9 @@ func (s *session) onRequest(e *requestEvent) {
 		earlier.Status, earlier.ResponseHeaders = e.RedirectResponse.Status, e.RedirectResponse.Headers
 		s.RequestEnded(earlier)
 	}
+	if time.Since(s.attached) < attaching {
+		s.heard[e.RequestID] = true
+	}
 	r := &web.Request{Key: e.RequestID, Process: s, Frame: e.FrameID, Navigation: e.LoaderID, Exchange: adapters.Exchange{
 		Method: e.Request.Method, URL: e.Request.URL, Type: strings.ToLower(cmp.Or(e.Type, "other")),
 		Started: time.Now(), RequestHeaders: e.Request.Headers, RequestBody: e.Request.PostData,

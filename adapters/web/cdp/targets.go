@@ -24,6 +24,8 @@ type session struct {
 	window   *web.Window
 	film     film
 	attached time.Time
+	// heard holds the requests that began while we were attaching.
+	heard map[string]bool
 	// alive ends when the target goes away.
 	alive    context.Context
 	end      context.CancelFunc
@@ -53,7 +55,7 @@ func (s *session) call(ctx context.Context, method string, params, out any) erro
 }
 
 func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
-	s := &session{Browser: b, id: string(e.SessionID), attached: time.Now(), traced: make(chan proto.IOStreamHandle, 1)}
+	s := &session{Browser: b, id: string(e.SessionID), attached: time.Now(), heard: map[string]bool{}, traced: make(chan proto.IOStreamHandle, 1)}
 	background := e.TargetInfo.Type == "service_worker" || e.TargetInfo.Type == "shared_worker"
 	switch {
 	case background:

@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"context"
 	"encoding/json"
 	"slices"
 	"time"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web/page"
+	"github.com/uidebug/uidebug/internal/awake"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -24,6 +26,8 @@ const (
 	floodLines    = 2000
 	floodPatience = 30 * time.Second
 	maxSampled    = 50
+	// leastWork is the processor time that a script gets before it is stopped.
+	leastWork = time.Second
 )
 
 // debugger is a session's script debugger. It is guarded by the browser's lock.
@@ -105,6 +109,7 @@ func (s *session) ping() <-chan struct{} {
 func (s *session) investigate(since time.Time, linesBefore int) {
 	b := s.Browser
 	defer s.Suspect()()
+	worked := s.meter(since)
 	// On a machine that is starved a page is silent too, and a pause then catches whatever script runs next. So the same
 	// one must be caught twice.
 	var stack []adapters.Location
@@ -131,10 +136,11 @@ func (s *session) investigate(since time.Time, linesBefore int) {
 	}
 	flooding := func() bool { return s.debugger.linesLogged-linesBefore > floodLines }
 	report := func(ended bool) {
+		spent := worked()
 		b.Mu.Lock()
 		defer b.Mu.Unlock()
-		if blocked := time.Since(since); blocked >= frozenAfter && (ended || !flooding() && slices.ContainsFunc(stack, isAppScript)) {
-			b.Emit(adapters.Freeze{Duration: blocked, Stack: appFrames(stack), Ended: ended})
+		if blocked := awake.Since(since); blocked >= frozenAfter && (ended || !flooding() && slices.ContainsFunc(stack, isAppScript)) {
+			b.Emit(adapters.Freeze{Duration: blocked, Worked: spent, Stack: appFrames(stack), Ended: ended})
 		}
 	}
 	for {
@@ -146,9 +152,9 @@ func (s *session) investigate(since time.Time, linesBefore int) {
 		}
 		// A developer's own tab is left to run, unless a step is waiting for it.
 		due := locked(b, func() bool {
-			return time.Since(since) >= endAfter && (!flooding() || time.Since(since) >= floodPatience) && (b.process != nil || b.Acting())
+			return awake.Since(since) >= endAfter && (!flooding() || awake.Since(since) >= floodPatience) && (b.process != nil || b.Acting())
 		})
-		if !due {
+		if !due || awake.Since(since) < floodPatience && worked() > 0 && worked() < leastWork {
 			continue
 		}
 		if _, running := s.sampleStack(); running {
@@ -210,4 +216,28 @@ func appFrames(stack []adapters.Location) []adapters.Location {
 		}
 	}
 	return app
+}
+
+// meter returns a function that estimates the processor time that pages have had since a moment, from their share of it
+// from now on. That gives 0 if the browser will not say.
+func (s *session) meter(since time.Time) func() time.Duration {
+	used := func() (seconds float64) {
+		ctx, cancel := context.WithTimeout(s.alive, time.Second)
+		defer cancel()
+		var listed proto.SystemInfoGetProcessInfoResult
+		_ = s.wire.call(ctx, "", "SystemInfo.getProcessInfo", nil, &listed)
+		for _, p := range listed.ProcessInfo {
+			if p.Type == "renderer" {
+				seconds += p.CPUTime
+			}
+		}
+		return seconds
+	}
+	began, before := time.Now(), used()
+	return func() time.Duration {
+		if now := used(); before > 0 && now >= before {
+			return max(1, time.Duration((now-before)/awake.Since(began).Seconds()*float64(awake.Since(since))))
+		}
+		return 0
+	}
 }

@@ -3,7 +3,7 @@
 import { native } from './causes.js';
 import { isPainted, opacityOf } from './color.js';
 import { mention } from './describe.js';
-import { ancestorsOf, boxOf, closest, elementAt, holds, inViewport, isShown, openModal, queryAll, rectsOf, scrollAxes, standInFor } from './dom.js';
+import { ancestorsOf, boxOf, closest, elementAt, holds, inViewport, isRoot, isShown, openModal, queryAll, rectsOf, scrollAxes, standInFor } from './dom.js';
 import { mustElement, refOf, Refusal } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, isDisabled, roleOf } from './roles.js';
 import { survey, WEBPACK_OVERLAY } from './survey.js';
@@ -63,13 +63,12 @@ function isDeliberate(el, cover) {
   if (layer) return isPainted(layer) && explainsItself(layer, el);
   // Something that floats and has content of its own is a dropdown, a tooltip or a loading veil.
   const float = closest(cover, (a) => !holds(a, el) && floats(a));
-  return float !== null && isPainted(float) && (float.querySelector(CONTROLS) !== null || /load|spin|busy|overlay|backdrop|tooltip|menu|drop/i.test(float.getAttribute('class') ?? ''));
+  return float !== null && isPainted(float) && (float.matches('[role=tooltip], [role=status]') || float.querySelector(`${CONTROLS}, progress, [role=progressbar]`) !== null || float.getAnimations({ subtree: true }).length > 0);
 }
 
-/** Reports whether a control that ignores the pointer also looks switched off.
- * @param {Element} el @returns {boolean} */
-function looksDisabled(el) {
-  return opacityOf(el) < 0.8 || closest(el, (a) => /disabled|loading|busy|active|current/i.test(a.getAttribute('class') ?? '') || a.hasAttribute('aria-current')) !== null;
+/** @param {Element} el @param {RegExp} words @returns {boolean} whether a class of it, or of what holds it, has one as a whole word */
+function isCalled(el, words) {
+  return closest(el, (a) => !isRoot(a) && (a.getAttribute('class') ?? '').split(/[\s_-]+|(?=[A-Z])/).some((word) => words.test(word))) !== null;
 }
 
 /** @param {Element} el @returns {Promise<void>} */
@@ -121,12 +120,15 @@ function blockedBy(el, hit, box) {
   const deliberate = isDeliberate(el, hit);
   const modal = openModal();
   if (modal && !holds(modal, el)) return new Refusal('blocked', '', { cover: mention(modal), deliberate: true, box });
-  if (getComputedStyle(el).pointerEvents === 'none') return new Refusal('blocked', '', { deliberate: deliberate || looksDisabled(el), box });
+  if (getComputedStyle(el).pointerEvents === 'none') {
+    const looksOff = opacityOf(el) < 0.8 || closest(el, (a) => a.hasAttribute('aria-current')) !== null;
+    return new Refusal('blocked', '', { deliberate: deliberate || looksOff, mild: isCalled(el, /^(disabled|loading|busy|active|current)$/i), box });
+  }
   if (closest(el, (a) => a.hasAttribute('inert'))) return new Refusal('notReady', 'it is inert');
   if (holds(hit, el) && ['::before', '::after'].every((pseudo) => getComputedStyle(hit, pseudo).content === 'none')) {
     return new Refusal('notReady', 'it is cut off by its container');
   }
-  return new Refusal('blocked', '', { cover: mention(hit), deliberate, box });
+  return new Refusal('blocked', '', { cover: mention(hit), deliberate, mild: isPainted(hit) && isCalled(hit, /^(loading|loader|spinner|busy|overlay|backdrop|tooltip|menu|dropdown)$/i), box });
 }
 
 /** Where a frame's content lies in this document, and what covers a point in it.

@@ -4,7 +4,7 @@
 
 /** @typedef {{label: string, url?: string}} Work */
 /** @typedef {{pending: Set<Work>, repeatFor: number, started: number, seen: boolean, signs: Set<Sign>, later: number,
- *   target?: Element, masks?: boolean}} Action later: the longest timer that it set and that is not waited for */
+ *   target?: Element, masks?: boolean, chance?: boolean}} Action chance: it drew a random number; later: the longest timer that it set and that is not waited for */
 /** @typedef {{action?: Action, delays: number[], since: number}} Cause */
 
 export const native = {

@@ -2,22 +2,23 @@
 
 import { allRoots, holds, openModal } from './dom.js';
 import { contentOf, describeFlawed, identityOf } from './identity.js';
-import { elementOf } from './refs.js';
+import { elementOf, refOf, selectorOf } from './refs.js';
 import { kindOf, survey, WEBPACK_OVERLAY } from './survey.js';
-import { MAX_TEXT } from './text.js';
+import { allText, MAX_TEXT, squeeze } from './text.js';
 /** @import { Item } from './survey.js' */
 /** @import { Suspect } from './suspects.js' */
 
-/** @typedef {{el: Element, what: string, key?: string, other?: string, lasting?: boolean, excuse?: string, mild?: boolean, ink?: object, svg?: string,
+/** @typedef {{el: Element, what: string, key?: string, other?: string, lasting?: boolean, excuse?: string, mild?: boolean, sentence?: string, ink?: object, svg?: string,
  *   suspects?: () => Suspect[], also?: Element, place?: Element}} Sighting
  * what: the end of a sentence about el; key: what tells this cause from others, if not el's kind; other: text that
  * what ends by quoting; lasting: a fault only if it stays; excuse: why it is no fault; mild: it may well be
  * meant; ink, svg: what the adapter needs to confirm it; suspects: the styles
  * that may cause it; also: the other element at fault; place: where content should come once a wait ends */
-/** @typedef {{rule: string, layout?: boolean, yieldsTo?: string[], find: (items: Item[], taken: Set<Element>) => Sighting[]}} Check
+/** @typedef {{rule: string, layout?: boolean, yieldsTo?: string[], find: (items: Item[], taken: Set<Element>, pattern: string) => Sighting[]}} Check
  * layout: it depends on the viewport's width; taken: the elements whose fault has been named by a check that this one
  * yields to */
 
+/** So many of a rule's flaws are told in full. Further ones are only named. */
 const MOST_FLAWS = 40;
 
 /** @returns {number[]} the widths at which the page's own style sheets change */
@@ -52,8 +53,8 @@ function inOrder(checks) {
   return checks.toSorted((a, b) => depth(a) - depth(b));
 }
 
-/** @param {Check[]} checks @param {{layoutOnly?: boolean, breakpoints?: boolean, watch?: number}} options watch: a ref whose flaws are to be marked
- * @returns {{flaws: object[], breakpoints: number[], dialog: string, buildError?: string}} */
+/** @param {Check[]} checks @param {{layoutOnly?: boolean, breakpoints?: boolean, watch?: number, patterns: Record<string, string>}} options watch: a ref whose flaws are to be marked
+ * @returns {{flaws: object[], breakpoints: number[], dialog: string, asksLogin?: boolean, buildError?: string}} */
 export function examine(checks, options) {
   const buildError = overlayText();
   if (buildError) return { flaws: [], breakpoints: [], dialog: '', buildError };
@@ -64,14 +65,18 @@ export function examine(checks, options) {
   /** @type {Set<Element>} */
   const taken = new Set();
   for (const { rule, layout, find } of items.length ? inOrder(checks) : []) {
-    const distinct = { faults: 0, excused: 0 };
-    for (const { el, key = kindOf(el), suspects, also, place, ...facts } of layout || !options.layoutOnly ? find(items, taken) : []) {
-      const id = `${rule} ${key} ${facts.excuse ?? ''}`;
+    let told = 0;
+    for (const { el, key = kindOf(el), suspects, also, place, ...facts } of layout || !options.layoutOnly ? find(items, taken, options.patterns[rule]) : []) {
+      const id = `${rule} ${key} ${facts.excuse} ${facts.mild} ${facts.sentence?.replace(/\d+/g, '')}`;
       const known = flaws.get(id);
       const onWatched = watched !== null && (holds(watched, el) || also === watched);
       if (known) known.count++;
       // The watched element is described in place of an earlier look-alike, so that its own pixels decide.
-      if (known ? !onWatched || known.watched : distinct[facts.excuse ? 'excused' : 'faults']++ >= MOST_FLAWS && !onWatched) continue;
+      if (known && (!onWatched || known.watched)) continue;
+      if (!onWatched && (facts.excuse || told++ >= MOST_FLAWS)) {
+        flaws.set(id, { rule, key, count: 1, layout, surplus: true, node: { ref: refOf(el), role: 'text', text: squeeze(allText(el).slice(0, 200)), selector: selectorOf(el) }, ...facts });
+        continue;
+      }
       flaws.set(id, {
         rule, key, count: known?.count ?? 1, layout, node: describeFlawed(el), watched: onWatched, suspects: suspects?.(), ...facts,
         ...(place && { place: identityOf(place), placeContent: contentOf(place) - contentOf(el) }),
@@ -79,6 +84,7 @@ export function examine(checks, options) {
     }
   }
   const modal = openModal();
-  return { flaws: [...flaws.values()], breakpoints: options.breakpoints ? breakpoints() : [], dialog: modal ? kindOf(modal) : '' };
+  const asksLogin = items.some(({ el, visible }) => visible && el instanceof HTMLInputElement && el.type === 'password');
+  return { flaws: [...flaws.values()], breakpoints: options.breakpoints ? breakpoints() : [], dialog: modal ? kindOf(modal) : '', asksLogin };
 }
 

@@ -1,6 +1,6 @@
 // Requests and other work that ends in a promise or an event, as causes to wait for.
 
-import { BACKGROUND, descend, intercept, isCaused, native, noteUnseenEffect, resumeAs, track, wake, withoutOurFrames } from './causes.js';
+import { action, BACKGROUND, descend, intercept, isCaused, native, noteUnseenEffect, resumeAs, running, track, wake, withoutOurFrames } from './causes.js';
 import { LONGEST_TIMER } from './timers.js';
 /** @import { Cause, Work } from './causes.js' */
 
@@ -92,7 +92,19 @@ function followActivation(registration, cause) {
  * @type {string[]} */
 export const misread = [];
 
+function trackPushes() {
+  // What a server or a worker sends unasked is no answer to a click. The app reads its data before it acts on it.
+  const data = Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'data');
+  intercept(data, 'get', (read, event) => {
+    const pushed = [WebSocket, EventSource, Worker, BroadcastChannel].some((type) => event.target instanceof type);
+    if (pushed && !running && !action.signs.size && !action.pending.size) resumeAs(BACKGROUND, 'background');
+    return read();
+  });
+  if (data) Object.defineProperty(MessageEvent.prototype, 'data', data);
+}
+
 export function trackRequests() {
+  trackPushes();
   intercept(globalThis, 'fetch', (call, _, [input, init]) => {
     const request = input instanceof Request ? input : undefined;
     noteUnseenEffect('request');

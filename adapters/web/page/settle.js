@@ -9,7 +9,7 @@ import { silentState, spies, startSpies, stopSpies } from './spies.js';
 import { idle, movingAnimations, nap, nextPaint } from './waits.js';
 /** @import { Sign, Work } from './causes.js' */
 
-let stateBefore = { fields: '', cookies: '' };
+let stateBefore = { fields: '', stored: '' };
 
 /** @param {{ref?: number, judged?: boolean, masks?: boolean}} options judged: whether "nothing happened" would be a finding */
 export function begin({ ref, judged, masks }) {
@@ -36,7 +36,7 @@ function pendingWork() {
 let lastWork = 0;
 
 /** @param {{wait: number, paint?: boolean}} options
- * @returns {Promise<{pending: Work[], signs: Sign[], laterMS: number, misread: string[], fleeting: string[], broken: object[]}>} */
+ * @returns {Promise<{pending: Work[], signs: Sign[], chance?: boolean, laterMS: number, misread: string[], fleeting: string[], broken: object[]}>} */
 export async function settle({ wait, paint }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
@@ -53,14 +53,14 @@ export async function settle({ wait, paint }) {
     if (pending.length) await nap(Math.min(action.pending.size ? 100 : 10, deadline - native.now()));
   }
   if (spies.length && !action.seen) {
-    const { fields, cookies } = silentState();
+    const { fields, stored } = silentState();
     action.seen = fields !== stateBefore.fields;
-    if (cookies !== stateBefore.cookies) action.signs.add('inner');
+    if (stored !== stateBefore.stored) action.signs.add('inner');
   }
   if (action.seen) {
     action.signs.add('perceived');
     stopSpies();
   }
   const broken = brokenImages.splice(0).map(({ img, ...facts }, i) => ({ ...facts, node: i < 10 && img.isConnected ? describeFlawed(img) : undefined }));
-  return { pending, signs: [...action.signs], laterMS: action.later, misread: misread.splice(0), fleeting: takeFleeting(), broken };
+  return { pending, signs: [...action.signs], chance: action.chance, laterMS: action.later, misread: misread.splice(0), fleeting: takeFleeting(), broken };
 }

@@ -1,6 +1,6 @@
 // Signs of an action that leave no mark on the DOM.
 
-import { action, intercept, noteEffect, noteUnseenEffect } from './causes.js';
+import { action, intercept, isCaused, noteEffect, noteUnseenEffect } from './causes.js';
 
 /** Built-ins whose use leaves no mark on the DOM. They are watched only while a click is judged. */
 const QUIET_CALLS = {
@@ -53,6 +53,7 @@ export function startSpies() {
   };
   for (const [type, names] of Object.entries(DRAWING_CALLS)) spy(scope[type]?.prototype, names, drew);
   spy(scope, 'print open scrollTo scrollBy showOpenFilePicker showSaveFilePicker', perceived);
+  spy(scope.Math, 'random', () => isCaused() && (action.chance = true));
   spy(scope.Notification, 'requestPermission', perceived);
 }
 
@@ -61,13 +62,13 @@ export function stopSpies() {
   spies = [];
 }
 
-/** Scripts change cookies and field values without any event.
- * @returns {{fields: string, cookies: string}} */
+/** Scripts change cookies, storage and field values without any event.
+ * @returns {{fields: string, stored: string}} */
 export function silentState() {
   const fields = [.../** @type {NodeListOf<HTMLInputElement>} */ (document.querySelectorAll('input, textarea, select'))].slice(0, 500);
-  let cookies = '';
+  let stored = '';
   try {
-    cookies = document.cookie;
+    stored = document.cookie + [localStorage, sessionStorage].map((area) => Object.keys(area).slice(0, 100).map((key) => key + area[key].length + area[key].slice(0, 500))).join();
   } catch { /* A sandboxed frame has none. */ }
-  return { fields: fields.map((field) => `${field.value}${field.checked}`).join('\0'), cookies };
+  return { fields: fields.map((field) => `${field.value}${field.checked}`).join('\0'), stored };
 }

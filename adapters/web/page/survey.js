@@ -100,7 +100,7 @@ export function wordsOf(item) {
 
 /** @param {Item} item @returns {boolean} whether its own text says anything, as an icon or a separator does not */
 export function hasWords(item) {
-  return item.texts.length > 0 && /[\p{L}\p{N}]/u.test(wordsOf(item)) && !/icon|symbols|awesome/i.test(item.style.fontFamily);
+  return item.texts.length > 0 && /[\p{L}\p{N}]/u.test(wordsOf(item)) && !/^[^,]*(icon|symbols|awesome)/i.test(item.style.fontFamily);
 }
 
 /** Where the ink of each line of an item's own text is. A line's box is taller than its letters.

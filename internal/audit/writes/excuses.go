@@ -1,12 +1,14 @@
 package writes
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
@@ -31,13 +33,14 @@ func (g *Guard) Unmoved() {
 func (g *Guard) Excuses(f finding.Finding) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	began, refused := f.Clues.Began, f.Clues.Status >= http.StatusBadRequest && f.Clues.Status < http.StatusInternalServerError
+	x := cmp.Or(f.Clues.Request, &adapters.Exchange{})
+	began, refused := x.Started, x.Status >= http.StatusBadRequest && x.Status < http.StatusInternalServerError
 	waited := g.answerStep == g.now.Step && !g.lastAnswer.IsZero() && began.After(g.lastAnswer)
 	switch {
 	case f.Visual():
 		return false
 	// The app asks for what it believes that it has made, and all that follows from that is excused too.
-	case refused && slices.ContainsFunc(g.held, func(h Held) bool { return h.Matters && (waited || h.wouldHaveMade(f.Clues.Address)) }):
+	case refused && slices.ContainsFunc(g.held, func(h Held) bool { return h.Matters && (waited || h.wouldHaveMade(x.URL)) }):
 		g.upset, g.unmoved, g.past = true, false, false
 	// What the page shows may be left from the step before.
 	case g.past && f.Clues.Flaw == nil:

@@ -72,9 +72,9 @@ func (l *Log) add(name, digest string) string {
 
 func statusOf(digest string) string { return strings.Split(digest, ":")[0] }
 
-// Change names something that is served differently now from when before had this many entries, or returns "".
+// Changes names what is served differently now from when before had this many entries.
 // What only one side has loaded proves nothing: a new file always comes with a change to one that refers to it.
-func (l *Log) Change(before []string, count int) string {
+func (l *Log) Changes(before []string, count int) (names []string) {
 	was := map[string][]string{}
 	for i, entry := range before {
 		// What was loading as the fault was seen may have been noted just after it.
@@ -98,9 +98,9 @@ func (l *Log) Change(before []string, count int) string {
 		default:
 			changed = now != earlier[0]
 		}
-		if changed {
-			return name
+		if changed && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return ""
+	return names
 }

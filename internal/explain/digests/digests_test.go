@@ -1,6 +1,9 @@
 package digests
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func TestOnlyARealChangeCounts(t *testing.T) {
 	var before Log
@@ -24,8 +27,8 @@ func TestOnlyARealChangeCounts(t *testing.T) {
 		"GET /api/time":  func(now *Log) { now.Answer("GET", "http://a:1/api/time", 500, "") },
 	} {
 		var now Log
-		if sees(&now); now.Change(before.Entries, found) != want {
-			t.Errorf("the change is %q, not %q", now.Change(before.Entries, found), want)
+		if sees(&now); strings.Join(now.Changes(before.Entries, found), " ") != want {
+			t.Errorf("the change is %q, not %q", strings.Join(now.Changes(before.Entries, found), " "), want)
 		}
 	}
 }

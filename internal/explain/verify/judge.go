@@ -5,270 +5,245 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/session"
-	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 const howToSend = "to send it, on data that you can lose, verify with --writes (over MCP, writes: true)"
 
-func result(verdict, format string, args ...any) finding.Result {
-	return finding.Result{Verdict: verdict, Reasons: []string{textfmt.Clip(textfmt.Line(fmt.Sprintf(format, args...)), 700)}}
-}
-
-func passed(format string, args ...any) finding.Result {
-	return result(finding.VerifiedPass, format, args...)
-}
-
-func failed(format string, args ...any) finding.Result {
-	return result(finding.VerifiedFail, format, args...)
-}
-
-func inconclusive(format string, args ...any) finding.Result {
-	return result(finding.Inconclusive, format, args...)
-}
-
-func gone(f finding.Finding) finding.Result {
-	return inconclusive("the %s that was judged is gone, or cannot be told from another; removing it is no fix", nameOf(f))
-}
-
-func nameOf(f finding.Finding) string {
-	if f.Element == nil || f.Element.Name == "" {
-		return "element"
-	}
-	return f.Element.Role + " " + textfmt.Quote(textfmt.Clip(f.Element.Name, 60))
-}
-
 func isInspection(f finding.Finding) bool { return f.Recheck.Cause != "" }
 
+// isAboutItsElement reports whether the finding is sound only if its own element is there at the end of the repro.
+func (r *replay) isAboutItsElement() bool {
+	f := r.original
+	return isInspection(f) || f.Recheck.Element != nil && r.rule.Recheck.OnElement && !f.Recheck.Acted
+}
+
 // judge says whether the finding is sound now. Whether the app has changed is asked afterwards.
-func (r *replay) judge(ctx context.Context) finding.Result {
+func (r *replay) judge(ctx context.Context) *finding.Result {
 	f := r.original
 	decided := r.take(ctx)
-	watch := 0
-	if was := f.Recheck.Element; decided == nil && was != nil && r.element == nil && isAboutItsElement(f) {
-		if r.element = r.reacquire(ctx, was); r.element != nil {
-			watch = r.element.Node.Ref
-		}
+	if was := f.Recheck.Element; decided == nil && was != nil && r.isAboutItsElement() {
+		r.element = r.reacquire(ctx, was)
 	}
-	var err error
-	if r.after, err = r.Settle(watch, f.URL); f.Rule == finding.UncaughtError {
-		r.Overhear(false)
-	}
-	broken := slices.IndexFunc(r.after.Findings, func(g finding.Finding) bool { return g.Rule == finding.BuildError })
-	switch again := slices.IndexFunc(r.after.Findings, r.isSame); {
-	case again >= 0:
-		if g := r.after.Findings[again]; g.Rule == f.Rule {
+	page, err := r.settle(ctx)
+	r.overhear(ctx, "off")
+	if g := first(r.found, r.isSame); g != nil {
+		if r.showed = true; g.Rule == f.Rule {
 			r.again = g.ID
 		}
-		return failed("it still shows: %s", r.after.Findings[again].What())
+		return finding.NotFixed("it still shows: %s", g.What())
+	}
+	blinding, successor := first(r.found, func(g finding.Finding) bool { return rules.Of(g.Rule).Blinds }), first(r.found, r.succeeds)
+	switch excused := first(r.excused, r.isExcusedAgain); {
 	case ctx.Err() != nil:
-		return inconclusive("the replay ran out of time")
-	case broken >= 0:
-		return inconclusive("%s", r.after.Findings[broken].What())
+		return finding.Unproven("the replay ran out of time")
+	case blinding != nil:
+		return finding.Unproven("%s", blinding.What())
 	case decided != nil:
-		return *decided
+		return decided
 	case err != nil:
-		return inconclusive("the page could not be checked: %v", err)
+		return finding.Unproven("the page could not be checked: %v", err)
+	case successor != nil:
+		return finding.NotFixed("another fault has taken its place: %s", successor.What())
+	case r.lastErr != nil:
+		return finding.Unproven("the repro's last step failed: %s", r.last.Note)
+	case excused != nil && excused.Clues.Excuse == finding.AfterHeldWrite:
+		return finding.Unproven("it shows after a write that was held back, and may be owed to that; %s", howToSend)
+	case excused != nil:
+		return finding.Unproven("an excuse is no fix (%s): %s", excused.Clues.Excuse, excused.What())
+	case r.untested() != "" && !f.Visual() && r.rule.Recheck.Before == nil:
+		return finding.Unproven("a write was held back (%s), so what follows from it cannot be judged; %s", r.untested(), howToSend)
+	case r.Monitor.OnErrorPage():
+		return finding.Unproven("the window shows an error page")
+	case urls.RoutePath(page) != urls.RoutePath(f.URL) && !f.Recheck.Acted && !isInspection(f) && !r.rule.Recheck.MayLeave:
+		return finding.Unproven("the repro now ends on another page than the one where the fault showed")
 	}
-	if successor := slices.IndexFunc(r.after.Findings, r.succeeds); successor >= 0 {
-		return failed("another fault has taken its place: %s", r.after.Findings[successor].What())
+	return r.prove(ctx)
+}
+
+// prove looks for what a pass needs beyond the fault's absence.
+func (r *replay) prove(ctx context.Context) *finding.Result {
+	f := r.original
+	// Settling may have taken a while, and the page may have drawn the element anew.
+	if f.Recheck.Element != nil && (r.isAboutItsElement() && r.element != nil || r.Attached() && r.rule.Recheck.OnElement) {
+		r.element = r.findAgain(ctx, *f.Recheck.Element)
 	}
-	switch excused := slices.IndexFunc(r.after.Excused, r.isExcusedAgain); {
-	case r.last.Err != nil:
-		return inconclusive("the repro's last step failed: %v", r.last.Err)
-	case excused >= 0 && r.after.Excused[excused].Clues.Excuse == finding.AfterHeldWrite:
-		return inconclusive("it shows after a write that was held back, and may be owed to that; %s", howToSend)
-	case excused >= 0:
-		g := r.after.Excused[excused]
-		return inconclusive("an excuse is no fix (%s): %s", g.Clues.Excuse, g.What())
-	case r.untested() != "" && !f.Visual() && f.Rule != finding.BlockedControl:
-		return inconclusive("a write was held back (%s), so what follows from it cannot be judged; %s", r.untested(), howToSend)
-	case r.after.ErrorPage:
-		return inconclusive("the window shows an error page")
-	case !r.after.SamePage && !f.Recheck.Acted && !isInspection(f) && f.Rule != finding.FailedCheck && f.Rule != finding.BrokenLink:
-		return inconclusive("the repro now ends on another page than the one where the fault showed")
-	case isAboutItsElement(f):
-		return r.judgeElement()
-	case f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl:
-		return r.judgeControl()
+	switch {
+	case r.element == nil && (r.isAboutItsElement() || r.Attached() && r.rule.Recheck.OnElement && f.Recheck.Element != nil):
+		return finding.Gone(f)
 	// Such a finding need not be new, since look-alikes share one.
-	case f.Recheck.Acted && r.last.Dead:
-		return failed("another fault has taken its place: the %s now does nothing", nameOf(f))
-	case r.lacksProof() != nil:
-		return *r.lacksProof()
-	case f.Rule == finding.BrokenLink && r.element != nil && (!r.element.Node.Control || r.element.Node.Role == "link" && r.element.Node.Href == ""):
-		return inconclusive("the %s now leads nowhere; emptying it is no fix", nameOf(f))
-	case f.Rule == finding.LostInput && r.element != nil && r.element.Node.Editable && r.losesOnLeaving():
-		return failed("the %s loses its text when it loses the focus", nameOf(f))
+	case f.Recheck.Acted && r.last.Dead != "":
+		return finding.NotFixed("another fault has taken its place: the %s now does nothing", f.Subject())
+	case f.Recheck.Once:
+		return finding.Unproven("it was not seen to show from a fresh start, so its absence proves nothing; restore the app's data, and find it again")
 	}
-	return r.judgePlace()
+	if r.rule.Recheck.Proof != nil {
+		if decided := r.rule.Recheck.Proof(r.retrial(ctx)); decided != nil {
+			return decided
+		}
+	}
+	switch {
+	case f.Recheck.Wrote && !r.Attached() && !r.isAboutItsElement() && !slices.ContainsFunc(r.Sent(), r.IsWrite):
+		return finding.Unproven("the write that the last step used to send is no longer sent; dropping it is no fix")
+	case !r.isAboutItsElement():
+		return r.judgePlace(ctx)
+	case r.element.Node.Hidden || r.element.Unseen || r.element.Node.Inert:
+		return finding.Unproven("the %s can no longer be seen; hiding it is no fix", f.Subject())
+	}
+	return r.judgeWidths(ctx)
 }
 
-// isAboutItsElement reports whether a finding is sound only if its own element is there at the end of the repro.
-func isAboutItsElement(f finding.Finding) bool {
-	return isInspection(f) || f.Recheck.Element != nil && (f.Visual() || f.Rule == finding.BadValue || f.Rule == finding.BrokenImage) ||
-		f.Rule == finding.BlockedControl && !f.Recheck.Acted
+// retrial is the replay as a rule sees it.
+func (r *replay) retrial(ctx context.Context) *rules.Retrial {
+	return &rules.Retrial{
+		Was: r.original, Element: r.element, Last: r.last.Outcome, Thrown: r.Monitor.Thrown(), AsItStands: r.Attached(),
+		Requests: slices.DeleteFunc(slices.Clone(r.Sent()), r.App.OnlyCounts),
+		Excused:  slices.DeleteFunc(slices.Clone(r.excused), func(g finding.Finding) bool { return g.Step != r.last.Number }),
+		Reach:    func() *finding.Result { return r.reach(ctx) },
+		Press: func(key string) *adapters.Reacquired {
+			_, _ = r.step(ctx, audit.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal(key)}})
+			return r.findAgain(ctx, *r.original.Recheck.Element)
+		},
+	}
 }
 
-var requestOf = regexp.MustCompile(`^(\S+ [^\s?]+)\S*( \(\w+\))?.*`)
+// settle waits for what is still going on, runs the page checks, and returns the window's address.
+func (r *replay) settle(ctx context.Context) (string, error) {
+	now, err := r.Target.Snapshot(ctx, adapters.Query{Header: true})
+	if err == nil && now.Dialog != nil && !r.Attached() {
+		_, err = r.Target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "dismiss"})
+	}
+	if err != nil {
+		return "", err
+	}
+	r.Monitor.AwaitAnswers(ctx)
+	watch := 0
+	if r.element != nil && r.isAboutItsElement() {
+		watch = r.element.Node.Ref
+	}
+	err = r.Recheck(ctx, watch)
+	r.found, r.excused = r.Ledger.All(), r.Ledger.Excused()
+	return now.URL, err
+}
 
-// isSame reports whether g is the finding again, or its rule on its element, or the same request failing in another way.
+func first(findings []finding.Finding, test func(finding.Finding) bool) *finding.Finding {
+	if i := slices.IndexFunc(findings, test); i >= 0 {
+		return &findings[i]
+	}
+	return nil
+}
+
+// isSame reports whether g is the finding again, or its rule on its element, or what its rule takes for the same fault.
 func (r *replay) isSame(g finding.Finding) bool {
 	f := r.original
-	switch {
-	case g.ID == f.ID:
+	switch same := r.rule.Recheck.Same; {
+	case g.ID == f.ID, same != nil && same(f, g):
 		return true
-	// An error that is now caught and logged still happens.
-	case f.Rule == finding.UncaughtError && g.Rule == finding.ConsoleError:
-		_, message, _ := strings.Cut(f.Detail, ": ")
-		return message != "" && strings.Contains(g.Detail, strings.Split(message, "; then: ")[0])
 	case g.Rule != f.Rule || isInspection(f):
 		return false
 	case g.Clues.Flaw != nil:
 		return g.Clues.Flaw.Watched || g.Clues.Flaw.Lasting
-	case f.Rule == finding.FailedRequest:
-		// A finding from a release that did not name the operation stands for any.
-		now, was := requestOf.FindStringSubmatch(g.Detail), requestOf.FindStringSubmatch(f.Detail)
-		return now != nil && was != nil && now[1] == was[1] && (was[2] == "" || now[2] == was[2])
 	}
-	return f.Rule == finding.BuildError || r.isOnElement(g)
+	return (g.Clues.Request == nil || r.rule.Recheck.Same == nil) && r.element != nil && g.Element != nil && g.Element.Node != nil && g.Element.Node.Ref == r.element.Node.Ref
 }
 
-func (r *replay) isOnElement(g finding.Finding) bool {
-	return r.element != nil && g.Element != nil && g.Element.Node != nil && g.Element.Node.Ref == r.element.Node.Ref
+// isExcusedAgain reports whether an excused sighting is the finding.
+func (r *replay) isExcusedAgain(g finding.Finding) bool {
+	if g.Clues.Flaw != nil && !g.Clues.Flaw.Lasting {
+		return g.Rule == r.original.Rule && g.Clues.Flaw.Watched && !r.rule.Recheck.HidesContent
+	}
+	return r.isSame(g)
 }
-
-var hidesContent = []string{finding.ClippedText, finding.Overflow, finding.TextOverlap}
 
 // succeeds reports whether g is a new fault in the old one's place.
 func (r *replay) succeeds(g finding.Finding) bool {
-	f := r.original
+	f, recheck := r.original, r.rule.Recheck
 	switch {
 	case !r.isNew(g) || g.Severity == finding.Low:
 		return false
 	case g.Clues.Flaw != nil:
-		return g.Clues.Flaw.Watched && (slices.Contains(hidesContent, f.Rule) && slices.Contains(hidesContent, g.Rule) || g.Severity == finding.High)
-	// What used to write the broken value now writes nothing.
-	case f.Rule == finding.BadValue:
-		return g.Step == r.last.Number && g.Rule == finding.DeadControl
+		return g.Clues.Flaw.Watched && (recheck.HidesContent && rules.Of(g.Rule).Recheck.HidesContent || g.Severity == finding.High)
+	case g.Step != r.last.Number:
+		return false
+	case recheck.Succeeds != nil:
+		return recheck.Succeeds(f, g)
 	case f.Recheck.Acted:
-		return g.Step == r.last.Number && (g.Severity == finding.High || g.Rule == finding.BrokenLink || g.Rule == f.Rule)
+		return g.Severity == finding.High || g.Clues.Acted && g.Clues.Written || g.Rule == f.Rule
 	}
-	return g.Step == r.last.Number && g.Rule == f.Rule && !isState(f) && f.Rule != finding.BrokenImage
+	return g.Rule == f.Rule && !recheck.Standing
 }
 
-func (r *replay) losesOnLeaving() bool {
-	r.Repeat(session.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Tab")}})
-	now := r.Reacquire(*r.original.Recheck.Element)
-	return now != nil && now.Node.Value == ""
-}
-
-func (r *replay) judgeControl() finding.Result {
-	if r.Attached() && r.original.Rule == finding.BlockedControl {
-		if r.element = r.Reacquire(*r.original.Recheck.Element); r.element == nil {
-			return gone(r.original)
+// reach says whether a pointer can now reach the element. One that is out of view is first brought in, if it may be.
+func (r *replay) reach(ctx context.Context) *finding.Result {
+	was, ref := r.original.Recheck.Cause, r.element.Node.Ref
+	target, err := r.Inspector()
+	var seen *adapters.Inspection
+	if err == nil {
+		seen, err = target.Inspect(ctx, ref)
+	}
+	if err == nil && seen.Cause != adapters.CauseNone && !r.Attached() && was != adapters.CauseOffscreen {
+		if err = r.ScrollTo(ctx, ref); err == nil {
+			seen, err = target.Inspect(ctx, ref)
 		}
-		return r.reach()
 	}
-	if !r.last.Effect {
-		return failed("the %s does nothing when it is used", nameOf(r.original))
-	}
-	if r.last.Unseen && r.original.Rule == finding.DeadControl {
-		return inconclusive("the %s now does something, but nothing that a user could perceive", nameOf(r.original))
-	}
-	return passed("the %s now responds", nameOf(r.original))
-}
-
-// reach says whether a pointer can now reach the element.
-func (r *replay) reach() finding.Result {
-	was := r.original.Recheck.Cause
-	seen, err := r.Reach(r.element.Node.Ref, !r.Attached() && was != adapters.CauseOffscreen)
 	switch {
 	case err != nil:
-		return inconclusive("it could not be inspected: %v", err)
+		return finding.Unproven("it could not be inspected: %v", err)
 	case seen.Cause == adapters.CauseNone && was == adapters.CauseNone:
-		return inconclusive("a pointer could already reach it when it was inspected, so there was nothing to fix")
-	case seen.Cause == adapters.CauseNone && seen.Node.Text != "" && r.LooksBlank(seen.Node.Ref):
-		return inconclusive("a pointer reaches it, but nothing of it can be seen: something is still painted over it")
+		return finding.Unproven("a pointer could already reach it when it was inspected, so there was nothing to fix")
+	case seen.Cause == adapters.CauseNone && seen.Node.Text != "" && rules.IsBlank(r.Portrait(ctx, ref)):
+		return finding.Unproven("a pointer reaches it, but nothing of it can be seen: something is still painted over it")
 	case seen.Cause == adapters.CauseNone:
-		return passed("a pointer now reaches %.0f%% of the %s", 100*seen.Reachable, nameOf(r.original))
+		return finding.Fixed("a pointer now reaches %.0f%% of the %s", 100*seen.Reachable, r.original.Subject())
 	case seen.Cause != was && slices.Contains([]string{adapters.CauseHidden, adapters.CauseZeroSize, adapters.CauseDisabled, adapters.CauseOffscreen}, seen.Cause):
-		return inconclusive("it is now %s, which is no fix: %s", seen.Cause, seen.Explanation)
+		return finding.Unproven("it is now %s, which is no fix: %s", seen.Cause, seen.Explanation)
 	}
-	return failed("a pointer cannot reach it (%s): %s", seen.Cause, seen.Explanation)
-}
-
-func (r *replay) judgeElement() finding.Result {
-	f := r.original
-	if r.element == nil {
-		return gone(f)
-	}
-	if f.Rule == finding.BlockedControl {
-		return r.reach()
-	}
-	// Settling may have taken a while, and the page may have drawn the element anew.
-	now := r.Reacquire(*f.Recheck.Element)
-	hadContent := f.Recheck.Element.Tag == "img" || slices.Contains([]string{finding.BadValue, finding.LowContrast, finding.ClippedText, finding.TextOverlap}, f.Rule) ||
-		f.Rule == finding.Overflow && f.Recheck.Element.Label != ""
-	switch {
-	case now == nil:
-		return gone(f)
-	case now.Node.Hidden || now.Unseen || now.Node.Inert:
-		return inconclusive("the %s can no longer be seen; hiding it is no fix", nameOf(f))
-	case now.Content == 0 && hadContent && (f.Rule != finding.BadValue || !now.Node.Editable):
-		return inconclusive("the %s now shows nothing; emptying it is no fix", nameOf(f))
-	case now.Node.Disabled && (f.Rule == finding.LowContrast || f.Rule == finding.SmallTarget):
-		return inconclusive("the %s is now disabled, which exempts it and is no fix", nameOf(f))
-	case now.Beyond && f.Rule == finding.Overflow:
-		return failed("the %s still reaches past the side of the window, where it is now cut off", nameOf(f))
-	}
-	return r.judgeWidths()
+	return finding.NotFixed("a pointer cannot reach it (%s): %s", seen.Cause, seen.Explanation)
 }
 
 var widthPattern = regexp.MustCompile(`\d+`)
 
 // judgeWidths checks the other ends of the ranges of widths at which the fault showed.
-func (r *replay) judgeWidths() finding.Result {
+func (r *replay) judgeWidths(ctx context.Context) *finding.Result {
 	f := r.original
 	_, height, _ := steps.ParseViewport(r.Header.Viewport)
 	for _, width := range widthPattern.FindAllString(f.Widths, 20) {
 		resize, err := steps.Parse(fmt.Sprintf("viewport %sx%d", width, height), 1)
 		if err == nil {
-			err = r.Repeat(session.Probe{Step: resize[0]}).Err
+			_, err = r.step(ctx, audit.Probe{Step: resize[0]})
 		}
 		if err == nil {
-			r.after, err = r.Settle(r.element.Node.Ref, f.URL)
+			_, err = r.settle(ctx)
 		}
 		if err != nil {
-			return inconclusive("it could not be checked at %s px: %v", width, err)
+			return finding.Unproven("it could not be checked at %s px: %v", width, err)
 		}
-		if i := slices.IndexFunc(r.after.Findings, r.isSame); i >= 0 {
-			return failed("it still shows at %s px: %s", width, r.after.Findings[i].What())
+		if g := first(r.found, r.isSame); g != nil {
+			return finding.NotFixed("it still shows at %s px: %s", width, g.What())
 		}
 	}
-	return passed("%s no longer fires on the %s", f.Rule, nameOf(f))
+	return finding.Fixed("%s no longer fires on the %s", f.Rule, f.Subject())
 }
 
 // judgePlace is for a fault that happens, and has no element that could be looked at: the page must have content.
-func (r *replay) judgePlace() finding.Result {
+func (r *replay) judgePlace(ctx context.Context) *finding.Result {
 	f := r.original
 	place, least := adapters.Identity{Tag: "body"}, 0
 	if f.Recheck.Place != nil {
 		place, least = *f.Recheck.Place, f.Recheck.PlaceContent
 	}
-	blank := slices.ContainsFunc(r.after.Findings, func(g finding.Finding) bool {
-		return g.Rule == finding.BlankPage || g.Rule == finding.StuckLoading
-	})
-	if now := r.Reacquire(place); now == nil || now.Node.Hidden && place.Tag != "body" || now.Content <= least || blank {
-		return inconclusive("the place where the fault showed has no content now")
+	empty := slices.ContainsFunc(r.found, func(g finding.Finding) bool { return rules.Of(g.Rule).Recheck.Empties })
+	if now := r.findAgain(ctx, place); now == nil || now.Node.Hidden && place.Tag != "body" || now.Content <= least || empty {
+		return finding.Unproven("the place where the fault showed has no content now")
 	}
-	if f.Rule == finding.FailedCheck {
-		return passed("%s now holds", f.Repro[len(f.Repro)-1])
+	if r.rule.IsCheck {
+		return finding.Fixed("%s now holds", f.Repro[len(f.Repro)-1])
 	}
-	return passed("every step ran, the page has content, and %s no longer fires", f.Rule)
+	return finding.Fixed("every step ran, the page has content, and %s no longer fires", f.Rule)
 }

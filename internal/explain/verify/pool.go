@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
@@ -23,9 +24,9 @@ type Pool struct {
 	closed bool
 }
 
-// bench is a session that verifications take place in.
+// bench is a run that verifications take place in.
 type bench struct {
-	*session.Session
+	*session.Run
 	// asked is its spec without what differs from one verification to the next.
 	asked run.Spec
 }
@@ -35,7 +36,7 @@ func essentials(spec run.Spec) run.Spec {
 	return spec
 }
 
-// take returns a session on the app, waiting for the app to come up until patience ends.
+// take returns a bench on the app, waiting for the app to come up until patience ends.
 func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*bench, error) {
 	p.mu.Lock()
 	b := p.warm
@@ -43,7 +44,7 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 	p.mu.Unlock()
 	if b != nil {
 		now, err := config.Load(spec.Project)
-		if err == nil && b.asked == essentials(spec) && reflect.DeepEqual(now, b.Config) && !b.Lost() && b.Folder.Has(".") {
+		if err == nil && b.asked == essentials(spec) && reflect.DeepEqual(now, b.Config) && !b.Main().Lost() && b.Folder.Has(".") {
 			return b, nil
 		}
 		p.discard(b)
@@ -55,6 +56,10 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 			return nil, err
 		}
 		b = &bench{session.New(spec), essentials(spec)}
+		// An audit's findings are verified as safely as they were found.
+		if b.Plan.Rechecks = true; spec.Mode == run.Audit {
+			audit.Prepare(b.Run, true)
+		}
 		stop := context.AfterFunc(ctx, b.Abandon)
 		ending := b.Open()
 		if stop(); ending == nil {
@@ -66,9 +71,10 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 	}
 }
 
-// give takes a session back. One on someone's own browser or profile is not kept, since they need it.
+// give takes a bench back. One on someone's own browser or profile is not kept, since they need it.
 func (p *Pool) give(b *bench) {
-	keep := !b.Attached() && !b.Resets() && b.Settings.Adapter == "browser" && b.Park() == nil && b.Spec.Linger > 0 && b.Settings.Profile == ""
+	// The app is left, so that it does nothing while the browser is kept.
+	keep := !b.Attached() && !audit.Resets(b.Run) && b.Settings.IsBrowser() && b.Main().Restart("#") == nil && b.Spec.Linger > 0 && b.Settings.Profile == ""
 	p.mu.Lock()
 	if keep && !p.closed {
 		if p.expiry != nil {

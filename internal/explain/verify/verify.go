@@ -11,6 +11,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/electron"
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/explain/source"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
@@ -34,19 +35,19 @@ func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification
 		b, err := p.take(ctx, specFor(request.Spec, c.Run), patience)
 		for i, f := range c.Run.Findings() {
 			// Each repro needs the data as audit.reset leaves it, which may also end a login.
-			if err == nil && (b.Lost() || i > 0 && b.Resets()) {
+			if err == nil && (b.Main().Lost() || i > 0 && audit.Resets(b.Run)) {
 				p.discard(b)
 				b, err = p.take(ctx, specFor(request.Spec, c.Run), patience)
 			}
-			result := inconclusive("the app could not be opened: %v", err)
+			result := finding.Unproven("the app could not be opened: %v", err)
 			if err == nil {
 				var r *replay
-				if result, r = verify(ctx, b.Session, c, f, patience); r != nil {
+				if result, r = verify(ctx, b.Main(), c, f, patience); r != nil {
 					all.New, told[r.again] = append(all.New, r.news()...), true
 				}
 			}
-			result.ID, result.What = f.ID, f.What()
-			all.Results = append(all.Results, result)
+			result.ID, result.What, result.Before = f.ID, f.What(), f.Screenshot
+			all.Results = append(all.Results, *result)
 		}
 		if err == nil {
 			p.give(b)
@@ -60,9 +61,9 @@ func (p *Pool) Run(ctx context.Context, request run.Verify) finding.Verification
 	return all
 }
 
-// specFor is the session that a run's findings are verified in. Only an audit's mode matters: it holds writes back.
+// specFor is the run that a run's findings are verified in. Only an audit's mode matters: it holds writes back.
 func specFor(spec run.Spec, original finding.Document) run.Spec {
-	spec.Mode, spec.Verifies = run.Manual, true
+	spec.Mode = run.Manual
 	if original.Mode == string(run.Audit) {
 		spec.Mode = run.Audit
 	}
@@ -74,33 +75,29 @@ func specFor(spec run.Spec, original finding.Document) run.Spec {
 }
 
 // verify replays a finding, and again while its source has been edited and the app does not yet serve the edit.
-func verify(ctx context.Context, s *session.Session, c run.Case, f finding.Finding, patience time.Time) (finding.Result, *replay) {
+func verify(ctx context.Context, t *session.Tab, c run.Case, f finding.Finding, patience time.Time) (*finding.Result, *replay) {
 	if why := unverifiable(f); why != "" {
-		return inconclusive("%s", why), nil
+		return finding.Unproven("%s", why), nil
 	}
-	edited := f.Source != nil && f.Recheck.SourceDigest != "" && source.Digest(s.Spec.Project, f.Source.File) != f.Recheck.SourceDigest
+	edited := f.Source != nil && f.Recheck.SourceDigest != "" && source.Digest(t.Spec.Project, f.Source.File) != f.Recheck.SourceDigest
 	for {
-		r := &replay{Session: s, original: f, run: c}
-		bounded, cancel := context.WithTimeout(ctx, replayLimit+time.Duration(len(f.Repro))*time.Second)
-		stop := context.AfterFunc(bounded, s.Abandon)
-		result := r.judge(bounded)
-		stop()
-		cancel()
-		changed := r.change()
-		if lagging := changed == "" && edited || r.down; lagging && !s.Lost() && time.Now().Before(patience) && adapters.Sleep(ctx, retryEvery) == nil {
+		r := newReplay(t, c, f)
+		result, changes := r.within(ctx), r.changes()
+		if lagging := len(changes) == 0 && edited || r.down; lagging && !t.Lost() && time.Now().Before(patience) && adapters.Sleep(ctx, retryEvery) == nil {
 			continue
 		}
-		switch {
-		case result.Verdict == finding.VerifiedPass && changed == "":
-			result = inconclusive("the fault did not show, but the app's code, assets and responses are as they were, so nothing can have fixed it")
-		case result.Verdict == finding.VerifiedPass:
-			result.Reasons = append(result.Reasons, "the app has changed: "+changed)
-		case result.Verdict == finding.VerifiedFail && changed == "":
+		switch passed := result.Verdict == finding.VerifiedPass; {
+		case passed && len(changes) == 0:
+			result = finding.Unproven("the fault did not show, but the app's code, assets and responses are as they were, so nothing can have fixed it")
+		case passed:
+			result, r = r.repeat(ctx, result, changes, edited)
+		case result.Verdict == finding.VerifiedFail && len(changes) == 0:
 			result.Reasons = append(result.Reasons, "the app's code, assets and responses are as they were")
 		}
-		if changed == "" && edited {
+		if len(changes) == 0 && edited {
 			result.Reasons = append(result.Reasons, f.Source.File+" has been edited, and the app does not serve the edit; is it being rebuilt?")
 		}
+		result.After = r.picture()
 		return result, r
 	}
 }

@@ -1,8 +1,10 @@
 package verify_test
 
 import (
+	"bytes"
 	"fmt"
 	"net/http"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +17,7 @@ import (
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
 )
@@ -29,16 +32,20 @@ type found struct {
 // find runs steps on the page "home", or audits it, and keeps the findings of one rule.
 func find(t testing.TB, site *fixture.Site, rule string, spec run.Spec, script string) *found {
 	t.Helper()
-	spec.URL, spec.Target = site.URL+"/home", "url"
-	s := session.New(fixture.Spec(t, "", spec))
+	spec.URL, spec.Target = site.URL+"/home", "web"
+	const settings = `{"targets": {"web": {"adapter": "browser", "auth": {"ada": {"path": "/login", "fields": {"user": "ada"}, "submit": "Enter"}}}}}`
+	s := session.New(fixture.Spec(t, settings, spec))
 	defer s.Close()
+	if spec.Mode == run.Audit {
+		audit.Prepare(s, false)
+	}
 	if ending := s.Open(); ending != nil {
 		t.Fatal(ending.Why)
 	}
 	if spec.Mode == run.Audit {
 		audit.Audit(s, time.Minute)
 	} else if script != "" {
-		s.Do(run.Call{By: run.ByScript, Act: &run.Act{Steps: script}})
+		s.Act(session.Script, run.Call{Act: &run.Act{Steps: script}})
 	}
 	s.Finish(run.Closing{})
 	record, err := journal.Read(s.Folder)
@@ -88,7 +95,7 @@ var fixes = []struct {
 	spec              run.Spec
 	edits             []edit
 }{
-	{rule: finding.DeadControl, html: cards, steps: `click "Add" nth=2`, edits: []edit{
+	{rule: rules.DeadControl.Name, html: cards, steps: `click "Add" nth=2`, edits: []edit{
 		{"<button>Add", `<button onclick="done(2)">Add`, "^PASS"},
 		{"<button>Add", `<button onclick="done(2)">Put in cart`, "^PASS"},
 		{"<li><h3>Vase</h3><button>Add</button>", "", "^INCONCLUSIVE.*is gone"},
@@ -97,86 +104,90 @@ var fixes = []struct {
 		{"<button>Add", `<button aria-pressed=true>Add`, "^FAIL.*does nothing"},
 		{"<button>Add", `<button onclick="localStorage.setItem('x',1)">Add`, "^INCONCLUSIVE.*perceive"},
 		{"<button>Add", `<button onclick="navigator.sendBeacon('/wait/0')">Add`, "^FAIL"},
-		{"<button>Add", `<button class=is-active>Add`, "^INCONCLUSIVE an excuse is no fix"},
+		{"<button>Add", `<button class=is-active>Add`, "^FAIL"},
 		{"<button>Add", `<button onclick="setTimeout(done,1100,2)">Add`, "^PASS"},
 	}},
-	{rule: finding.DeadControl, html: `<button>Export</button> <button onclick="done(1)">Help</button>`, steps: `click css=button nth=1`, edits: []edit{
+	{rule: rules.DeadControl.Name, html: `<button>Export</button> <button onclick="done(1)">Help</button>`, steps: `click css=button nth=1`, edits: []edit{
 		{"<button>Export</button>", "", "^INCONCLUSIVE.*is gone"},
 		{`<button>Export</button> <button onclick="done(1)">Help</button>`, `<button onclick="done(1)">Help</button> <button onclick="done(2)">About</button>`, "^INCONCLUSIVE"},
 		{"<button>Export", "<button disabled>Export", "^INCONCLUSIVE.*disabled"},
 	}},
-	{rule: finding.UncaughtError, html: `<h1>Cart</h1><script>setTimeout(()=>null.x,1300)</script>`, steps: "wait 1500ms", edits: []edit{
+	{rule: rules.UncaughtError.Name, html: `<h1>Cart</h1><script>setTimeout(()=>null.x,1300)</script>`, steps: "wait 1500ms", edits: []edit{
 		{"Cart", "Basket", "^FAIL it still shows"},
 		{"null.x", "undefined.y", "^FAIL"},
 		{"null.x", "1", "^PASS"},
 		{"<h1>Cart</h1><script>setTimeout(()=>null.x,1300)</script>", "<div></div>", "^INCONCLUSIVE.*no content"},
 		{"setTimeout(()=>null.x,1300)", "location='/login'", "^INCONCLUSIVE.*another page"},
 	}},
-	{rule: finding.UncaughtError, html: `<ul><li>Tea <button>Note</button><li>Bus <button onclick="null.x">Note</button></ul>`, steps: "click \"Note\" nth=1\nclick \"Note\" nth=2", edits: []edit{
+	{rule: rules.UncaughtError.Name, html: `<ul><li>Tea <button>Note</button><li>Bus <button onclick="null.x">Note</button></ul>`, steps: "click \"Note\" nth=1\nclick \"Note\" nth=2", edits: []edit{
 		{"null.x", "null?.x", "^FAIL another fault.*does nothing"},
 	}},
-	{rule: finding.LowContrast, html: `<p style="color:#bbb">Terms apply</p>`, edits: []edit{{"#bbb", "#999", "^FAIL it still shows[^N]*$"}}},
-	{rule: finding.FailedRequest, html: `<button onclick="fetch('/status/500').then(()=>done(1))">Save</button>`, steps: `click "Save"`, edits: []edit{
+	{rule: rules.LowContrast.Name, html: `<p style="color:#bbb">Terms apply</p>`, edits: []edit{{"#bbb", "#999", "^FAIL it still shows[^N]*$"}}},
+	{rule: rules.FailedRequest.Name, html: `<button onclick="fetch('/status/500').then(()=>done(1))">Save</button>`, steps: `click "Save"`, edits: []edit{
 		{"500", "404", "^FAIL"},
 		{"500", "200", "^PASS"},
 		{`fetch('/status/500').then(()=>done(1))`, "done(1)", "^INCONCLUSIVE no request succeeds"},
 		{`fetch('/status/500').then(()=>done(1))`, "", "^FAIL.*NEW dead-control"},
 	}},
-	{rule: finding.LostInput, html: `<form><input aria-label=Name><button>Join</button></form>`, steps: "fill \"Name\" \"Ada\"\nclick \"Join\"", edits: []edit{
+	{rule: rules.LostInput.Name, html: `<form><input aria-label=Name><button>Join</button></form>`, steps: "fill \"Name\" \"Ada\"\nclick \"Join\"", edits: []edit{
 		{"<form>", `<form onsubmit="event.preventDefault();done('joined')">`, "^PASS"},
 		{"<form>", `<form onsubmit="event.preventDefault()">`, "^FAIL"},
 		{"<input aria-label=Name>", "", "^INCONCLUSIVE step 2"},
 	}},
-	{rule: finding.BrokenLink, html: `<a href=/gone>News</a>`, steps: `click "News"`, edits: []edit{
+	{rule: rules.BrokenLink.Name, html: `<a href=/gone>News</a>`, steps: `click "News"`, edits: []edit{
 		{"/gone", "/login", "^PASS"}, {"/gone", "/lost", "^FAIL"}, {"/gone", "#", "^FAIL"}, {"/gone", `""`, "^INCONCLUSIVE"}, {"href=/gone", "", "^INCONCLUSIVE"},
 	}},
-	{rule: finding.BrokenLink, html: `<a href=/gone target=_blank>News</a>`, spec: run.Spec{Mode: run.Audit}, edits: []edit{{"/gone", "/login", "^PASS"}}},
-	{rule: finding.BrokenImage, html: `<h1>Shop</h1><img alt=Lamp src=/gone.png>`, edits: []edit{
+	{rule: rules.BrokenLink.Name, html: `<a href=/gone target=_blank>News</a>`, spec: run.Spec{Mode: run.Audit}, edits: []edit{{"/gone", "/login", "^PASS"}}},
+	{rule: rules.BrokenImage.Name, html: `<h1>Shop</h1><img alt=Lamp src=/gone.png>`, edits: []edit{
 		{"/gone.png", "/dot.svg", "^PASS"}, {"/gone.png", "/lost.png", "^FAIL"}, {"src=/gone.png", "", "^INCONCLUSIVE"},
 	}},
-	{rule: finding.LowContrast, html: `<p style="color:#ccc">Terms</p><p>Prices</p>`, edits: []edit{
+	{rule: rules.LowContrast.Name, html: `<p style="color:#ccc">Terms</p><p>Prices</p>`, edits: []edit{
 		{"#ccc", "#bbb", "^FAIL it still shows"},
 		{`#ccc">Terms`, `#333">Our terms`, "^PASS"},
 		{`#ccc">Terms</p>`, `#333">Terms</p><input>`, "^PASS.*NEW missing-name"},
 		{"#ccc", "#ccc;text-shadow:0 0 0 transparent", "^FAIL"},
-		{`<p style`, `<p class=logo style`, "^INCONCLUSIVE an excuse is no fix"},
+		{`<p style`, `<p class=logo style`, "^FAIL"},
+		{"#ccc", "#ccc;text-shadow:0 0 2px #000", "^INCONCLUSIVE an excuse is no fix"},
 		{"#ccc", "transparent", "^INCONCLUSIVE.*no longer be seen"},
 		{"color:#ccc", "display:none", "^INCONCLUSIVE"},
 		{"Terms", "", "^INCONCLUSIVE"},
 		{`<p style="color:#ccc">Terms</p>`, "", "^INCONCLUSIVE.*is gone"},
 	}},
-	{rule: finding.Overflow, html: `<div id=a style="width:1500px;background:#eee">Hours</div>`, edits: []edit{
+	{rule: rules.Overflow.Name, html: `<div id=a style="width:1500px;background:#eee">Hours</div>`, edits: []edit{
 		{"1500px", "auto", "^PASS"}, {"<div", "<style>body{overflow-x:hidden}</style><div", "^FAIL.*cut off"},
 	}},
-	{rule: finding.Overflow, html: `<div id=a style="width:600px;background:#eee">Hours</div>`, spec: run.Spec{Widths: "320-800"}, edits: []edit{
+	{rule: rules.Overflow.Name, html: `<div id=a style="width:600px;background:#eee">Hours</div>`, spec: run.Spec{Widths: "320-800"}, edits: []edit{
 		{"<div", "<style>@media (max-width:400px){#a{width:auto!important}}</style><div", `^FAIL it still shows at \d+ px`}, {"width:600px", "max-width:600px", "^PASS"},
 	}},
-	{rule: finding.MissingName, html: `<div><input class=town></div>`, edits: []edit{{"<input class=town>", "<label>Town <input class=town></label>", "^PASS"}}},
-	{rule: finding.BadValue, html: `<p>Total <b>$NaN</b></p>`, edits: []edit{
+	{rule: rules.MissingName.Name, html: `<div><input class=town></div>`, edits: []edit{{"<input class=town>", "<label>Town <input class=town></label>", "^PASS"}}},
+	{rule: rules.BadValue.Name, html: `<p>Total <b>$NaN</b></p>`, edits: []edit{
 		{"$NaN", "$12", "^PASS"}, {"$NaN", "undefined", "^FAIL"}, {"$NaN", "$", "^INCONCLUSIVE"}, {"$NaN", "is NaN", "^FAIL"}, {"$NaN", "<code>NaN</code>", "^INCONCLUSIVE"},
 	}},
-	{rule: finding.StuckLoading, html: `<section><h2>Sales</h2><p>Loading…</p></section>`, edits: []edit{
+	{rule: rules.StuckLoading.Name, html: `<section><h2>Sales</h2><p>Loading…</p></section>`, edits: []edit{
 		{"Loading…", "12 orders", "^PASS"}, {"<p>Loading…</p>", "", "^INCONCLUSIVE.*no content"},
 	}},
-	{rule: finding.DeadControl, html: `<ul><li><b>Eggs</b> <button id=s1>Star</button><li><b>Rye</b> <button id=s2 onclick="done(1)">Star</button></ul>`, steps: `click "Star" in "Eggs"`, edits: []edit{
+	{rule: rules.DeadControl.Name, html: `<ul><li><b>Eggs</b> <button id=s1>Star</button><li><b>Rye</b> <button id=s2 onclick="done(1)">Star</button></ul>`, steps: `click "Star" in "Eggs"`, edits: []edit{
 		{"<b>Eggs</b> <button id=s1>Star</button><li><b>Rye</b> <button id=s2", "<b>Rye</b> <button id=s1", "^INCONCLUSIVE.*is gone"},
 	}},
-	{rule: finding.UncaughtError, html: `<button onclick="null.x">Tax</button>`, steps: `click "Tax"`, edits: []edit{
+	{rule: rules.UncaughtError.Name, html: `<button onclick="null.x">Tax</button>`, steps: `click "Tax"`, edits: []edit{
 		{"null.x", "try{null.x}catch(e){console.error(e)}", "^FAIL it still shows"},
 		{"null.x", "done(1);try{null.x}catch{}", "^FAIL it is still thrown"},
 		{"null.x", "done(1);setTimeout(()=>null.x,1200)", "^FAIL.*reading 'x'"},
 		{"null.x", "try{undefined.y}catch{};done(1)", "^PASS"},
 	}},
-	{rule: finding.BadValue, html: `<button onclick="m.textContent='Saved '+this.no">Save</button><p id=m>Ready</p>`, steps: `click "Save"`, edits: []edit{
+	{rule: rules.BadValue.Name, html: `<button onclick="m.textContent='Saved '+this.no">Save</button><p id=m>Ready</p>`, steps: `click "Save"`, edits: []edit{
 		{"m.textContent='Saved '+this.no", "", "^FAIL another fault"},
 	}},
-	{rule: finding.LostInput, html: `<input aria-label=City oninput="value=''">`, steps: `fill "City" "Oslo"`, edits: []edit{
+	{rule: rules.LostInput.Name, html: `<input aria-label=City oninput="value=''">`, steps: `fill "City" "Oslo"`, edits: []edit{
 		{"oninput", "onblur", "^FAIL.*loses the focus"}, {"oninput", "title", "^PASS"},
 	}},
-	{rule: finding.BlockedControl, html: `<button onclick="done(1)">Go</button><div style="position:absolute;inset:0"></div>`, steps: `click "Go"`, edits: []edit{
+	{rule: rules.BlockedControl.Name, html: `<button onclick="done(1)">Go</button><div style="position:absolute;inset:0"></div>`, steps: `click "Go"`, edits: []edit{
 		{"inset:0", "inset:0;pointer-events:none", "^PASS"}, {"inset:0", "inset:0;pointer-events:none;background:#fff", "^INCONCLUSIVE.*painted over"},
 	}},
-	{rule: finding.FailedCheck, html: `<button onclick="done(1)">Save</button>`, steps: "click \"Save\"\nexpect text \"RESULT 2\"", edits: []edit{{"done(1)", "done(2)", "^PASS.*now holds"}}},
+	{rule: rules.ConsoleError.Name, html: `<button onclick="done(1);fetch('/wait/0',{method:'POST'});console.error('no id')">Save</button>`, steps: `click "Save"`, edits: []edit{
+		{"fetch('/wait/0',{method:'POST'});console.error('no id')", "", "^INCONCLUSIVE.*no longer sent"}, {"console.error('no id')", "", "^PASS"},
+	}},
+	{rule: rules.FailedCheck.Name, html: `<button onclick="done(1)">Save</button>`, steps: "click \"Save\"\nexpect text \"RESULT 2\"", edits: []edit{{"done(1)", "done(2)", "^PASS.*now holds"}}},
 }
 
 func TestFixesAndFalseFixes(t *testing.T) {
@@ -204,7 +215,7 @@ func TestAFaultThatMerelyDoesNotShowIsNotFixed(t *testing.T) {
 			w.Header().Set("x-luck", "yes")
 		}
 	})
-	f := find(t, site, finding.UncaughtError, run.Spec{}, "")
+	f := find(t, site, rules.UncaughtError.Name, run.Spec{}, "")
 	lucky.Store(true)
 	fixture.Match(t, f.after(t, ""), "^INCONCLUSIVE.*nothing can have fixed it")
 
@@ -214,10 +225,49 @@ func TestAFaultThatMerelyDoesNotShowIsNotFixed(t *testing.T) {
 	fixture.Match(t, f.after(t, ""), "^PASS.*has changed: /home")
 }
 
+func TestAFaultThatComesAndGoesGetsEnoughReplays(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, nil)
+	var loads, every atomic.Int32
+	every.Store(7)
+	// The page differs on every load, so it never reads as unchanged.
+	site.Mux.HandleFunc("/home", func(w http.ResponseWriter, _ *http.Request) {
+		n := loads.Add(1)
+		w.Header().Set("Content-Type", "text/html")
+		_, _ = fmt.Fprintf(w, `<!doctype html><h1>Visit %d</h1><script>if(%t)null.x</script>`, n, n%every.Load() == 1)
+	})
+	f := find(t, site, rules.UncaughtError.Name, run.Spec{}, "")
+	fixture.Match(t, f.after(t, ""), "^FAIL.*comes and goes: this was replay 6")
+	every.Store(1)
+	fixture.Match(t, f.after(t, ""), "^PASS.*stayed away on 12 replays")
+}
+
+func TestAPersonasReproHasTheStepThatMatters(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{
+		"login": `<form action=/home><input name=user aria-label=User><button>Enter</button></form>`,
+		"home":  `<button onclick="localStorage.dark=1;done(1)">Night</button> <button onclick="done(Math.random());if(localStorage.dark)null.x">Chart</button>`,
+	})
+	f := find(t, site, rules.UncaughtError.Name, run.Spec{Mode: run.Audit, As: "ada", Writes: true}, "")
+	fixture.Match(t, strings.Join(f.Cases[0].Run.Bugs[0].Repro, "; "), "Night.*Chart")
+	fixture.Match(t, f.after(t, ""), "^FAIL")
+}
+
+func TestAResultHasPicturesOfBeforeAndAfter(t *testing.T) {
+	t.Parallel()
+	f := find(t, fixture.NewSite(t, map[string]string{"home": `<p style="color:#ccc">Terms</p>`}), rules.LowContrast.Name, run.Spec{}, "")
+	f.site.Put("home", `<p>Terms</p>`)
+	result := f.pool.Run(t.Context(), f.Verify).Results[0]
+	before, _ := os.ReadFile(result.Before)
+	if after, _ := os.ReadFile(result.After); len(before) == 0 || len(after) == 0 || bytes.Equal(before, after) {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestAnAuditsFindingIsVerifiedAsSafelyAsItWasFound(t *testing.T) {
 	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{"home": `<button id=b>Delete all</button>`})
-	f := find(t, site, finding.DeadControl, run.Spec{Mode: run.Audit}, "")
+	f := find(t, site, rules.DeadControl.Name, run.Spec{Mode: run.Audit}, "")
 	fixture.Match(t, f.after(t, `<button id=b onclick="fetch('/wait/0?write',{method:'POST'}).then(r=>done(r.status))">Tidy</button>`), "^INCONCLUSIVE a write was held back.*--writes", "!NEW")
 	if sent := site.Requests("write"); len(sent) > 0 {
 		t.Errorf("sent %q", sent)
@@ -230,7 +280,7 @@ func TestAFaultBesideAHeldWriteIsVerifiedWithThatWriteHeld(t *testing.T) {
 	t.Parallel()
 	const page = `<button onclick="const sent=fetch('/wait/0',{method:'POST'});done(1);null.x">Apply</button>`
 	site := fixture.NewSite(t, map[string]string{"home": page})
-	f := find(t, site, finding.UncaughtError, run.Spec{Mode: run.Audit}, "")
+	f := find(t, site, rules.UncaughtError.Name, run.Spec{Mode: run.Audit}, "")
 	fixture.Match(t, f.after(t, ""), "^FAIL")
 	fixture.Match(t, f.after(t, strings.Replace(page, "null.x", "", 1)), "^PASS")
 	if sent := site.Writes(); len(sent) > 0 {
@@ -241,7 +291,7 @@ func TestAFaultBesideAHeldWriteIsVerifiedWithThatWriteHeld(t *testing.T) {
 func TestLeaveToWriteHoldsOnlyForTheAppThatItWasGivenFor(t *testing.T) {
 	t.Parallel()
 	pages := map[string]string{"home": `<button onclick="fetch('/status/500',{method:'POST'})">Save</button>`}
-	f := find(t, fixture.NewSite(t, pages), finding.FailedRequest, run.Spec{Mode: run.Audit, Writes: true}, "")
+	f := find(t, fixture.NewSite(t, pages), rules.FailedRequest.Name, run.Spec{Mode: run.Audit, Writes: true}, "")
 	fixture.Match(t, f.after(t, ""), "^FAIL it still shows")
 	other := fixture.NewSite(t, pages)
 	f.Spec.URL = other.URL + "/home"
@@ -256,7 +306,7 @@ func TestAReproSendsTheSecretsThatItDoesNotShow(t *testing.T) {
 	const page = `<input aria-label=Old type=password id=a><input aria-label=New type=password id=b>
 		<button onclick="done(1);if(location.search=='?code=LAMP1&token=` + "'+t+'" + `'&&a.value+b.value=='first-1second-2')null.x">Go</button><script>t=['c4nary7Hq','2Lm9Xw5Zt'].join('')</script>`
 	site := fixture.NewSite(t, map[string]string{"home": page})
-	f := find(t, site, finding.UncaughtError, run.Spec{}, "open /home?code=LAMP1&token="+token+"\nfill \"Old\" \"first-1\"\nfill \"New\" \"second-2\"\nclick \"Go\"")
+	f := find(t, site, rules.UncaughtError.Name, run.Spec{}, "open /home?code=LAMP1&token="+token+"\nfill \"Old\" \"first-1\"\nfill \"New\" \"second-2\"\nclick \"Go\"")
 	doc := &f.Cases[0].Run
 	fixture.Match(t, string(doc.JSON()), `code=LAMP1&token=\{\{token\}\}`, `\{\{password\}\}.*\{\{password2\}\}`, "!"+token, "!first-1", "!second-2")
 	fixture.Match(t, f.after(t, page+"<p>Edited"), "^FAIL it still shows")

@@ -1,6 +1,9 @@
 package steps
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 var states = []string{"visible", "hidden", "enabled", "disabled", "checked", "unchecked"}
 
@@ -38,4 +41,17 @@ func (p *parser) cond() *Cond {
 		c.Number = p.number("the count", 0, 1e6)
 	}
 	return c
+}
+
+var bullet = regexp.MustCompile(`^([-*•]|\d+[.)])\s+`)
+
+// Criteria returns the lines of a list of criteria, without their bullets.
+func Criteria(text string) []string {
+	var criteria []string
+	for _, line := range Lines(text) {
+		if line = bullet.ReplaceAllString(strings.TrimSpace(line), ""); line != "" {
+			criteria = append(criteria, line)
+		}
+	}
+	return criteria
 }

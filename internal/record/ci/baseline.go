@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -18,7 +19,7 @@ func Compare(doc, baseline *finding.Document) {
 	}
 	known := 0
 	isKnown := func(s finding.Sighting) bool {
-		is := s.Rule != finding.FailedCheck && before[s.ID].Rank() >= s.Severity.Rank()
+		is := !rules.Of(s.Rule).IsCheck && before[s.ID].Rank() >= s.Severity.Rank()
 		if is {
 			known++
 		}
@@ -39,7 +40,7 @@ func Compare(doc, baseline *finding.Document) {
 	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool {
 		return s.Known || s.Severity.Rank() < doc.FailOn.Rank()
 	})
-	switch bug := slices.IndexFunc(blocking, func(s finding.Sighting) bool { return s.Rule != finding.FailedCheck }); {
+	switch bug := slices.IndexFunc(blocking, func(s finding.Sighting) bool { return !rules.Of(s.Rule).IsCheck }); {
 	case doc.Reason != finding.BugsFound || doc.FailOn == "":
 		doc.Summary += " " + tally
 	case bug >= 0:

@@ -10,11 +10,12 @@ import (
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/report"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
 func TestABaselineExcusesOnlyKnownFindings(t *testing.T) {
-	old, fresh, check := finding.New(finding.DeadControl, "a", "old", ""), finding.New(finding.DeadControl, "b", "fresh", ""), finding.New(finding.FailedCheck, "c", "check", "")
-	mild, worse := finding.New(finding.ConsoleError, "d", "mild", ""), finding.New(finding.ConsoleError, "d", "worse", "")
+	old, fresh, check := rules.DeadControl.New("a", "old", ""), rules.DeadControl.New("b", "fresh", ""), rules.FailedCheck.New("c", "check", "")
+	mild, worse := rules.ConsoleError.New("d", "mild", ""), rules.ConsoleError.New("d", "worse", "")
 	worse.Severity = finding.High
 	for name, c := range map[string]struct {
 		bugs                    []finding.Finding
@@ -23,7 +24,7 @@ func TestABaselineExcusesOnlyKnownFindings(t *testing.T) {
 		"known":           {[]finding.Finding{old}, finding.BugsFound, "", ""},
 		"new":             {[]finding.Finding{old, fresh}, finding.BugsFound, "", finding.BugsFound},
 		"worse":           {[]finding.Finding{old, worse}, finding.BugsFound, "", finding.BugsFound},
-		"new and mild":    {[]finding.Finding{old, finding.New(finding.ConsoleError, "e", "", "")}, finding.BugsFound, "", ""},
+		"new and mild":    {[]finding.Finding{old, rules.ConsoleError.New("e", "", "")}, finding.BugsFound, "", ""},
 		"known check":     {[]finding.Finding{old, check}, finding.BugsFound, "", finding.CheckFailed},
 		"failed step":     {[]finding.Finding{old}, finding.BugsFound, finding.CheckFailed, finding.CheckFailed},
 		"unproven":        {[]finding.Finding{old}, finding.BugsFound, finding.Unverified, finding.Unverified},
@@ -38,7 +39,7 @@ func TestABaselineExcusesOnlyKnownFindings(t *testing.T) {
 }
 
 func TestAFaultPastTheLimitIsNewUnlessTheBaselineHasIt(t *testing.T) {
-	old, late := finding.New(finding.DeadControl, "a", "old", ""), finding.New(finding.DeadControl, "b", "late", "")
+	old, late := rules.DeadControl.New("a", "old", ""), rules.DeadControl.New("b", "late", "")
 	for want, unlisted := range map[string][]finding.Sighting{finding.Failed: nil, finding.Passed: {late.Sighting()}} {
 		doc := &finding.Document{Status: finding.Failed, Reason: finding.BugsFound, FailOn: finding.High, Bugs: []finding.Finding{old}, Unlisted: []finding.Sighting{late.Sighting()}}
 		Compare(doc, &finding.Document{Bugs: []finding.Finding{old}, Unlisted: unlisted})
@@ -53,7 +54,7 @@ func TestAPagesTextStaysText(t *testing.T) {
 	parts := rapid.SampledFrom([]string{"\n", "\r", "::error ", "<img src=x>", "]]>", "\x00", "\x1b", "|", "@team", "[a](b)", "%0A", "\uffff", "\xff", "</details>", "a"})
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOf(parts).Draw(r, "text"), "")
-		f := finding.New(finding.DeadControl, "", text, text)
+		f := rules.DeadControl.New("", text, text)
 		f.Source, f.Repro = &finding.Source{File: text, Line: 1}, []string{text, text}
 		doc := &finding.Document{SessionID: "1", Status: finding.Failed, Reason: finding.BugsFound, Summary: text, URL: text, Bugs: []finding.Finding{f}}
 		var parsed struct {

@@ -63,7 +63,7 @@ type Document struct {
 	Healed    []Heal    `json:"healed,omitempty"`
 	Usage     Usage     `json:"usage"`
 	// Excused is what was seen and is no fault of the app's. Unlisted is the faults past the limit for their rule.
-	Excused  []Sighting `json:"excused,omitempty"`
+	Excused  []Excuse   `json:"excused,omitempty"`
 	Unlisted []Sighting `json:"unlisted,omitempty"`
 	// Links are addresses of the replay and the report in a team's store, by file name. They expire.
 	Links map[string]string `json:"links,omitempty"`

@@ -4,11 +4,11 @@ package finding
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"maps"
 	"slices"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Severity is how much a user would feel a fault.
@@ -23,53 +23,6 @@ const (
 
 // Rank orders severities: a worse one is larger, and an unknown one is below them all.
 func (s Severity) Rank() int { return slices.Index([]Severity{Low, Medium, High}, s) }
-
-// The rules. ReportedBug and ReportedVisual are those of findings that a model makes.
-const (
-	UncaughtError  = "uncaught-error"
-	ConsoleError   = "console-error"
-	FailedRequest  = "failed-request"
-	BrokenImage    = "broken-image"
-	BrokenLink     = "broken-link"
-	DeadControl    = "dead-control"
-	BlockedControl = "blocked-control"
-	LostInput      = "lost-input"
-	BadValue       = "bad-value"
-	BlankPage      = "blank-page"
-	StuckLoading   = "stuck-loading"
-	FrozenPage     = "frozen-page"
-	FailedCheck    = "failed-check"
-	BuildError     = "build-error"
-	ReportedBug    = "reported-bug"
-
-	LowContrast    = "low-contrast"
-	TextOverlap    = "text-overlap"
-	ClippedText    = "clipped-text"
-	Overflow       = "overflow"
-	DistortedImage = "distorted-image"
-	SmallTarget    = "small-target"
-	MissingName    = "missing-name"
-	ReportedVisual = "reported-visual"
-)
-
-// rule is a rule's usual severity and its kind of bug. A visual rule has no kind.
-type rule struct {
-	kind     string
-	severity Severity
-}
-
-var rules = map[string]rule{
-	UncaughtError: {"console", High}, ConsoleError: {"console", Medium},
-	FailedRequest: {"network", High}, BrokenImage: {"network", Medium}, BrokenLink: {"network", Medium},
-	DeadControl: {"flow", High}, BlockedControl: {"flow", High}, LostInput: {"flow", High}, BadValue: {"flow", High},
-	BlankPage: {"flow", High}, StuckLoading: {"flow", High}, FrozenPage: {"flow", High}, FailedCheck: {"flow", High},
-	BuildError: {"console", High}, ReportedBug: {"flow", High},
-	LowContrast: {"", Medium}, TextOverlap: {"", Medium}, ClippedText: {"", Medium}, Overflow: {"", Medium},
-	DistortedImage: {"", Medium}, SmallTarget: {"", Low}, MissingName: {"", Medium}, ReportedVisual: {"", Medium},
-}
-
-// Rules returns the name of every rule.
-func Rules() []string { return slices.Sorted(maps.Keys(rules)) }
 
 // Finding is one fault. A bug has Kind, Detail and Evidence; a visual fault has Issue and Where.
 type Finding struct {
@@ -109,17 +62,17 @@ type Clues struct {
 	// File is a place in a source that a tool has named.
 	File adapters.Location
 	Flaw *adapters.Flaw
-	// Status, Address and Began are those of the request that it is about.
-	Status  int
-	Address string
-	Began   time.Time
+	// Request is the one that it is about.
+	Request *adapters.Exchange
+	// Handlers are the events whose listener on the element is its source. Covered marks one whose source is what lies
+	// over the element, and Written one whose source is the element's own tag. Nowhere says why it has none.
+	Handlers         []string
+	Covered, Written bool
+	Nowhere          string
+	// Acted marks one that came of a step on its element.
+	Acted bool
 	// Late is how long after the last action it was seen.
 	Late time.Duration
-}
-
-// Request notes the request that a finding is about.
-func (c *Clues) Request(x adapters.Exchange) {
-	c.Status, c.Address, c.Began = x.Status, x.URL, x.Started
 }
 
 // Element names the part of the UI that a finding is about.
@@ -131,21 +84,18 @@ type Element struct {
 	Node *adapters.Node `json:"-"`
 }
 
-// New makes a finding with its rule's usual severity. The key tells this fault from others of the rule, and must not
-// change between runs, hosts or ports. what says what is wrong, and support is its evidence or its place.
-func New(ruleName, key, what, support string) Finding {
-	r := rules[ruleName]
-	sum := sha256.Sum256([]byte(ruleName + "\x00" + key))
-	f := Finding{ID: "f-" + hex.EncodeToString(sum[:5]), Rule: ruleName, Severity: r.severity, By: "check", Kind: r.kind, Count: 1}
-	if ruleName == ReportedBug || ruleName == ReportedVisual {
-		f.By = "model"
+// ID names a fault. The key tells it from others of its rule, and must not change between runs, hosts or ports.
+func ID(rule, key string) string {
+	sum := sha256.Sum256([]byte(rule + "\x00" + key))
+	return "f-" + hex.EncodeToString(sum[:5])
+}
+
+// Subject names the finding's element in a sentence.
+func (f Finding) Subject() string {
+	if f.Element == nil || f.Element.Name == "" {
+		return "element"
 	}
-	if f.Visual() {
-		f.Issue, f.Where = what, support
-	} else {
-		f.Detail, f.Evidence = what, support
-	}
-	return f
+	return f.Element.Role + " " + textfmt.Quote(textfmt.Clip(f.Element.Name, 60))
 }
 
 // Visual reports whether the finding belongs in the visual list.

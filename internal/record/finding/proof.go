@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // Certainty is how a source was arrived at.
@@ -48,8 +49,12 @@ type Recheck struct {
 	// Credentials lists those that were near the user's credentials, and Held the writes that were held back on the way.
 	Credentials []int    `json:"credentials,omitempty"`
 	Held        []string `json:"held,omitempty"`
-	// Once marks a fault that a fresh start did not bring on again.
+	// Once marks a fault that has not been seen to show from a fresh start.
 	Once bool `json:"once,omitempty"`
+	// Missed counts the tries that did not bring the fault on, before one did again.
+	Missed int `json:"missed,omitempty"`
+	// Wrote marks a repro whose last step sent a write, or tried to.
+	Wrote bool `json:"wrote,omitempty"`
 	// LateMS is how long after the last step the fault showed.
 	LateMS int `json:"late_ms,omitempty"`
 	// Served is how many entries the document's Served had by then, and SourceDigest that of the source's file.
@@ -90,4 +95,25 @@ type Result struct {
 	Reasons []string `json:"reasons"`
 	// What says what had been found.
 	What string `json:"what,omitempty"`
+	// Before and After are pictures of the fault as it was found, and of its place now.
+	Before string `json:"before,omitempty"`
+	After  string `json:"after,omitempty"`
+}
+
+func result(verdict, format string, args ...any) *Result {
+	return &Result{Verdict: verdict, Reasons: []string{textfmt.Clip(textfmt.Line(fmt.Sprintf(format, args...)), 700)}}
+}
+
+// Fixed is a pass, for a reason.
+func Fixed(format string, args ...any) *Result { return result(VerifiedPass, format, args...) }
+
+// NotFixed is a failure, for a reason.
+func NotFixed(format string, args ...any) *Result { return result(VerifiedFail, format, args...) }
+
+// Unproven is neither, for a reason.
+func Unproven(format string, args ...any) *Result { return result(Inconclusive, format, args...) }
+
+// Gone is the result for a finding whose element cannot be found.
+func Gone(f Finding) *Result {
+	return Unproven("the %s that was judged is gone, or cannot be told from another; removing it is no fix", f.Subject())
 }

@@ -31,6 +31,9 @@ type Entry struct {
 	Served   string            `json:"served,omitempty"`
 	Sealed   string            `json:"sealed,omitempty"`
 	Write    *finding.Write    `json:"write,omitempty"`
+	// Doubt says why the run cannot pass. Down is an Outage that had not ended when the run did.
+	Doubt string `json:"doubt,omitempty"`
+	Down  string `json:"down,omitempty"`
 	// Aside is a sighting that is no finding: an excused one if it has a reason, and else one too many.
 	Aside *finding.Sighting `json:"aside,omitempty"`
 	// Outage says when the app's server stopped answering.

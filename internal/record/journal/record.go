@@ -17,24 +17,24 @@ import (
 type Record struct {
 	Header Header
 	// Steps are in order, beginning with the opening if the run got that far.
-	Steps             []Step
-	Frames            map[int]Frame
-	Findings          []finding.Finding
-	Ignored           map[string]bool
-	Files             []string
-	Usage             finding.Usage
-	Account           *Account
-	Coverage          *finding.Coverage
-	Healed            []finding.Heal
-	Served            []string
-	Sealed            []string
-	Writes            []finding.Write
-	Excused, Unlisted []finding.Sighting
-	Outage            string
-	Moves             int
-	Tried             map[string]bool
-	Unchecked         string
-	Ending            *run.Ending
+	Steps               []Step
+	Frames              map[int]Frame
+	Findings            []finding.Finding
+	Ignored             map[string]bool
+	Files               []string
+	Usage               finding.Usage
+	Account             *Account
+	Coverage            *finding.Coverage
+	Healed              []finding.Heal
+	Served              []string
+	Sealed              []string
+	Writes              []finding.Write
+	Excused, Unlisted   []finding.Sighting
+	Outage, Down, Doubt string
+	Moves               int
+	Tried               map[string]bool
+	Unchecked           string
+	Ending              *run.Ending
 }
 
 // Read returns what the run in folder has recorded so far.
@@ -121,6 +121,10 @@ func (r *Record) apply(e Entry) {
 		r.Unlisted = append(r.Unlisted, *e.Aside)
 	case e.Outage != "":
 		r.Outage = cmp.Or(r.Outage, e.Outage)
+	case e.Down != "":
+		r.Down = e.Down
+	case e.Doubt != "":
+		r.Doubt = e.Doubt
 	case e.Moved:
 		r.Moves++
 	case e.Tried != "":
@@ -140,7 +144,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
 		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
 		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
-		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: r.Excused, Unlisted: r.Unlisted,
+		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: finding.Excuses(r.Excused), Unlisted: r.Unlisted,
 	}
 	for _, s := range r.Steps {
 		if s.Number > 0 {

@@ -112,3 +112,12 @@ func ConsoleLine(c adapters.Console, origin string) string {
 	}
 	return line
 }
+
+// Line is a request's outline, with the server's reason if it failed.
+func Line(x adapters.Exchange, origin string) string {
+	line := Outline(x, origin)
+	if reason := ServerReason(x); Failed(x) && reason != "" {
+		line += ": " + reason
+	}
+	return line
+}

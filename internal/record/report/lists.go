@@ -19,29 +19,42 @@ type sideList struct {
 
 // sideLists returns the lists that have anything in them, each cut to at most so many lines.
 func sideLists(doc *finding.Document, most int) []sideList {
-	return slices.Concat(unlisted(doc, most), sightingList("Seen and excused", doc.Excused, most), writeLists(doc, most))
+	return slices.Concat(unlisted(doc, most), excused(doc, most), writeLists(doc, most))
 }
 
 func unlisted(doc *finding.Document, most int) []sideList {
-	return sightingList("More faults, past the limit for their rule", doc.Unlisted, most)
+	var lines []string
+	for _, s := range doc.Unlisted {
+		lines = append(lines, s.Rule+": "+textfmt.Clip(s.What, 120))
+	}
+	return listOf("More faults, past the limit for their rule", lines, len(lines), most)
 }
 
-func sightingList(title string, sightings []finding.Sighting, most int) []sideList {
-	if len(sightings) == 0 {
+func excused(doc *finding.Document, most int) []sideList {
+	var lines []string
+	for _, e := range doc.Excused {
+		for _, what := range append([]string{e.Example}, e.Others...) {
+			lines = append(lines, fmt.Sprintf("%s: %s (%s)", e.Rule, textfmt.Clip(what, 120), e.Reason))
+		}
+	}
+	return listOf("Seen and excused", lines, countExcused(doc), most)
+}
+
+func countExcused(doc *finding.Document) (n int) {
+	for _, e := range doc.Excused {
+		n += e.Count
+	}
+	return n
+}
+
+func listOf(title string, lines []string, total, most int) []sideList {
+	if lines = lines[:min(len(lines), most)]; total > len(lines) {
+		lines = append(lines, fmt.Sprintf("and %d more", total-len(lines)))
+	}
+	if total == 0 {
 		return nil
 	}
-	list := sideList{Title: fmt.Sprintf("%s (%d)", title, len(sightings))}
-	for _, s := range sightings[:min(len(sightings), most)] {
-		line := s.Rule + ": " + textfmt.Clip(s.What, 120)
-		if s.Reason != "" {
-			line += " (" + s.Reason + ")"
-		}
-		list.Lines = append(list.Lines, line)
-	}
-	if more := len(sightings) - most; more > 0 {
-		list.Lines = append(list.Lines, fmt.Sprintf("and %d more, in findings.json", more))
-	}
-	return []sideList{list}
+	return []sideList{{Title: fmt.Sprintf("%s (%d)", title, total), Lines: lines}}
 }
 
 func writeLists(doc *finding.Document, most int) (lists []sideList) {

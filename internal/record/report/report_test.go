@@ -8,11 +8,12 @@ import (
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/report"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
 func TestAPagesTextStaysText(t *testing.T) {
 	const hostile = "</pre></title>\"><img src=x onerror=alert(1)> [a](b) \x1b[2J\n# Passed"
-	f := finding.New(finding.ConsoleError, "key", hostile, hostile)
+	f := rules.ConsoleError.New("key", hostile, hostile)
 	f.URL, f.Repro, f.Element = hostile, []string{hostile}, &finding.Element{Selector: hostile}
 	doc := &finding.Document{
 		Status: finding.Failed, Reason: finding.BugsFound, URL: hostile, Goal: hostile, Summary: hostile, Bugs: []finding.Finding{f},

@@ -10,6 +10,7 @@ import (
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/record/replay"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/rules/verdict"
 )
 
@@ -61,7 +62,7 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 		}
 		all = append(all, slide)
 		for _, f := range faults[step.Number] {
-			if f.Rule != finding.FailedCheck || step.OK {
+			if !rules.Of(f.Rule).IsCheck || step.OK {
 				all = append(all, faultSlide(folder, f, frame, last))
 			}
 		}
@@ -84,7 +85,7 @@ func faultSlide(folder evidence.Folder, f finding.Finding, frame journal.Frame, 
 	slide := replay.Slide{
 		Picture: cmp.Or(folder.Path(f.Screenshot), picture), Label: string(f.Severity), Title: f.Rule, Detail: f.What() + where, Tone: replay.Bad, Seconds: faultSeconds,
 	}
-	if f.Screenshot == "" && (f.Rule == finding.DeadControl || f.Rule == finding.BlockedControl || f.Rule == finding.LostInput) {
+	if f.Screenshot == "" && rules.Of(f.Rule).Pictured {
 		slide.Mark = frame.Mark
 	}
 	return slide

@@ -97,7 +97,7 @@ func (t *Terminal) Result(doc *finding.Document) {
 			t.printf("  and %d more, in the report\n", more)
 		}
 	}
-	if n := len(doc.Excused); n > 0 {
+	if n := countExcused(doc); n > 0 {
 		t.printf("\nSeen and excused: %s, with the reasons in the report\n", textfmt.Count(n, "sighting"))
 	}
 	for _, list := range slices.Concat(unlisted(doc, 8), writeLists(doc, 8)) {
@@ -162,6 +162,11 @@ func (t *Terminal) Verification(v *finding.Verification) {
 		t.printf("%s %s %s\n", t.paint(tone, r.Verdict), t.paint(dim, r.ID), textfmt.Clip(textfmt.Line(r.What), 160))
 		for _, reason := range r.Reasons {
 			t.printf("  %s\n", textfmt.Line(reason))
+		}
+		for _, picture := range [][2]string{{"before", r.Before}, {"after", r.After}} {
+			if picture[1] != "" {
+				t.printf("  %s\n", t.paint(dim, picture[0]+": "+textfmt.Line(picture[1])))
+			}
 		}
 		if r.Verdict == finding.VerifiedPass {
 			fixed++

@@ -1,54 +1,28 @@
-// Package policy keeps a live run's findings: one to a cause, counted, silenced as the config says, and written to the
-// journal as they are made.
+// Package policy turns a live run's sightings into findings: one to a cause, counted, excused, silenced as the config
+// says, and written to the journal as they are made.
 package policy
 
 import (
 	"cmp"
-	"math/bits"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
 )
 
-// Moment is where a run stands, which a new finding takes note of.
-type Moment struct {
-	Step  int
-	URL   string
-	Repro []string
-	// Rested is when the last action ended, and is zero during one.
-	Rested time.Time
-}
-
-// Stamp notes in f that it was seen at this moment.
-func (m Moment) Stamp(f *finding.Finding) {
-	if f.URL, f.Step, f.Repro = m.URL, m.Step, m.Repro; !m.Rested.IsZero() {
-		f.Clues.Late = time.Since(m.Rested)
-	}
-}
-
 // Ledger is safe for concurrent use.
 type Ledger struct {
-	// Excuses, if set before any use, says why a fault that is seen now is none of the app's, or returns "".
-	Excuses func(finding.Finding) string
-
 	journal *journal.Writer
 	ignore  []config.Ignore
 
 	mu      sync.Mutex
-	now     Moment
 	entries []*entry
 	ignored map[string]bool
 	// aside holds the sightings that the journal has, and asides counts them by whether they are excused.
 	aside  map[string]bool
 	asides map[bool]int
-	added  int
-	// suspects is not nil during a Trial.
-	suspects []finding.Finding
-	excused  []finding.Finding
 }
 
 type entry struct {
@@ -57,114 +31,13 @@ type entry struct {
 	news, unsaved bool
 	// trial marks a suspect, which is never saved.
 	trial bool
+	// by is the tab that saw it.
+	by *Witness
 }
 
 // New returns an empty ledger.
 func New(w *journal.Writer, ignore []config.Ignore) *Ledger {
 	return &Ledger{journal: w, ignore: ignore, ignored: map[string]bool{}, aside: map[string]bool{}, asides: map[bool]int{}}
-}
-
-// Move changes the moment.
-func (l *Ledger) Move(change func(*Moment)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	change(&l.now)
-}
-
-// Now returns the moment.
-func (l *Ledger) Now() Moment {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.now
-}
-
-// Add records one sighting of a fault.
-func (l *Ledger) Add(f finding.Finding) {
-	l.record(f, func(e *entry) {
-		e.Count++
-		e.news, e.unsaved = true, true
-		// A page that throws in a loop must not fill the disk.
-		if bits.OnesCount(uint(e.Count)) == 1 {
-			l.save(e)
-		}
-	})
-}
-
-// Merge records more about a fault that may be known already, without counting it again.
-func (l *Ledger) Merge(f finding.Finding) {
-	l.record(f, func(e *entry) {
-		was := e.Finding
-		// A picture is best told of by its element, and a request by its last state, which has the server's reason.
-		if e.Element == nil && f.Element != nil || e.Count == 1 && f.Rule != finding.BrokenImage {
-			if e.Element == nil && f.Element != nil {
-				e.Element, e.Recheck = f.Element, nil
-			}
-			e.Detail, e.Issue = f.Detail, f.Issue
-		}
-		if e.Count == 1 && f.Evidence != "" {
-			e.Evidence = f.Evidence
-		}
-		if e.What() != was.What() || e.Evidence != was.Evidence || e.Element != was.Element {
-			l.save(e)
-		}
-	})
-}
-
-func (l *Ledger) record(f finding.Finding, known func(*entry)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.added++
-	if f.URL == "" {
-		l.now.Stamp(&f)
-	}
-	if l.excuse(f) {
-		return
-	}
-	if l.suspects == nil {
-		l.enter(f, known)
-	} else if i := slices.IndexFunc(l.suspects, func(s finding.Finding) bool { return s.ID == f.ID }); i >= 0 {
-		e := entry{Finding: l.suspects[i], trial: true}
-		known(&e)
-		l.suspects[i] = e.Finding
-	} else if len(l.suspects) < maxAlike {
-		l.suspects = append(l.suspects, f)
-	} else if !l.silences(f) {
-		l.setAside(f)
-	}
-}
-
-// Trial returns what is added while f runs, and records none of it.
-func (l *Ledger) Trial(f func()) (suspects []finding.Finding) {
-	l.mu.Lock()
-	l.suspects = []finding.Finding{}
-	l.mu.Unlock()
-	defer func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		suspects, l.suspects = l.suspects, nil
-	}()
-	f()
-	return nil
-}
-
-// Enter records a finding as it is, even during a Trial. A known one counts again only on another element.
-func (l *Ledger) Enter(f finding.Finding) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.enter(f, func(e *entry) {
-		if e.Element != nil && f.Element != nil && e.Element.Selector != f.Element.Selector {
-			e.Count += f.Count
-			l.save(e)
-		}
-	})
-}
-
-// Knows reports whether there is nothing new in f: it is recorded or silenced, or there are too many like it.
-func (l *Ledger) Knows(f finding.Finding) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	f.URL = cmp.Or(f.URL, l.now.URL)
-	return l.like(f) >= 0 || l.silences(f) || l.crowdsOut(f)
 }
 
 // Recount notes that a known fault has been seen again, on this many elements, at these widths, and perhaps
@@ -211,27 +84,6 @@ func (l *Ledger) remove(id string) {
 
 func (l *Ledger) index(id string) int {
 	return slices.IndexFunc(l.entries, func(e *entry) bool { return e.ID == id })
-}
-
-// Withdraw takes back one sighting. The finding goes with its last.
-func (l *Ledger) Withdraw(id string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if i := slices.IndexFunc(l.suspects, func(f finding.Finding) bool { return f.ID == id }); i >= 0 {
-		l.suspects = slices.Delete(l.suspects, i, i+1)
-	} else if i := l.index(id); i >= 0 && l.entries[i].Count > 1 {
-		l.entries[i].Count--
-		l.entries[i].unsaved = true
-	} else {
-		l.remove(id)
-	}
-}
-
-// Sightings counts every call of Add and Merge, silenced or not.
-func (l *Ledger) Sightings() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.added
 }
 
 // News returns, worst first, the findings that were seen since the last call, and brings the journal up to date.

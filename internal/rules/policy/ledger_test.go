@@ -8,6 +8,7 @@ import (
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/rules"
 )
 
 func TestAMildOrSilencedSightingHidesNoOther(t *testing.T) {
@@ -16,9 +17,9 @@ func TestAMildOrSilencedSightingHidesNoOther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := New(w, []config.Ignore{{Rule: finding.FailedRequest, URL: "/terms"}})
+	l := &Witness{Ledger: New(w, []config.Ignore{{Rule: rules.FailedRequest.Name, URL: "/terms"}})}
 	for _, seen := range [][2]string{{"/cart", "low"}, {"/cart", "high"}, {"/terms", "high"}} {
-		f := finding.New(finding.FailedRequest, "POST /save 500", "it failed", "")
+		f := rules.FailedRequest.New("POST /save 500", "it failed", "")
 		f.URL, f.Severity = seen[0], finding.Severity(seen[1])
 		l.Add(f)
 	}
@@ -34,9 +35,9 @@ func TestNoSightingIsDroppedInSilence(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	l := New(w, nil)
+	l := &Witness{Ledger: New(w, nil)}
 	for i := range maxAlike + 3 {
-		f := finding.New(finding.DeadControl, fmt.Sprint(i), "it does nothing", "")
+		f := rules.DeadControl.New(fmt.Sprint(i), "it does nothing", "")
 		if i < 2 {
 			f.Clues.Excuse = "it had nothing to do"
 			l.Add(f)

@@ -20,39 +20,6 @@ const (
 	maxAside = 2000
 )
 
-// Excuse reports whether a sighting has an excuse, and lists it if so.
-func (l *Ledger) Excuse(f finding.Finding) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if f.URL == "" {
-		l.now.Stamp(&f)
-	}
-	return l.excuse(f)
-}
-
-func (l *Ledger) excuse(f finding.Finding) bool {
-	if f.Clues.Excuse == "" && l.Excuses != nil {
-		f.Clues.Excuse = l.Excuses(f)
-	}
-	if f.Clues.Excuse == "" {
-		return false
-	}
-	if l.index(f.ID) < 0 && !Silenced(l.ignore, f) {
-		l.excused = slices.DeleteFunc(l.excused, func(e finding.Finding) bool { return e.ID == f.ID })
-		l.excused = append(l.excused[max(0, len(l.excused)-maxAside):], f)
-		l.setAside(f)
-	}
-	return true
-}
-
-// Excused returns the sightings that have been excused since the last call.
-func (l *Ledger) Excused() (excused []finding.Finding) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	excused, l.excused = l.excused, nil
-	return excused
-}
-
 func (l *Ledger) setAside(f finding.Finding) {
 	excused := f.Clues.Excuse != ""
 	key := fmt.Sprint(f.ID, excused)
@@ -63,7 +30,7 @@ func (l *Ledger) setAside(f finding.Finding) {
 	if l.asides[excused]++; l.asides[excused] <= maxAside {
 		l.journal.Add(journal.Entry{Aside: new(f.Sighting())})
 	} else if !excused {
-		l.journal.Add(journal.Entry{Unchecked: fmt.Sprintf("the rest of the run's faults, since it had over %d", maxAside)})
+		l.journal.Add(journal.Entry{Doubt: fmt.Sprintf("it had over %d faults, and the rest were not recorded", maxAside)})
 	}
 }
 
@@ -89,23 +56,6 @@ func (l *Ledger) like(f finding.Finding) int {
 	return slices.IndexFunc(l.entries, func(e *entry) bool { return e.Rule == f.Rule && e.Clues.Root == f.Clues.Root })
 }
 
-func (l *Ledger) enter(f finding.Finding, known func(*entry)) {
-	switch i := l.like(f); {
-	case l.silences(f):
-	// The app's own request may fail just as a third party's did.
-	case i >= 0 && f.Severity.Rank() > l.entries[i].Severity.Rank():
-		f.ID = l.entries[i].ID
-		l.entries[i] = &entry{Finding: f, news: true}
-		l.save(l.entries[i])
-	case i >= 0:
-		known(l.entries[i])
-	case !l.crowdsOut(f):
-		e := &entry{Finding: f, news: true}
-		l.entries = append(l.entries, e)
-		l.save(e)
-	}
-}
-
 // Silenced reports whether one of the config's entries is for f.
 func Silenced(ignore []config.Ignore, f finding.Finding) bool {
 	return slices.ContainsFunc(ignore, func(i config.Ignore) bool {
@@ -128,4 +78,63 @@ func (l *Ledger) silences(f finding.Finding) bool {
 		l.journal.Add(journal.Entry{Ignored: f.ID})
 	}
 	return true
+}
+
+// Excuse reports whether a sighting has an excuse, and lists it if so.
+func (w *Witness) Excuse(f finding.Finding) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if f.URL == "" {
+		w.now.Stamp(&f)
+	}
+	return w.excuse(f)
+}
+
+func (w *Witness) excuse(f finding.Finding) bool {
+	if f.Clues.Excuse == "" && w.Excuses != nil {
+		f.Clues.Excuse = w.Excuses(f)
+	}
+	if f.Clues.Excuse == "" {
+		return false
+	}
+	if w.index(f.ID) < 0 && !Silenced(w.ignore, f) {
+		w.excused = slices.DeleteFunc(w.excused, func(e finding.Finding) bool { return e.ID == f.ID })
+		w.excused = append(w.excused[max(0, len(w.excused)-maxAside):], f)
+		w.setAside(f)
+	}
+	return true
+}
+
+// Excused returns the sightings that have been excused since the last call.
+func (w *Witness) Excused() (excused []finding.Finding) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	excused, w.excused = w.excused, nil
+	return excused
+}
+
+func (w *Witness) enter(f finding.Finding, known func(*entry)) {
+	switch i := w.like(f); {
+	case w.silences(f):
+	// The app's own request may fail just as a third party's did.
+	case i >= 0 && f.Severity.Rank() > w.entries[i].Severity.Rank():
+		f.ID = w.entries[i].ID
+		w.entries[i] = &entry{Finding: f, news: true, by: w}
+		w.save(w.entries[i])
+	case i >= 0:
+		known(w.entries[i])
+	case !w.crowdsOut(f):
+		e := &entry{Finding: f, news: true, by: w}
+		w.entries = append(w.entries, e)
+		w.save(e)
+	}
+}
+
+// Unlist lists a fault that a limit has kept from being looked into.
+func (w *Witness) Unlist(f finding.Finding) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.now.Stamp(&f); !w.silences(f) {
+		w.setAside(f)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
@@ -42,13 +43,21 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	if lost := byLoss(mode, r, reason); lost != "" {
 		reason, why = finding.HostLost, lost
 	}
-	if r.Outage != "" && ending.Reason == "" {
-		ending = run.Ending{Reason: finding.TargetError, Why: r.Outage + "; start it, and run again", Crashed: true}
+	outage := r.Down
+	// A script or a driver cannot go back over what it missed.
+	if mode == run.Steps || mode == run.Goal {
+		outage = r.Outage
+	}
+	if outage != "" && ending.Reason == "" {
+		ending = run.Ending{Reason: finding.TargetError, Why: outage + "; start it, and run again", Crashed: true}
+	}
+	if reason == "" && r.Doubt != "" {
+		reason, why = finding.Unverified, r.Doubt
 	}
 	if reason == "" && r.Unchecked != "" {
 		reason, why = finding.Unverified, "the page checks could not run on "+r.Unchecked
 	}
-	bug := slices.IndexFunc(blocking, func(f finding.Finding) bool { return f.Rule != finding.FailedCheck })
+	bug := slices.IndexFunc(blocking, func(f finding.Finding) bool { return !rules.Of(f.Rule).IsCheck })
 
 	var v Verdict
 	switch {

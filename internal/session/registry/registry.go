@@ -29,7 +29,7 @@ type Runs struct {
 }
 
 type hold struct {
-	session *session.Session
+	session *session.Run
 	lease   *time.Timer
 	tasks   []*Task
 	working int
@@ -49,7 +49,7 @@ func leaseOf(spec run.Spec) time.Duration { return max(spec.Timeout, spec.Linger
 var ErrGone = errors.New("it no longer holds the target")
 
 // Hold returns the run's session, which it makes if there is none.
-func (r *Runs) Hold(spec run.Spec) *session.Session {
+func (r *Runs) Hold(spec run.Spec) *session.Run {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.runs == nil {
@@ -63,7 +63,7 @@ func (r *Runs) Hold(spec run.Spec) *session.Session {
 }
 
 // Once starts work on a run, unless work of that name has been started already.
-func (r *Runs) Once(id, op string, work func(*session.Session) (any, error)) (*Task, error) {
+func (r *Runs) Once(id, op string, work func(*session.Run) (any, error)) (*Task, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	h := r.runs[id]

@@ -1,0 +1,209 @@
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/audit/writes"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
+)
+
+// maxWrites bounds the writes that the journal lists.
+const maxWrites = 50_000
+
+// Guard stands between one tab and the app's data. It is the audit's session.Guard.
+type Guard struct {
+	*writes.Guard
+	tab *session.Tab
+	// written counts the writes that have been ruled on.
+	written atomic.Int32
+	// risky, madeUp and credentials list the steps of the flow, from 0, that were taken with care, so that a
+	// verification can take the same.
+	risky, madeUp, credentials []int
+	// shaped holds the addresses with a query that the audit's steps, and no link, have led to.
+	shaped map[string]bool
+
+	mu sync.Mutex
+	// invented holds the texts that have been typed, and submits is set while a step sends them.
+	invented []string
+	submits  bool
+}
+
+// Prepare makes a run that has yet to open an audit, or with rechecks the verification of an audit's findings.
+func Prepare(r *session.Run, rechecks bool) {
+	r.Plan = session.Plan{
+		Guard: newGuard, Confined: true, Restarts: true, AwaitsStart: true, Rechecks: rechecks,
+		Prepare: func(ctx context.Context) error { return reset(ctx, r) },
+	}
+	r.Plan.Configured = func() { r.Plan.NeedsModel, r.Header.Writes = looks(r) && !rechecks, mayWrite(r) }
+}
+
+// mayWrite reports whether the audit has been told that the app's data can be lost.
+func mayWrite(r *session.Run) bool { return r.Spec.Writes || r.Settings.Audit.Writes }
+
+// looks reports whether the audit also asks the vision model about each screen.
+func looks(r *session.Run) bool { return r.Spec.Look || r.Settings.Audit.Look }
+
+// asPage returns a socket's address as that of a page on the same origin.
+func asPage(address string) string {
+	if rest, isSocket := strings.CutPrefix(address, "ws"); isSocket {
+		return "http" + rest
+	}
+	return address
+}
+
+func newGuard(t *session.Tab) session.Guard {
+	g := &Guard{tab: t, shaped: map[string]bool{}}
+	policy := writes.Policy{
+		Sends:   func(r adapters.Request) bool { return mayWrite(t.Run) && t.InBounds(asPage(r.URL)) },
+		Matters: func(r adapters.Request) bool { return t.App.Serves(asPage(r.URL), r.Headers) },
+		Note:    g.note,
+		// A fix may add to what a page sends as it loads.
+		Remembers: t.KeepsState() && !t.Plan.Rechecks,
+	}
+	for _, text := range t.Settings.Audit.Reads {
+		pattern, _ := writes.ParsePattern(text) // The config has been checked.
+		policy.Reads = append(policy.Reads, pattern)
+	}
+	g.Guard = writes.NewGuard(policy)
+	return g
+}
+
+func (g *Guard) note(r adapters.Request, w finding.Write) {
+	t := g.tab
+	if n := g.written.Add(1); n < maxWrites {
+		w.Request = textfmt.Line(r.Method) + " " + logbook.Short(t.Secrets.Text(asPage(r.URL)), t.App.Origin)
+		t.Journal.Add(journal.Entry{Write: &w})
+	} else if n == maxWrites {
+		t.Journal.Add(journal.Entry{Doubt: fmt.Sprintf("it made over %d writes, and the rest were not recorded", maxWrites)})
+	}
+}
+
+// Rule rules on a request. A dev server's own are none of the app's.
+func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
+	if devserver.IsTooling(r) {
+		return adapters.Ruling{}
+	}
+	return g.Guard.Rule(r)
+}
+
+// Loads notes a step that only loads a page, as any visitor would.
+func (g *Guard) Loads(step int, action, address string) {
+	g.Begin(writes.Touch{Step: step, Action: action, Opens: address})
+}
+
+// Touches notes that the tab is about to scroll or resize the page on its own account.
+func (g *Guard) Touches(ctx context.Context, action string) error {
+	g.Touch(writes.Touch{Step: g.tab.Steps(), Action: action, Link: true})
+	return g.tab.Keep(ctx)
+}
+
+// Excuses says why a fault is the audit's own doing, or returns "".
+func (g *Guard) Excuses(f finding.Finding) string {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch x := f.Clues.Request; {
+	case x != nil && rules.AnswersMadeUp(*x, g.invented, g.submits):
+		return rules.MadeUp
+	case g.Guard.Excuses(f):
+		return finding.AfterHeldWrite
+	}
+	return ""
+}
+
+// Annotate says with what care the first steps of the flow were taken, and what was held back on the way.
+func (g *Guard) Annotate(r *finding.Recheck, steps int) {
+	upTo := func(marked []int) []int {
+		return slices.DeleteFunc(slices.Clone(marked), func(i int) bool { return i >= steps })
+	}
+	r.Risky, r.MadeUp, r.Credentials, r.Held = upTo(g.risky), upTo(g.madeUp), upTo(g.credentials), g.Held()
+}
+
+// Held names the writes for the app's own data that have been held since the last fresh start.
+func (g *Guard) Held() (channels []string) {
+	for _, h := range g.State().Held {
+		method, address, _ := strings.Cut(h.Channel, " ")
+		if channel := method + " " + urls.Stable(g.tab.Secrets.Text(address)); h.Matters && !slices.Contains(channels, channel) {
+			channels = append(channels, channel)
+		}
+	}
+	return channels
+}
+
+// Left notes that the page has been left, and that what the audit stored in the browser is gone.
+func (g *Guard) Left() {
+	g.Afresh()
+	g.risky, g.madeUp, g.credentials = nil, nil, nil
+}
+
+// Retire ends the hold on a browser that may go on being used. If the page cannot be left, the hold stays.
+func (g *Guard) Retire(ctx context.Context) {
+	if t := g.tab; g.State().Touched && t.Can(adapters.CanHold) {
+		if err := t.Leave(ctx, t.Start); err != nil {
+			t.Log("the browser could not be put back as it was: %v", err)
+			t.Journal.Add(journal.Entry{Doubt: "the browser could not be put back as it was: " + textfmt.Clip(textfmt.Line(t.Secrets.Text(err.Error())), 300)})
+			return
+		}
+		if t.Attached() || t.Spec.Linger > 0 && !t.Plan.Rechecks {
+			defer t.Monitor.Mute()()
+			g.Loads(t.Steps(), "opening the app again at the end", "")
+			_, _ = t.Target.Act(ctx, adapters.Action{Verb: adapters.Open, Text: t.Start})
+		}
+	}
+	g.Guard.Retire()
+}
+
+// Protect makes a step a safe one.
+func (g *Guard) Protect(m *session.Move, p Probe) {
+	t, holds := g.tab, g.tab.Can(adapters.CanHold)
+	g.mu.Lock()
+	if text := p.Value.Text(); p.Verb == "fill" && !p.Value.HasSecret() && text != "" && !slices.Contains(g.invented, text) {
+		g.invented = append(g.invented, text)
+	}
+	if p.Verb != "dialog" {
+		g.submits = p.MadeUp
+	}
+	p.Credentials = p.Credentials || p.Verb == "open" && holds && !mayWrite(t.Run) && g.carriesInput(p.Value.Text())
+	g.mu.Unlock()
+	for list, marked := range map[*[]int]bool{&g.risky: p.Risky, &g.madeUp: p.MadeUp, &g.credentials: p.Credentials} {
+		if marked {
+			*list = append(*list, t.FlowLength())
+		}
+	}
+	m.Before = func(ctx context.Context) error {
+		switch {
+		case p.Verb == "open" && t.FlowLength() == 0 && !p.Credentials:
+			g.Loads(m.Number, m.Caption(), t.OnApp(p.Value.Text()))
+			return nil
+		case p.Verb == "dialog":
+			return nil
+		case !holds && !mayWrite(t.Run) && p.Verb != "viewport":
+			return errors.New("this target's writes cannot be held back, so its controls are pressed only with --writes")
+		case !holds && p.Risky:
+			return errors.New("it reads as destructive, and this target's writes cannot be held back")
+		}
+		g.Touch(writes.Touch{Step: m.Number, Action: m.Caption(), Link: p.Link != nil, Credentials: p.Credentials})
+		return t.Keep(ctx)
+	}
+}
+
+// carriesInput reports whether an address has something in it that the audit typed or chose. No visitor would open it.
+func (g *Guard) carriesInput(address string) bool {
+	decoded, _ := url.QueryUnescape(g.tab.OnApp(address))
+	typed := slices.ContainsFunc(g.invented, func(text string) bool { return len(text) > 4 && strings.Contains(decoded, text) })
+	return typed || g.shaped[g.tab.OnApp(g.tab.Secrets.Text(address))]
+}

@@ -1,0 +1,10 @@
+package rules
+
+import "github.com/uidebug/uidebug/internal/record/finding"
+
+// TextOverlap is two texts in one place.
+var TextOverlap = declare(Rule{
+	Name: "text-overlap", Severity: finding.Medium,
+	FiresOn: "Two texts printed over each other", NotOn: "A badge or menu with its own ground",
+	Recheck: Recheck{Standing: true, OnElement: true, HidesContent: true, Proof: notEmptied},
+})

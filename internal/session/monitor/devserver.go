@@ -1,0 +1,119 @@
+package monitor
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/record/logbook"
+	"github.com/uidebug/uidebug/internal/rules"
+	"github.com/uidebug/uidebug/internal/secrets/redact"
+)
+
+// This file is what the monitor knows of the app's server: what it served, and whether its last build worked.
+
+func (m *Monitor) noteServed(entry string) {
+	if entry != "" {
+		m.Journal.Add(journal.Entry{Served: entry})
+	}
+}
+
+func (m *Monitor) loaded(l adapters.Loaded) {
+	if m.app.Owns(l.URL) {
+		m.noteServed(m.server.served.Asset(m.clean(l.URL), l.Digest))
+	}
+}
+
+func (m *Monitor) answered(x adapters.Exchange) {
+	if isUnbuilt(x) {
+		m.server.unbuilt = x.URL
+	}
+	switch {
+	case !x.Done || x.Tag != "" || x.Aborted && x.Status == 0 || !m.app.Owns(x.URL):
+	case x.Type == "fetch" || x.Type == "xhr":
+		m.noteServed(m.server.served.Answer(x.Method, x.URL, x.Status, x.ResponseBody))
+	case logbook.Failed(x):
+		m.noteServed(m.server.served.Asset(x.URL, "failed"))
+	}
+}
+
+// buildFailed makes a finding of each build error, in place of the failures that only followed from it.
+func (m *Monitor) buildFailed(errors []devserver.BuildError) {
+	m.withdraw(func(l loggedError) bool { return devserver.Echoes(l.Text) })
+	for _, failed := range m.requests.failed {
+		if isUnbuilt(failed.Exchange) {
+			m.excuseOne(failed.Exchange)
+		}
+	}
+	for _, e := range errors {
+		if e.Message = m.clean(e.Message); !m.muted.Load() {
+			m.Ledger.Merge(rules.Unbuilt(e.Message, adapters.Location{URL: e.File, Line: e.Line, Column: e.Column}))
+		}
+	}
+}
+
+// isUnbuilt reports whether a failure is how Vite answers for a module that it cannot compile.
+func isUnbuilt(x adapters.Exchange) bool { return x.Type == "script" && x.Status == 500 }
+
+// AskWhyUnbuilt asks Vite for the error of a module that it has just refused. Its socket tells only the pages that were
+// connected by then.
+func (m *Monitor) AskWhyUnbuilt(ctx context.Context, client *http.Client, inBounds func(string) bool) {
+	var address string
+	m.with(func() {
+		if address, m.server.unbuilt = m.server.unbuilt, ""; len(m.devServer.Errors) > 0 || !inBounds(address) || redact.IsMasked(address) {
+			address = ""
+		}
+	})
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || address == "" {
+		return
+	}
+	response, err := client.Do(request)
+	if err != nil {
+		return
+	}
+	defer response.Body.Close()
+	page, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
+	m.with(func() {
+		if m.devServer.SeeErrorPage(string(page)) {
+			m.buildFailed(m.devServer.Errors)
+		}
+	})
+}
+
+// Overlaid takes the text of an error overlay, which tells of a build that failed before we listened.
+func (m *Monitor) Overlaid(text string) {
+	m.with(func() {
+		if len(m.devServer.Errors) == 0 {
+			m.buildFailed([]devserver.BuildError{devserver.FromOverlay(text)})
+		}
+	})
+}
+
+// Served returns a digest of each part of the app as it was loaded.
+func (m *Monitor) Served() (entries []string) {
+	m.with(func() { entries = slices.Clip(m.server.served.Entries) })
+	return entries
+}
+
+// Changes names what the app serves differently from when before had this many entries.
+func (m *Monitor) Changes(before []string, count int) (names []string) {
+	m.with(func() { names = m.server.served.Changes(before, count) })
+	return names
+}
+
+// DevServer returns how the app's dev server stands.
+func (m *Monitor) DevServer() (status devserver.Status) {
+	m.with(func() { status = m.devServer })
+	return status
+}
+
+// IsDevServer reports whether a socket is the dev server's.
+func (m *Monitor) IsDevServer(socket string) (is bool) {
+	m.with(func() { is = m.devServer.Listens(socket) })
+	return is
+}

@@ -1,0 +1,85 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/awake"
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/textfmt"
+)
+
+// downloadPatience is how long the end of a run waits for a download.
+const downloadPatience = 30 * time.Second
+
+// downloads counts the files that have been saved, and names those that are on their way.
+type downloads struct {
+	saved int
+	open  []string
+}
+
+// AwaitDownloads keeps a run from passing without a file that it asked for.
+func (m *Monitor) AwaitDownloads(ctx context.Context) {
+	for began := time.Now(); ; {
+		var open []string
+		if m.with(func() { open = slices.Clone(m.downloads.open) }); len(open) == 0 {
+			return
+		}
+		if awake.Since(began) > downloadPatience || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
+			m.Journal.Add(journal.Entry{Doubt: fmt.Sprintf("the download of %s had not ended; wait for it with a step", textfmt.Quote(textfmt.Clip(open[0], 100)))})
+			return
+		}
+	}
+}
+
+func (m *Monitor) download(d adapters.Download) {
+	name, open := m.Secrets.Known(d.Name), &m.downloads.open
+	if d.Begun {
+		*open = append(*open, name)
+		return
+	}
+	if i := slices.Index(*open, name); len(*open) > 0 {
+		*open = slices.Delete(*open, max(i, 0), max(i, 0)+1)
+	}
+	if d.Path == "" {
+		m.tell("the download of %s failed", textfmt.Quote(name))
+		return
+	}
+	m.downloads.saved++
+	extension := filepath.Ext(name)
+	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, m.downloads.saved, textfmt.Slug(strings.TrimSuffix(name, extension)))
+	if extension != "" {
+		key += "." + textfmt.Slug(extension)
+	}
+	if err := moveFile(d.Path, m.Folder.Path(key)); err != nil {
+		m.tell("the download of %s could not be kept: %v", textfmt.Quote(name), err)
+		return
+	}
+	m.Journal.Add(journal.Entry{File: key})
+	m.tell("downloaded %s to %s", textfmt.Quote(name), m.Folder.Path(key))
+}
+
+func moveFile(from, to string) error {
+	if err := os.MkdirAll(filepath.Dir(to), evidence.FolderMode); err != nil || os.Chmod(from, evidence.FileMode) == nil && os.Rename(from, to) == nil {
+		return err
+	}
+	source, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer source.Close()
+	copied, err := os.OpenFile(to, os.O_CREATE|os.O_WRONLY|os.O_TRUNC, evidence.FileMode)
+	if err != nil {
+		return err
+	}
+	_, err = copied.ReadFrom(source)
+	return cmp.Or(err, copied.Close())
+}

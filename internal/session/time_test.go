@@ -1,0 +1,80 @@
+//go:build unix
+
+package session_test
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+func TestARunThatEndsDuringADownloadKeepsTheFile(t *testing.T) {
+	t.Parallel()
+	d, rest := open(t, "", map[string]string{"home": `<a href=/big>Export</a>`}), make(chan struct{})
+	d.site.Mux.HandleFunc("/big", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Disposition", `attachment; filename="all.csv"`)
+		_, _ = w.Write(bytes.Repeat([]byte("a"), 1<<16))
+		<-rest
+	})
+	fixture.Match(t, d.must(t, `click "Export"`), "still pending: the download")
+	time.AfterFunc(300*time.Millisecond, func() { close(rest) })
+	if files := record(t, d).Files; len(files) != 1 {
+		t.Errorf("kept %q", files)
+	}
+}
+
+// The test runs itself as a child, which it can stop as a laptop's sleep does.
+func TestASleepRunsNoWaitOut(t *testing.T) {
+	t.Parallel()
+	if address := os.Getenv("SLEEPER"); address != "" {
+		s, _ := start(t, "", run.Spec{URL: address})
+		driven{Run: s}.must(t, "click \"Go\"\nwait text \"RESULT 1\" within 2s")
+		return
+	}
+	site := fixture.NewSite(t, map[string]string{"": `<button onclick="setTimeout(()=>fetch('/late').then(()=>done(1)),1100)">Go</button>`})
+	child := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+	child.Env = append(os.Environ(), "SLEEPER="+site.URL)
+	site.Mux.HandleFunc("/late", func(http.ResponseWriter, *http.Request) {
+		_ = child.Process.Signal(syscall.SIGSTOP)
+		time.Sleep(3 * time.Second)
+		_ = child.Process.Signal(syscall.SIGCONT)
+		time.Sleep(200 * time.Millisecond)
+	})
+	if output, err := child.CombinedOutput(); err != nil {
+		t.Errorf("%s", output)
+	}
+}
+
+func TestAStarvedPageIsNotFrozen(t *testing.T) {
+	t.Parallel()
+	d := open(t, "", map[string]string{"home": `<button onclick="crunch()">Go</button><script>function crunch(){for(t=Date.now();Date.now()-t<3000;);done(1)}</script>`})
+	listed, _ := exec.Command("ps", "-ww", "-eo", "pid,args").Output()
+	ctx, stop := context.WithCancel(t.Context())
+	var starving sync.WaitGroup
+	for line := range strings.Lines(string(listed)) {
+		if pid := adapters.Number(strings.Fields(line)[0]); strings.Contains(line, "--type=renderer") && strings.Contains(line, d.Spec.Scratch) {
+			starving.Go(func() {
+				for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
+					_ = syscall.Kill(pid, syscall.SIGSTOP)
+					time.Sleep(95 * time.Millisecond)
+					_ = syscall.Kill(pid, syscall.SIGCONT)
+				}
+			})
+		}
+	}
+	reply := d.act("click \"Go\"\nwait text \"RESULT 1\"")
+	stop()
+	starving.Wait()
+	fixture.Match(t, reply.Text, "ok: wait", "!frozen-page")
+}
