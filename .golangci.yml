@@ -6,7 +6,7 @@ linters:
       dot-import-whitelist: [github.com/uidebug/uidebug/internal/fixture]
     depguard:
       rules:
-        mcp:
+        front-ends:
           files: ["**/mcp/*.go", "**/internal/client/*.go"]
           deny:
             - {pkg: github.com/uidebug/uidebug/adapters/, desc: the server only starts and reads runs}
@@ -14,7 +14,6 @@ linters:
             - {pkg: github.com/uidebug/uidebug/workers, desc: the server only starts and reads runs}
             - {pkg: github.com/uidebug/uidebug/internal/session, desc: the server only starts and reads runs}
             - {pkg: github.com/uidebug/uidebug/internal/goal, desc: the server only starts and reads runs}
-            - {pkg: github.com/uidebug/uidebug/internal/goal/model, desc: the server only starts and reads runs}
         workflows:
           files: ["**/workflows/*.go"]
           list-mode: strict
@@ -26,9 +25,35 @@ linters:
             - {pkg: github.com/uidebug/uidebug/workers, desc: imports point down}
             - {pkg: github.com/uidebug/uidebug/workflows, desc: imports point down}
             - {pkg: github.com/uidebug/uidebug/activities, desc: imports point down}
+        adapters:
+          files: ["**/adapters/**/*.go", "**/adapters/*.go", "!$test", "!**/adapters/adaptertest/*.go"]
+          list-mode: lax
+          allow:
+            - github.com/uidebug/uidebug/internal/atomicfile
+            - github.com/uidebug/uidebug/internal/awake
+            - github.com/uidebug/uidebug/internal/textfmt
+            - github.com/uidebug/uidebug/internal/urls
+          deny: [{pkg: github.com/uidebug/uidebug/internal, desc: an adapter knows only the contract}]
+        shared-by-browsers:
+          files: ["**/adapters/web/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/uidebug/uidebug/adapters/web/cdp, desc: a delegate imports what is shared and never the reverse}
+        session:
+          files: ["**/internal/session/**/*.go", "**/internal/session/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/uidebug/uidebug/internal/audit$, desc: a session knows no mode}
+            - {pkg: github.com/uidebug/uidebug/internal/goal$, desc: a session knows no mode}
+            - {pkg: github.com/uidebug/uidebug/internal/explain/verify, desc: a session knows no mode}
+        below-session:
+          files: ["**/internal/lang/**/*.go", "**/internal/rules/**/*.go", "**/internal/record/**/*.go", "**/internal/secrets/**/*.go", "**/internal/rules/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/uidebug/uidebug/internal/session, desc: imports point down}
+            - {pkg: github.com/uidebug/uidebug/internal/audit, desc: imports point down}
+            - {pkg: github.com/uidebug/uidebug/internal/goal, desc: imports point down}
+            - {pkg: github.com/uidebug/uidebug/internal/client, desc: imports point down}
         rod:
-          files: ["$all", "!**/adapters/browser/*.go", "!**/internal/fixture/devtools.go"]
-          deny: [{pkg: github.com/go-rod/rod, desc: rod stays in the CDP adapter}]
+          files: ["$all", "!**/adapters/web/cdp/*.go", "!**/internal/fixture/devtools.go"]
+          deny: [{pkg: github.com/go-rod/rod, desc: only the CDP delegate names CDP}]
         temporal-server:
           files: ["$all", "!**/internal/engine/server/*.go"]
           deny: [{pkg: go.temporal.io/server, desc: the server is slow to build and stays in one leaf package}]

@@ -50,7 +50,7 @@ var verifyTool = tool{
 		number("wait", "Milliseconds to wait for a rebuild; default 45000"), boolean("writes", "Let an audit's repros change the app's data"),
 	},
 	teamInput: fields{text("session_id", "The run whose findings to verify; inspections need none")},
-	output:    fields{objects("results", text("id", ""), text("verdict", ""), texts("reasons", "")).needed(), objects("new", names("id rule severity")...)},
+	output:    fields{objects("results", text("id", ""), text("verdict", ""), texts("reasons", ""), text("before", ""), text("after", "")).needed(), objects("new", names("id rule severity")...)},
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		asked := client.Verifying{Session: c.text("session_id"), URL: c.text("url"), Wait: usualWait, Linger: linger, Writes: c.flag("writes")}
 		if asked.IDs, _ = c.arguments["ids"].([]string); c.arguments["wait"] != nil {

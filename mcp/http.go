@@ -36,7 +36,7 @@ func (e *Endpoint) Mount(mux *http.ServeMux) {
 	e.route(mux, "evidence", "/evidence/{project}/{id}/{key...}", serveEvidence)
 }
 
-func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(http.ResponseWriter, *http.Request, *client.TeamProject)) {
+func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(http.ResponseWriter, *http.Request, *client.Client)) {
 	count := metrics.Requests.MustCurryWith(prometheus.Labels{"route": label})
 	count.WithLabelValues("200")
 	mux.Handle(pattern, promhttp.InstrumentHandlerCounter(count, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -52,7 +52,7 @@ func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(h
 	})))
 }
 
-func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *client.TeamProject) {
+func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *client.Client) {
 	name := r.PathValue("project")
 	handler, known := e.handlers.Load(name)
 	if !known {
@@ -65,7 +65,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *cli
 	handler.(http.Handler).ServeHTTP(w, r)
 }
 
-func serveEvidence(w http.ResponseWriter, r *http.Request, project *client.TeamProject) {
+func serveEvidence(w http.ResponseWriter, r *http.Request, project *client.Client) {
 	key := r.PathValue("key")
 	if r.Method != http.MethodGet && r.Method != http.MethodHead {
 		http.Error(w, "evidence is only read", http.StatusMethodNotAllowed)

@@ -11,6 +11,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/team/store"
@@ -22,7 +23,7 @@ const (
 	maxLinks    = 8
 )
 
-func addResources(server *sdk.Server, project Project) {
+func addResources(server *sdk.Server, project *client.Client) {
 	template := &sdk.ResourceTemplate{Name: "evidence", URITemplate: evidence.URI("{session_id}", "{+file}"), Description: "A file in a run's folder"}
 	server.AddResourceTemplate(template, func(ctx context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
 		uri := request.Params.URI

@@ -51,6 +51,7 @@ var startTool = tool{
 	},
 	teamInput: fields{
 		number("wait_for", "Seconds to wait for an app that is not up yet"), boolean("look", "An audit also asks the vision model"),
+		text("known", "A baseline's findings, which then do not fail the run, each as ID:SEVERITY"),
 		boolean("heal", "A model may repair a step's locator"), boolean("unattended", "For a CI job: answer at once, and free the app at the verdict"),
 	},
 	output: fields{text("session_id", "").needed()},
@@ -62,16 +63,16 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
 		Replace: c.flag("replace"), Look: c.flag("look"), Heal: c.flag("heal"), Writes: c.flag("writes"), Unattended: c.flag("unattended"),
-		Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
+		Known: c.text("known"), Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
 	}
 	if !request.Unattended {
 		request.Linger = linger
 	}
-	if !isTeam(c.project) {
+	if !c.project.Shared {
 		request.Lane = cmp.Or(request.Lane, client.DefaultLane)
 	}
-	if local, isLocal := c.project.(*client.Client); isLocal && local.Awaited != nil && c.progress(ctx) != nil {
-		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+	if c.project.Awaited != nil && c.progress(ctx) != nil {
+		if awaited := c.project.Awaited(request.Target, request.URL); awaited != "" {
 			c.progress(ctx)(&finding.Document{Summary: "Waiting: " + awaited})
 		}
 	}

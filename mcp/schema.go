@@ -12,33 +12,40 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"github.com/uidebug/uidebug/internal/schemas"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 // field is one property of a tool's input or output. Schemas are written from these and not inferred from Go types,
 // since inference makes forms that some clients refuse, such as a type that is a list.
 type field struct {
-	name, kind, about string
-	required          bool
-	choices           []string
-	// item is the type of an array's items, and parts the properties of an object or of an array's objects.
-	item  string
-	parts fields
+	name     string
+	required bool
+	*jsonschema.Schema
 }
 
 type fields []field
 
-func text(name, about string) field    { return field{name: name, kind: "string", about: about} }
-func number(name, about string) field  { return field{name: name, kind: "number", about: about} }
-func boolean(name, about string) field { return field{name: name, kind: "boolean", about: about} }
+func typed(kind, name, about string) field {
+	return field{name: name, Schema: &jsonschema.Schema{Type: kind, Description: about}}
+}
+
+func text(name, about string) field    { return typed("string", name, about) }
+func number(name, about string) field  { return typed("number", name, about) }
+func boolean(name, about string) field { return typed("boolean", name, about) }
+
 func texts(name, about string) field {
-	return field{name: name, kind: "array", item: "string", about: about}
+	return field{name: name, Schema: &jsonschema.Schema{Type: "array", Description: about, Items: &jsonschema.Schema{Type: "string"}}}
 }
+
 func object(name string, parts ...field) field {
-	return field{name: name, kind: "object", parts: parts}
+	return field{name: name, Schema: fields(parts).schema()}
 }
+
 func objects(name string, parts ...field) field {
-	return field{name: name, kind: "array", item: "object", parts: parts}
+	return field{name: name, Schema: &jsonschema.Schema{Type: "array", Items: fields(parts).schema()}}
 }
 
 func (f field) needed() field {
@@ -47,7 +54,9 @@ func (f field) needed() field {
 }
 
 func (f field) oneOf(choices ...string) field {
-	f.choices = choices
+	for _, choice := range choices {
+		f.Enum = append(f.Enum, choice)
+	}
 	return f
 }
 
@@ -60,36 +69,14 @@ func names(list string) fields {
 	return all
 }
 
-func (all fields) schema() map[string]any {
-	properties := map[string]any{}
-	var required []string
+func (all fields) schema() *jsonschema.Schema {
+	s := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	for _, f := range all {
-		if properties[f.name] = f.schema(); f.required {
-			required = append(required, f.name)
+		if s.Properties[f.name] = f.Schema; f.required {
+			s.Required = append(s.Required, f.name)
 		}
 	}
-	schema := map[string]any{"type": "object", "properties": properties}
-	if required != nil {
-		schema["required"] = required
-	}
-	return schema
-}
-
-func (f field) schema() map[string]any {
-	schema := map[string]any{"type": f.kind}
-	switch f.kind {
-	case "object":
-		schema = f.parts.schema()
-	case "array":
-		schema["items"] = field{kind: f.item, parts: f.parts}.schema()
-	}
-	if f.about != "" {
-		schema["description"] = f.about
-	}
-	if f.choices != nil {
-		schema["enum"] = f.choices
-	}
-	return schema
+	return s
 }
 
 // arguments is a tool's input, each value of its field's type.
@@ -130,13 +117,12 @@ func (all fields) read(raw json.RawMessage) (arguments, error) {
 			delete(given, name)
 			continue
 		}
-		value, ok := all[i].coerce(given[name])
-		if !ok {
-			return nil, fmt.Errorf("%s must be %s", name, cmp.Or(strings.Join(all[i].choices, " or "), map[string]string{
+		given[name] = all[i].coerce(given[name])
+		if n, _ := given[name].(float64); n < 0 || !schemas.Allows(all[i].Schema, given[name]) {
+			return nil, fmt.Errorf("%s must be %s", name, cmp.Or(schemas.Choices(all[i].Schema, " or "), map[string]string{
 				"string": "text", "number": "a number from 0 up", "boolean": "true or false", "array": "a list of names",
-			}[all[i].kind]))
+			}[all[i].Type]))
 		}
-		given[name] = value
 	}
 	for _, f := range all {
 		if f.required && given[f.name] == nil {
@@ -146,41 +132,30 @@ func (all fields) read(raw json.RawMessage) (arguments, error) {
 	return given, nil
 }
 
-func (f field) coerce(value any) (any, bool) {
-	written := fmt.Sprint(value)
-	list, isList := value.([]any)
-	if _, isObject := value.(map[string]any); isObject {
-		return nil, false
-	}
-	if !isList && strings.HasPrefix(written, `["`) {
-		isList = json.Unmarshal([]byte(written), &list) == nil
-	}
+// coerce returns a value as its field's type, or as it is if it cannot be read as one.
+func (f field) coerce(value any) any {
+	written := strings.TrimSpace(fmt.Sprint(value))
 	var items []string
-	for _, item := range list {
-		line, ok := item.(string)
-		if !ok {
-			return nil, false
-		}
-		items = append(items, line)
+	encoded, _ := json.Marshal(value)
+	isList := json.Unmarshal(encoded, &items) == nil || strings.HasPrefix(written, `["`) && json.Unmarshal([]byte(written), &items) == nil
+	if !isList && (encoded[0] == '{' || encoded[0] == '[') {
+		return value
 	}
-	switch f.kind {
-	case "number":
-		n, err := strconv.ParseFloat(strings.TrimSpace(written), 64)
-		return math.Min(n, 1e9), err == nil && n >= 0
-	case "boolean":
-		b, err := strconv.ParseBool(strings.ToLower(strings.TrimSpace(written)))
-		return b, err == nil
-	case "array":
-		if !isList {
-			items = strings.FieldsFunc(written, func(r rune) bool { return strings.ContainsRune(", []", r) })
-		}
-		return items, true
+	n, noNumber := strconv.ParseFloat(written, 64)
+	b, noFlag := strconv.ParseBool(strings.ToLower(written))
+	switch {
+	case f.Type == "number" && noNumber == nil && !math.IsNaN(n):
+		return math.Min(n, 1e9)
+	case f.Type == "boolean" && noFlag == nil:
+		return b
+	case f.Type == "array" && isList:
+		return items
+	case f.Type == "array":
+		return strings.FieldsFunc(written, func(r rune) bool { return strings.ContainsRune(", []", r) })
+	case isList:
+		return strings.Join(items, "\n")
+	case f.Enum != nil:
+		return strings.ToLower(written)
 	}
-	if isList {
-		written = strings.Join(items, "\n")
-	}
-	if f.choices != nil {
-		written = strings.ToLower(strings.TrimSpace(written))
-	}
-	return written, f.choices == nil || slices.Contains(f.choices, written)
+	return fmt.Sprint(value)
 }

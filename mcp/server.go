@@ -12,8 +12,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/team/metrics"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
@@ -39,29 +37,12 @@ type tool struct {
 	call        func(context.Context, *call) (*sdk.CallToolResult, error)
 }
 
-// Project is a project's runs: a laptop's, or one of a team's.
-type Project interface {
-	Describe(ctx context.Context, only string) (*client.Description, error)
-	Start(ctx context.Context, request client.Request) (client.Run, error)
-	Findings(ctx context.Context, id string, wait time.Duration, progress func(*finding.Document)) (*finding.Document, error)
-	Message(ctx context.Context, id, text string) (string, error)
-	End(ctx context.Context, id, why string) (string, error)
-	Call(ctx context.Context, id string, call run.Call) (run.Reply, error)
-	Verify(ctx context.Context, asked client.Verifying) (*finding.Verification, error)
-	Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error)
-}
-
 // call is one use of a tool.
 type call struct {
 	arguments
-	project Project
+	project *client.Client
 	request *sdk.CallToolRequest
 	log     *slog.Logger
-}
-
-func isTeam(project Project) bool {
-	_, team := project.(*client.TeamProject)
-	return team
 }
 
 // NewServer returns the server of a laptop's project.
@@ -69,12 +50,12 @@ func NewServer(project *client.Client, version string) *sdk.Server {
 	return newServer(project, version, slog.New(slog.DiscardHandler))
 }
 
-func newServer(project Project, version string, log *slog.Logger) *sdk.Server {
+func newServer(project *client.Client, version string, log *slog.Logger) *sdk.Server {
 	server := sdk.NewServer(&sdk.Implementation{Name: "uidebug", Version: version}, &sdk.ServerOptions{
 		Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}, Resources: &sdk.ResourceCapabilities{}, Prompts: &sdk.PromptCapabilities{}},
 	})
 	for _, t := range []tool{describeTool, startTool, findingsTool, messageTool, endTool, observeTool, actTool, lookTool, inspectTool, verifyTool} {
-		if isTeam(project) {
+		if project.Shared {
 			t = t.forTeam()
 		}
 		definition := &sdk.Tool{Name: t.name, Description: t.description, InputSchema: t.input.schema(), Annotations: &t.annotations}
@@ -92,14 +73,14 @@ func newServer(project Project, version string, log *slog.Logger) *sdk.Server {
 func (t tool) forTeam() tool {
 	t.input = slices.Concat(t.input, t.teamInput)
 	for i, f := range t.input {
-		if f.name == sessionID.name && f.about == sessionID.about {
+		if f.name == sessionID.name && f.Description == sessionID.Description {
 			t.input[i] = text(f.name, "From start_debug").needed()
 		}
 	}
 	return t
 }
 
-func (t tool) handler(project Project, log *slog.Logger) sdk.ToolHandler {
+func (t tool) handler(project *client.Client, log *slog.Logger) sdk.ToolHandler {
 	return func(ctx context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
 		var result *sdk.CallToolResult
 		began := time.Now()

@@ -42,7 +42,7 @@ func (c *cli) demoCommand() *cobra.Command {
 				request.Goal, request.Criteria = shop.Goal, shop.Criteria
 				fmt.Println("A model pursues the goal:", shop.Goal)
 			}
-			return c.withProject(cmd.Context(), func(project *client.Client) error {
+			return c.withProject(cmd.Context(), func(project *client.Laptop) error {
 				doc, err := runToVerdict(cmd.Context(), project, request)
 				if err != nil {
 					return err

@@ -96,7 +96,7 @@ func version() string {
 }
 
 // withProject calls f with a client of the project, and afterwards ends the runs that it left open.
-func (c *cli) withProject(ctx context.Context, f func(*client.Client) error) error {
+func (c *cli) withProject(ctx context.Context, f func(*client.Laptop) error) error {
 	project, err := client.New(c.dir, func(ctx context.Context) (client.Backend, error) {
 		logs := io.Discard
 		if os.Getenv("UIDEBUG_DEBUG") != "" {
@@ -107,7 +107,7 @@ func (c *cli) withProject(ctx context.Context, f func(*client.Client) error) err
 	if err != nil {
 		return err
 	}
-	project.Awaited = targets.Awaited
+	project.Awaited = func(target, url string) string { return targets.Awaited(project.Dir, target, url) }
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)
 		defer cancel()

@@ -27,7 +27,7 @@ func (c *cli) serveMCP(ctx context.Context) error {
 	// Whatever a library prints must not land in the protocol's stream.
 	transport := &sdk.IOTransport{Reader: os.Stdin, Writer: os.Stdout}
 	os.Stdout = os.Stderr
-	return c.withProject(ctx, func(project *client.Client) error {
+	return c.withProject(ctx, func(project *client.Laptop) error {
 		serving, cancel := context.WithCancel(ctx)
 		defer cancel()
 		if settings, err := config.Load(project.Dir); err == nil {
@@ -40,7 +40,7 @@ func (c *cli) serveMCP(ctx context.Context) error {
 				fmt.Fprintln(os.Stderr, "uidebug:", err)
 			}
 		}()
-		if err := mcp.NewServer(project, version()).Run(serving, transport); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		if err := mcp.NewServer(project.Client, version()).Run(serving, transport); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/record/ci"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules/verdict"
 	"github.com/uidebug/uidebug/internal/team/remote"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -27,10 +28,11 @@ func (p *pipeline) addFlags(command *cobra.Command) {
 
 // run returns the findings of a run on the server, or else on this machine. With a refusal, nothing is run.
 func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refusal error) (doc *finding.Document, err error) {
-	var baseline *finding.Document
 	if p.baseline != "" {
-		if baseline, err = readFindings(p.baseline); err != nil {
+		if baseline, err := readFindings(p.baseline); err != nil {
 			refusal = fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
+		} else {
+			request.Known = verdict.Known(baseline)
 		}
 	}
 	var out ci.Out
@@ -43,9 +45,6 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 		if doc, err = runToVerdict(ctx, project, request); err != nil {
 			return err
 		}
-		if baseline != nil {
-			ci.Compare(doc, baseline)
-		}
 		if p.out != "" {
 			err = out.Write(context.WithoutCancel(ctx), doc, project.Evidence)
 		}
@@ -55,7 +54,7 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 	case refusal != nil:
 		err = refusal
 	case p.server == "":
-		err = c.withProject(ctx, func(project *client.Client) error { return on(project) })
+		err = c.withProject(ctx, func(project *client.Laptop) error { return on(project) })
 	default:
 		err = p.remotely(request, on)
 	}

@@ -16,7 +16,7 @@ func (c *cli) replCommand() *cobra.Command {
 		Use: "repl [URL]", Short: "Drive an app by hand, a step a line",
 		Long: "Drive an app by hand, on a terminal or from piped lines.\n\n" + repl.Help,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return c.withProject(cmd.Context(), func(project *client.Client) error {
+			return c.withProject(cmd.Context(), func(project *client.Laptop) error {
 				sayAwaited(project, request)
 				doc, failures, err := repl.Run(cmd.Context(), project, request, os.Stdin, os.Stdout)
 				if err != nil {

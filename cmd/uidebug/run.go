@@ -133,7 +133,7 @@ type runner interface {
 
 // runToVerdict starts a run and shows its progress. An interrupt ends the run, which still has its findings.
 func runToVerdict(ctx context.Context, project runner, request client.Request) (*finding.Document, error) {
-	if local, ok := project.(*client.Client); ok {
+	if local, ok := project.(*client.Laptop); ok {
 		if settings, err := config.Load(local.Dir); err == nil && settings.Notice != "" {
 			fmt.Fprintln(os.Stderr, "uidebug:", settings.Notice)
 		}
@@ -176,8 +176,8 @@ func statusOf(ctx context.Context, doc *finding.Document) error {
 
 // sayAwaited tells the user what a start will wait for them to do.
 func sayAwaited(project any, request client.Request) {
-	if local, isLocal := project.(*client.Client); isLocal {
-		if awaited := local.Awaited(local.Dir, request.Target, request.URL); awaited != "" {
+	if local, isLocal := project.(*client.Laptop); isLocal {
+		if awaited := local.Awaited(request.Target, request.URL); awaited != "" {
 			fmt.Fprintln(os.Stderr, "uidebug: waiting:", textfmt.Line(awaited))
 		}
 	}

@@ -11,13 +11,13 @@ import (
 )
 
 func (c *cli) initCommand() *cobra.Command {
-	return c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(_ context.Context, project *client.Client, _ string) error {
+	return c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(_ context.Context, project *client.Laptop, _ string) error {
 		return setup.Init(project.Dir, os.Stdout)
 	})
 }
 
 func (c *cli) doctorCommand() *cobra.Command {
-	return c.projectCommand("doctor", "Check this machine and project, and say how to fix what is wrong", func(ctx context.Context, project *client.Client, _ string) error {
+	return c.projectCommand("doctor", "Check this machine and project, and say how to fix what is wrong", func(ctx context.Context, project *client.Laptop, _ string) error {
 		if !setup.Doctor(ctx, project, os.Stdout) {
 			return exitFault
 		}

@@ -20,10 +20,10 @@ import (
 )
 
 // projectCommand makes a command that takes at most a run's id.
-func (c *cli) projectCommand(use, short string, do func(ctx context.Context, project *client.Client, id string) error) *cobra.Command {
+func (c *cli) projectCommand(use, short string, do func(ctx context.Context, project *client.Laptop, id string) error) *cobra.Command {
 	command := &cobra.Command{Use: use, Short: short, Args: cobra.MaximumNArgs(strings.Count(use, "[ID]"))}
 	command.RunE = func(cmd *cobra.Command, args []string) error {
-		return c.withProject(cmd.Context(), func(project *client.Client) error { return do(cmd.Context(), project, append(args, "")[0]) })
+		return c.withProject(cmd.Context(), func(project *client.Laptop) error { return do(cmd.Context(), project, append(args, "")[0]) })
 	}
 	return command
 }
@@ -36,7 +36,7 @@ func statusWord(doc *finding.Document) string {
 }
 
 func (c *cli) statusCommand() *cobra.Command {
-	return c.projectCommand("status", "Show the project's open runs, or else its last", func(ctx context.Context, project *client.Client, _ string) error {
+	return c.projectCommand("status", "Show the project's open runs, or else its last", func(ctx context.Context, project *client.Laptop, _ string) error {
 		open, err := project.OpenRuns(ctx)
 		if err != nil {
 			return err
@@ -69,7 +69,7 @@ func (c *cli) statusCommand() *cobra.Command {
 }
 
 func (c *cli) stopCommand() *cobra.Command {
-	return c.projectCommand("stop [ID]", "End the project's open runs, or one of them", func(ctx context.Context, project *client.Client, id string) error {
+	return c.projectCommand("stop [ID]", "End the project's open runs, or one of them", func(ctx context.Context, project *client.Laptop, id string) error {
 		open, err := project.OpenRuns(ctx)
 		if id != "" {
 			open = []client.Run{{}}
@@ -89,7 +89,7 @@ func (c *cli) stopCommand() *cobra.Command {
 }
 
 func (c *cli) runsCommand() *cobra.Command {
-	return c.projectCommand("runs", "List the project's runs, newest first", func(ctx context.Context, project *client.Client, _ string) error {
+	return c.projectCommand("runs", "List the project's runs, newest first", func(ctx context.Context, project *client.Laptop, _ string) error {
 		shelf, err := project.Shelf()
 		if err != nil {
 			return err
@@ -112,7 +112,7 @@ func (c *cli) runsCommand() *cobra.Command {
 }
 
 func (c *cli) reportCommand() *cobra.Command {
-	return c.projectCommand("report [ID]", "Open a run's report, and print its path", func(ctx context.Context, project *client.Client, id string) error {
+	return c.projectCommand("report [ID]", "Open a run's report, and print its path", func(ctx context.Context, project *client.Laptop, id string) error {
 		doc, err := project.Findings(ctx, id, 0, nil)
 		if err != nil {
 			return err

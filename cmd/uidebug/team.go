@@ -130,8 +130,7 @@ func serveCommand() *cobra.Command {
 		}
 		team := &client.Team{Projects: r.projects, Store: r.store, Namespace: engine.CurrentNamespace()}
 		for _, name := range team.Names() {
-			project, _ := team.Project(name)
-			if _, err := project.Config(); err != nil {
+			if err := team.Check(name); err != nil {
 				r.log.Error("the project's runs will not start", "project", name, "error", err)
 			}
 		}

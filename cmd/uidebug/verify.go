@@ -31,7 +31,7 @@ func (c *cli) verifyCommand() *cobra.Command {
 					return fmt.Errorf("cannot use %s: %w", from, err)
 				}
 			}
-			return c.withProject(cmd.Context(), func(project *client.Client) error {
+			return c.withProject(cmd.Context(), func(project *client.Laptop) error {
 				result, err := project.Verify(cmd.Context(), asked)
 				if err != nil {
 					return err

@@ -1,127 +1,100 @@
-// Package client starts, calls, reads and ends a project's runs. The MCP server and the CLI are both thin over it.
+// Package client starts, calls, reads and ends a project's runs, on a laptop or for a team. The MCP server and the CLI are
+// both thin over it.
 package client
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"os"
-	"path/filepath"
-	"sync"
-
-	temporal "go.temporal.io/sdk/client"
+	"errors"
+	"time"
 
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/run"
 )
 
 // DefaultLane is the lane that a project's MCP callers share.
 const DefaultLane = "default"
 
-// Backend is a connection to Temporal, and the worker that serves the runs that are started through it.
-type Backend interface {
-	Temporal() temporal.Client
-	Queue() string
-	// Owner tells this user and machine from all others who share the Temporal.
-	Owner() string
-	Close()
-}
-
-// Client is one process's access to one project.
+// Client is access to one project's runs.
 type Client struct {
-	// Dir is the project's folder, with links resolved.
-	Dir string
+	// Shared is set on a team's project, which has no current run and may keep a caller waiting for a worker.
+	Shared bool
 	// Awaited, if set, says what its user must do before a run of a target can begin, or returns "".
-	Awaited func(dir, target, url string) string
-	// key tells the project from any other, even one in a folder of the same name.
-	key     string
-	connect func(context.Context) (Backend, error)
+	Awaited func(target, url string) string
 
-	connecting sync.Mutex
-	backend    Backend
-
-	mu sync.Mutex
-	// own holds the runs that this process started and that are still open.
-	own map[string]*ownRun
-	// last is the run that this process started last.
-	last string
+	site site
+	// poll is how often a wait looks at a run. views, if set, shares each look among callers.
+	poll  time.Duration
+	views *views
 }
 
-// New returns a client of the project in dir. It calls connect when it first needs Temporal.
-func New(dir string, connect func(context.Context) (Backend, error)) (*Client, error) {
-	resolved, err := filepath.Abs(dir)
-	if err == nil {
-		resolved, err = filepath.EvalSymlinks(resolved)
-	}
-	if info, _ := os.Stat(resolved); err != nil || info == nil || !info.IsDir() {
-		return nil, fmt.Errorf("the project's folder %q does not exist; correct --dir", dir)
-	}
-	sum := sha256.Sum256([]byte(resolved))
-	return &Client{Dir: resolved, key: hex.EncodeToString(sum[:8]), connect: connect, own: map[string]*ownRun{}}, nil
+// site is what differs between a laptop's disk and a team's bucket.
+type site interface {
+	config() (*config.Config, error)
+	// survey asks workers what they can do, and adds what only this site knows to a description.
+	survey(context.Context, *config.Config, *Description) run.Discovery
+	// launch starts a run's workflow in its lane, and returns a function to call once its caller has been answered.
+	launch(context.Context, Request, run.Start, *config.Config) (_ Run, _ line, answered func(), _ error)
+	// bench gives a verification its place.
+	bench(context.Context, *run.Verify, *config.Config) (line, error)
+
+	// meant returns the id of the run that a call is for.
+	meant(ctx context.Context, id string) (string, error)
+	// line returns the way to a run. It fails with ErrEnded if that is known to have ended.
+	line(ctx context.Context, id string) (line, error)
+	// holder says which run has the lane of this one. Unless fresh, it may say what was so a moment ago.
+	holder(ctx context.Context, id string, fresh bool) (holder, error)
+	// replaced reports whether a run is known to have lost its lane before its findings say so.
+	replaced(ctx context.Context, id string) bool
+
+	// read returns one file of a run's folder, and nothing outside it.
+	read(ctx context.Context, id, key string, limit int64) ([]byte, error)
+	// locate makes the paths in a run's findings ones that a caller can use.
+	locate(context.Context, *finding.Document)
+	// archived returns the stored document that has a finding or an inspection, or nil.
+	archived(ctx context.Context, id string) *finding.Document
 }
 
-func (c *Client) dial(ctx context.Context) (Backend, error) {
-	c.connecting.Lock()
-	defer c.connecting.Unlock()
-	if c.backend == nil {
-		backend, err := c.connect(ctx)
-		if err != nil {
-			return nil, err
-		}
-		c.backend = backend
-	}
-	return c.backend, nil
-}
+// callLimit keeps a call that waits for a team's run within what clients and proxies allow.
+const callLimit = 45 * time.Second
 
-// Warm connects ahead of the first call, and ends the runs of processes that died.
-func (c *Client) Warm(ctx context.Context) error {
-	if _, err := c.dial(ctx); err != nil {
-		return err
-	}
-	_, err := c.OpenRuns(ctx)
-	return err
-}
-
-// Close ends the runs that this process holds, each with its report, and disconnects.
-func (c *Client) Close(ctx context.Context) {
-	var ending sync.WaitGroup
-	c.mu.Lock()
-	for _, r := range c.own {
-		ending.Go(func() { _ = c.end(ctx, r.Run, "the process that held the run was closed") })
-	}
-	c.mu.Unlock()
-	ending.Wait()
-	c.connecting.Lock()
-	defer c.connecting.Unlock()
-	if c.backend != nil {
-		c.backend.Close()
-		c.backend = nil
-	}
-}
-
-// Shelf returns where the project's runs are stored.
-func (c *Client) Shelf() (evidence.Shelf, error) {
-	settings, err := config.Load(c.Dir)
+// Start begins a run, and returns once its target is open and signed in, or else with what it is waiting for. With an
+// error, the run has an ID only if it began.
+func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
+	settings, err := c.site.config()
 	if err != nil {
-		return "", err
+		return Run{}, err
 	}
-	return shelfOf(settings, c.Dir), nil
-}
-
-func shelfOf(settings *config.Config, dir string) evidence.Shelf {
-	return evidence.Shelf(filepath.Join(settings.ProjectDir(dir), evidence.SessionsDir))
-}
-
-// lineTo returns the way to the workflow of a run's lane.
-func (c *Client) lineTo(ctx context.Context, r Run) (line, error) {
-	backend, err := c.dial(ctx)
+	start, err := request.plan(settings)
 	if err != nil {
-		return line{}, err
+		return Run{}, err
 	}
-	return c.lineOn(backend, r), nil
-}
-
-func (c *Client) lineOn(backend Backend, r Run) line {
-	return line{backend.Temporal(), "uidebug/" + backend.Owner() + "/" + c.key + "/" + r.Lane, r.ID}
+	started, l, answered, err := c.site.launch(ctx, request, start, settings)
+	if err != nil || c.Shared && request.Unattended {
+		return started, err
+	}
+	defer answered()
+	waiting, stop := l.bound(ctx)
+	defer stop()
+	if c.Shared {
+		waiting, stop = context.WithTimeout(waiting, callLimit)
+		defer stop()
+	}
+	switch status, err := l.ready(waiting); {
+	// A caller who has given up never learns of the run, so nobody else would end it.
+	case ctx.Err() != nil:
+		return started, errors.Join(context.Cause(ctx), c.end(context.WithoutCancel(ctx), l, "the run was interrupted"))
+	case err != nil && c.Shared:
+		started.Waiting = "The target is not open yet."
+	case err != nil:
+		return started, err
+	case status.ID != started.ID:
+		return started, errors.New("the run was ended: " + run.Replaced)
+	case status.Failure != "":
+		_ = c.awaitClose(ctx, l)
+		return started, errors.New(status.Failure)
+	case status.Queued:
+		started.Waiting = queuedNote
+	}
+	return started, nil
 }

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	temporal "go.temporal.io/sdk/client"
 
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/secrets/redact"
 )
@@ -52,66 +50,16 @@ type SessionInfo struct {
 
 // Describe describes the project, or only one of its targets.
 func (c *Client) Describe(ctx context.Context, only string) (*Description, error) {
-	settings, err := config.Load(c.Dir)
+	settings, err := c.site.config()
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, discoveryLimit)
-	defer cancel()
-	answered := make(chan run.Discovery, 1)
-	go func() {
-		var answers map[string]run.Discovery
-		if backend, err := c.dial(context.WithoutCancel(ctx)); err == nil {
-			answers = discover(ctx, backend.Temporal(), backend.Queue(), run.Survey{Project: c.Dir})
-		}
-		answered <- answers[""]
-	}()
-	var found run.Discovery
-	select {
-	case found = <-answered:
-	case <-ctx.Done():
-	}
-	d, err := describe(settings, found, only)
-	if err != nil {
-		return nil, err
-	}
-	if d.Workspace = settings.WorkspaceDir(c.Dir); len(settings.Targets) == 0 {
-		d.Notice = "no target is configured; start_debug needs only a url"
-	}
-	r, open, _ := c.Current(ctx, "")
-	if !open {
-		// Another caller's run is told of too, since it has the lane.
-		all, _ := c.OpenRuns(ctx)
-		if i := slices.IndexFunc(all, func(r Run) bool { return r.Lane == DefaultLane }); i >= 0 {
-			r, open = all[i], true
-		}
-	}
-	if open {
-		d.Session = &SessionInfo{ID: r.ID, Status: finding.Running}
-		if doc, err := c.Findings(ctx, r.ID, 0, nil); err == nil {
-			d.Session.Status, d.Session.Goal = doc.Status, doc.Goal
-		}
-	}
-	return d, nil
-}
-
-// discover asks workers what they can do. It returns nothing if there is no answer in time.
-func discover(ctx context.Context, c temporal.Client, queue string, survey run.Survey) (answers map[string]run.Discovery) {
-	ctx, cancel := context.WithTimeout(ctx, discoveryLimit)
-	defer cancel()
-	options := temporal.StartWorkflowOptions{TaskQueue: queue, WorkflowExecutionTimeout: 2 * discoveryLimit}
-	if discovery, err := c.ExecuteWorkflow(ctx, options, run.WorkflowDiscover, survey); err == nil {
-		_ = discovery.Get(ctx, &answers)
-	}
-	return answers
-}
-
-func describe(settings *config.Config, found run.Discovery, only string) (*Description, error) {
 	m := settings.Models
 	d := &Description{
 		Targets: []TargetInfo{}, Notice: settings.Notice,
 		Models: map[string]string{"driver": m.Driver, "vision": m.Vision, "summary": cmp.Or(m.Summary, m.Driver)},
 	}
+	found := c.site.survey(ctx, settings, d)
 	for _, e := range settings.Targets {
 		d.Targets = append(d.Targets, targetInfo(e.Value, found.Offers[e.Name]))
 	}
@@ -119,6 +67,11 @@ func describe(settings *config.Config, found run.Discovery, only string) (*Descr
 		info := targetInfo(config.Target{Name: f.Name, Adapter: f.Adapter, Notes: f.About}, f.Offer)
 		info.Mode, info.Discovered = "attach", true
 		d.Targets = append(d.Targets, info)
+	}
+	if d.Session != nil {
+		if doc, err := c.Findings(ctx, d.Session.ID, 0, nil); err == nil {
+			d.Session.Status, d.Session.Goal = doc.Status, doc.Goal
+		}
 	}
 	if only == "" {
 		return d, nil
@@ -131,6 +84,17 @@ func describe(settings *config.Config, found run.Discovery, only string) (*Descr
 		}
 	}
 	return nil, fmt.Errorf("there is no target %q; the targets are: %s", only, strings.Join(names, ", "))
+}
+
+// discover asks workers what they can do. It returns nothing if there is no answer in time.
+func discover(ctx context.Context, c temporal.Client, queue string, survey run.Survey) (answers map[string]run.Discovery) {
+	ctx, cancel := context.WithTimeout(ctx, discoveryLimit)
+	defer cancel()
+	options := temporal.StartWorkflowOptions{TaskQueue: queue, WorkflowExecutionTimeout: 2 * discoveryLimit}
+	if discovery, err := c.ExecuteWorkflow(ctx, options, run.WorkflowDiscover, survey); err == nil {
+		_ = discovery.Get(ctx, &answers)
+	}
+	return answers
 }
 
 func targetInfo(t config.Target, offer run.Offer) TargetInfo {

@@ -1,11 +1,11 @@
 package client
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -23,89 +23,94 @@ const progressEvery = 250 * time.Millisecond
 // ErrNoRun means that the project has no run, open or stored.
 var ErrNoRun = errors.New("this project has no run; start one with start_debug or `uidebug run`")
 
-// stored returns the ID and Folder of a stored run. Without an id, that is this process's last or else the newest.
-func (c *Client) stored(id string) (run.Spec, error) {
-	shelf, err := c.Shelf()
-	if err != nil {
-		return run.Spec{}, err
-	}
-	exists := func(id string) bool { return evidence.IsID(id) && shelf.Folder(id).Has(".") }
-	id = c.meant(id)
-	ids := shelf.IDs()
-	switch {
-	case len(ids) == 0:
-		return run.Spec{}, ErrNoRun
-	case id == "":
-		id = ids[len(ids)-1]
-	case !exists(id):
-		return run.Spec{}, fmt.Errorf("this project has no run %s; the newest is %s, and only the last few are kept", textfmt.Quote(textfmt.Clip(id, 60)), ids[len(ids)-1])
-	}
-	return run.Spec{ID: id, Folder: string(shelf.Folder(id))}, nil
-}
+// TryAgain ends the message of a failure that says nothing about the run, and that may pass.
+const TryAgain = "try again in a moment"
+
+const queuedNote = "Waiting for a free slot on a worker."
 
 // Findings returns a run's findings, once they are final or wait has passed. progress, if set, sees them meanwhile.
 func (c *Client) Findings(ctx context.Context, id string, wait time.Duration, progress func(*finding.Document)) (*finding.Document, error) {
-	r, open, err := c.Current(ctx, id)
-	if err == nil && !open {
-		r.Spec, err = c.stored(id)
-	}
-	if err != nil {
-		return nil, err
-	}
-	folder := evidence.Folder(r.Folder)
-	var told time.Time
-	var size int64
-	for deadline := time.Now().Add(wait); ; {
-		// The register is read first: a run leaves it only after its findings are sealed.
-		if r, open, err = c.Current(ctx, r.ID); err != nil {
-			return nil, err
-		}
-		if doc, err := folder.Sealed(); !errors.Is(err, fs.ErrNotExist) {
-			if doc != nil {
-				doc.Replaced = doc.Replaced || folder.Has(evidence.Replaced)
-			}
+	id, err := c.site.meant(ctx, id)
+	var last []byte
+	var looked, told time.Time
+	for deadline := time.Now().Add(wait); err == nil; err = adapters.Sleep(ctx, min(c.poll, time.Until(deadline))) {
+		over := !time.Now().Before(deadline)
+		whole := over || c.Shared || progress != nil && time.Since(looked) >= progressEvery
+		doc, err := c.views.get(id, func() (*finding.Document, error) { return c.look(context.WithoutCancel(ctx), id, whole) })
+		if err != nil || over || doc != nil && doc.Status != finding.Running {
 			return doc, err
 		}
-		if !open {
-			return nil, fmt.Errorf("the run in %s ended without a report; is the disk full, or the folder read-only?", folder)
+		if doc == nil || progress == nil {
+			continue
 		}
-		over := !time.Now().Before(deadline)
-		info, _ := os.Stat(folder.Path(evidence.Journal))
-		news := info != nil && info.Size() != size && time.Since(told) >= progressEvery || time.Since(told) >= 20*progressEvery
-		if over || progress != nil && news {
-			record, err := journal.Read(folder)
-			if err != nil {
-				return nil, err
-			}
-			if over {
-				return record.Document(r.Spec), nil
-			}
-			if progress(record.Document(r.Spec)); info != nil {
-				size = info.Size()
-			}
-			told = time.Now()
-		}
-		if err := adapters.Sleep(ctx, retryEvery); err != nil {
-			return nil, err
+		if looked = time.Now(); !bytes.Equal(doc.JSON(), last) || time.Since(told) >= 20*progressEvery {
+			last, told = doc.JSON(), looked
+			progress(doc)
 		}
 	}
+	return nil, err
+}
+
+// look reads how a run stands, and says what it can while Temporal or the store is away. Unless whole, it returns nil for
+// a run that is still going.
+func (c *Client) look(ctx context.Context, id string, whole bool) (*finding.Document, error) {
+	get := func(key string) ([]byte, error) {
+		ctx, cancel := context.WithTimeout(ctx, lookLimit)
+		defer cancel()
+		return c.site.read(ctx, id, key, store.MaxFile)
+	}
+	final := func(sealed []byte) (*finding.Document, error) {
+		doc, err := finding.Parse(sealed)
+		if err != nil {
+			return nil, fmt.Errorf("cannot read the %s of the run %s: %w", evidence.Findings, id, err)
+		}
+		c.site.locate(ctx, doc)
+		return doc, nil
+	}
+	sealed, storeErr := get(evidence.Findings)
+	if storeErr == nil {
+		return final(sealed)
+	}
+	h, err := c.site.holder(ctx, id, false)
+	if err == nil && h.ID == id && !whole {
+		return nil, nil
+	}
+	var record []byte
+	if errors.Is(storeErr, fs.ErrNotExist) {
+		record, storeErr = get(evidence.Journal)
+	}
+	if err == nil && h.ID != id {
+		// A run closes only after its findings are stored, which may have been just now.
+		switch sealed, err := get(evidence.Findings); {
+		case err == nil:
+			return final(sealed)
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, fmt.Errorf("%w; %s", err, TryAgain)
+		case record != nil || !c.Shared:
+			return nil, fmt.Errorf("the run %s ended without a report; is its worker's disk full, or its folder read-only?", id)
+		}
+		return nil, fmt.Errorf("this project has no run %s, or no longer keeps its evidence", textfmt.Quote(id))
+	}
+	if err != nil && (record == nil && h.ID != id || !c.Shared) {
+		return nil, fmt.Errorf("%w; %s", err, TryAgain)
+	}
+	doc := journal.Parse(record).Document(run.Spec{ID: id, Mode: h.Mode, Target: h.Target, As: h.As})
+	switch c.site.locate(ctx, doc); {
+	case h.queued && record == nil:
+		doc.Summary = queuedNote
+	case storeErr != nil && !errors.Is(storeErr, fs.ErrNotExist):
+		doc.Summary = "The evidence store does not answer. The run goes on, and its steps and findings will show once it does."
+	case err != nil:
+		doc.Summary = "Temporal does not answer. The run goes on once it does."
+	}
+	return doc, nil
 }
 
 // Evidence reads one file of a run's folder, and nothing outside it.
-func (c *Client) Evidence(_ context.Context, id, key string, limit int64) ([]byte, error) {
-	spec, err := c.stored(id)
-	if err != nil {
-		return nil, fmt.Errorf("%w: %w", fs.ErrNotExist, err)
+func (c *Client) Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error) {
+	id, err := c.site.meant(ctx, id)
+	if err != nil || !fs.ValidPath(key) {
+		return nil, errors.Join(fs.ErrNotExist, err)
 	}
-	root, err := os.OpenRoot(spec.Folder)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	if info, err := root.Stat(key); err != nil {
-		return nil, fs.ErrNotExist
-	} else if info.Size() > limit {
-		return nil, store.ErrTooLarge
-	}
-	return root.ReadFile(key)
+	return c.site.read(ctx, id, key, limit)
 }

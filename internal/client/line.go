@@ -26,7 +26,10 @@ var ErrEnded = errors.New("the run has ended; get_findings has its result, and s
 // line is the way to one run's workflow, on a laptop or for a team.
 type line struct {
 	temporal.Client
-	workflow, id string
+	queue, workflow, id string
+	// cancel has a call take no more steps. bound ends a wait that can no longer be answered.
+	cancel func(op string)
+	bound  func(context.Context) (context.Context, func())
 }
 
 func checkCall(call run.Call) error {
@@ -43,11 +46,11 @@ func checkCall(call run.Call) error {
 	return nil
 }
 
-// call has the run answer a call. If the caller gives up, cancel is told which call is to take no more steps.
-func (l line) call(ctx context.Context, call run.Call, cancel func(op string)) (reply run.Reply, err error) {
+// call has the run answer a call. If the caller gives up, it takes no more steps.
+func (l line) call(ctx context.Context, call run.Call) (reply run.Reply, err error) {
 	call.Session, call.Op = l.id, rand.Text()
 	if call.Act != nil {
-		defer context.AfterFunc(ctx, func() { cancel(call.Op) })()
+		defer context.AfterFunc(ctx, func() { l.cancel(call.Op) })()
 	}
 	err = l.update(ctx, run.UpdateCall, call.Op, &reply, call)
 	if refused := refusal(err); notFound(err) || refused != nil && refused.Type() == run.ErrOver {
@@ -144,11 +147,11 @@ func (l line) holder(ctx context.Context) (h holder, err error) {
 }
 
 // begin starts the run's workflow, which fails while its lane is taken.
-func (l line) begin(ctx context.Context, queue string, taskTimeout time.Duration, start run.Start) (temporal.WorkflowRun, error) {
+func (l line) begin(ctx context.Context, taskTimeout time.Duration, start run.Start) (temporal.WorkflowRun, error) {
 	spec := start.Spec
 	// Once the start is sent, the run must be followed to its end, whatever becomes of the caller's context.
 	return l.ExecuteWorkflow(context.WithoutCancel(ctx), temporal.StartWorkflowOptions{
-		ID: l.workflow, TaskQueue: queue, WorkflowTaskTimeout: taskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
+		ID: l.workflow, TaskQueue: l.queue, WorkflowTaskTimeout: taskTimeout, WorkflowExecutionErrorWhenAlreadyStarted: true,
 		Memo: map[string]any{run.MemoRun: run.Outline{ID: spec.ID, Mode: spec.Mode, Target: spec.Target, As: spec.As}},
 	}, run.WorkflowRun, start)
 }

@@ -20,6 +20,7 @@ import (
 
 const (
 	maxText      = 16000
+	maxKnown     = 200_000
 	usualTimeout = 300 * time.Second
 	idleTimeout  = 1800 * time.Second
 	mostWaitFor  = time.Hour
@@ -29,6 +30,8 @@ const (
 // Request asks for a run.
 type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
+	// Known is what a baseline has, as verdict.Known lists it.
+	Known string
 	// Lane is the run's lock. Without one the run has a lane of its own.
 	Lane                        string
 	Replace, Look, Heal, Writes bool
@@ -48,9 +51,12 @@ func tooLong(name, text string) error {
 
 // plan checks all that can be checked before anything is started.
 func (r Request) plan(settings *config.Config) (start run.Start, err error) {
-	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor}
+	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor, Known: r.Known}
 	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
 		return start, err
+	}
+	if len(r.Known) > maxKnown {
+		return start, errors.New("the baseline has too many findings; use one of a smaller run")
 	}
 	if !lanePattern.MatchString(r.Lane) {
 		return start, errors.New("a lane's name is at most 80 letters, digits and . _ - / #")

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -31,7 +31,8 @@ type Team struct {
 	Namespace string
 
 	temporal atomic.Pointer[temporal.Client]
-	views    views
+	// projects holds the client of each, by name.
+	projects sync.Map
 }
 
 // Connected gives the team its Temporal, which a server may start without.
@@ -54,13 +55,20 @@ func (t *Team) Ready(ctx context.Context) error {
 }
 
 // Project returns the project of that name, if the operator has configured one.
-func (t *Team) Project(name string) (*TeamProject, bool) {
-	if !config.IsProjectName(name) {
+func (t *Team) Project(name string) (*Client, bool) {
+	p := &teamProject{Team: t, name: name}
+	if info, err := os.Stat(p.file()); !config.IsProjectName(name) || err != nil || info.IsDir() {
 		return nil, false
 	}
-	p := &TeamProject{Team: t, name: name}
-	info, err := os.Stat(p.file())
-	return p, err == nil && !info.IsDir()
+	p.Client = &Client{Shared: true, site: p, poll: viewLife, views: &views{}}
+	known, _ := t.projects.LoadOrStore(name, p.Client)
+	return known.(*Client), true
+}
+
+// Check returns what is wrong with a project's config.
+func (t *Team) Check(name string) error {
+	_, err := (&teamProject{Team: t, name: name}).config()
+	return err
 }
 
 // Names lists the projects.
@@ -78,7 +86,7 @@ func (t *Team) Names() (names []string) {
 func (t *Team) Backlog(ctx context.Context) (map[string]int, error) {
 	counts, asked := map[string]int{}, map[queue.Need]bool{}
 	for _, name := range t.Names() {
-		settings, err := (&TeamProject{Team: t, name: name}).Config()
+		settings, err := (&teamProject{Team: t, name: name}).config()
 		if err != nil {
 			continue
 		}
@@ -121,27 +129,4 @@ func (t *Team) staffed(ctx context.Context, need queue.Need) error {
 			return errors.New(need.Unmet())
 		}
 	}
-}
-
-// TeamProject is one project of a team. Its name is in every workflow id and key that it uses, which is what keeps it
-// from any other project's runs.
-type TeamProject struct {
-	*Team
-	name string
-}
-
-func (p *TeamProject) file() string { return filepath.Join(p.Projects, p.name+".json") }
-
-// Config reads the project's config as far as a server can: its variables are the workers' to have.
-func (p *TeamProject) Config() (*config.Config, error) {
-	settings, err := config.LoadFile(p.file())
-	if settings == nil {
-		return nil, err
-	}
-	for i := range settings.Targets {
-		t := &settings.Targets[i].Value
-		t.Partial, t.Unset = t.Unset != nil, nil
-	}
-	settings.File = "the project " + p.name
-	return settings, nil
 }

@@ -5,19 +5,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	temporal "go.temporal.io/sdk/client"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/statedir"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -43,33 +39,32 @@ type Verifying struct {
 
 // Verify checks fixes, in a workflow of its own.
 func (c *Client) Verify(ctx context.Context, v Verifying) (*finding.Verification, error) {
-	settings, err := config.Load(c.Dir)
+	settings, err := c.site.config()
 	if err != nil {
 		return nil, err
 	}
 	latest, find := v.From, func(string) *finding.Document { return nil }
 	if latest == nil {
-		if latest, err = c.Findings(ctx, v.Session, 0, nil); err != nil && (len(v.IDs) == 0 || !errors.Is(err, ErrNoRun)) {
+		latest, err = c.Findings(ctx, v.Session, 0, nil)
+		inspections := v.Session == "" && !slices.ContainsFunc(v.IDs, func(id string) bool { return !strings.HasPrefix(id, "i-") })
+		if err != nil && (len(v.IDs) == 0 || !errors.Is(err, ErrNoRun) && !inspections) {
 			return nil, err
 		}
-		find = shelfOf(settings, c.Dir).Archive().Find
+		find = func(id string) *finding.Document { return c.site.archived(ctx, id) }
 	}
 	request, err := v.plan(latest, find)
 	if err != nil || len(request.Cases) == 0 {
 		return finding.NoVerification(), err
 	}
-	backend, err := c.dial(ctx)
-	if request.Spec.Project = c.Dir; err == nil {
-		err = errors.Join(c.placeVerification(&request.Spec, settings), c.freeTargets(ctx, settings, request.Cases))
-	}
+	l, err := c.site.bench(ctx, &request, settings)
 	if err != nil {
 		return nil, err
 	}
-	return c.lineOn(backend, Run{Lane: "verify/" + request.Spec.ID}).verify(ctx, backend.Queue(), request)
+	return l.verify(ctx, request)
 }
 
-func (l line) verify(ctx context.Context, queue string, request run.Verify) (*finding.Verification, error) {
-	execution, err := l.ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{ID: l.workflow, TaskQueue: queue, WorkflowExecutionTimeout: verifyLimit}, run.WorkflowVerify, request)
+func (l line) verify(ctx context.Context, request run.Verify) (*finding.Verification, error) {
+	execution, err := l.ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{ID: l.workflow, TaskQueue: l.queue, WorkflowExecutionTimeout: verifyLimit}, run.WorkflowVerify, request)
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the verification: %w", err)
 	}
@@ -99,44 +94,6 @@ func (v Verifying) plan(latest *finding.Document, find func(id string) *finding.
 		err = errors.New("these are too many findings for one verification; name some of their ids at a time")
 	}
 	return request, err
-}
-
-// placeVerification gives a verification its id and folders. Its evidence is kept apart from the runs, and pruned as they are.
-func (c *Client) placeVerification(spec *run.Spec, settings *config.Config) (err error) {
-	state, err := statedir.Dir()
-	if err == nil {
-		spec.ID, err = newID()
-	}
-	if err != nil {
-		return err
-	}
-	shelf := evidence.Shelf(filepath.Join(settings.ProjectDir(c.Dir), "verifications"))
-	if err := c.claim(settings, string(shelf)); err != nil {
-		return err
-	}
-	spec.Folder, spec.Scratch = string(shelf.Folder(spec.ID)), filepath.Join(state, "verifying", spec.ID)
-	// One that was written to just now may be that of a browser that is being kept.
-	_ = shelf.Prune(settings.KeepRuns, func(id string) bool { return shelf.Folder(id).WrittenWithin(10 * time.Minute) })
-	// A process that was killed leaves its browser's files.
-	left, _ := os.ReadDir(filepath.Dir(spec.Scratch))
-	for _, e := range left {
-		if info, err := e.Info(); err == nil && time.Since(info.ModTime()) > 24*time.Hour {
-			_ = os.RemoveAll(filepath.Join(filepath.Dir(spec.Scratch), e.Name()))
-		}
-	}
-	return os.MkdirAll(filepath.Dir(spec.Scratch), 0o700)
-}
-
-// freeTargets ends the runs that have their verdict and only linger on a profile, a device or a tab that the verification needs.
-func (c *Client) freeTargets(ctx context.Context, settings *config.Config, cases []run.Case) error {
-	open, err := c.OpenRuns(ctx)
-	for _, r := range open {
-		target, _ := settings.Target(r.Target, "")
-		if target.Exclusive() && r.Settled() && slices.ContainsFunc(cases, func(c run.Case) bool { return c.Run.Target == r.Target }) {
-			err = errors.Join(err, c.end(ctx, r, "a verification needed its target"))
-		}
-	}
-	return err
 }
 
 // casesOf groups the findings that are asked for by their runs.

@@ -26,7 +26,10 @@ type view struct {
 	err   error
 }
 
-func (v *views) get(key string, look func() (*finding.Document, error)) ([]byte, error) {
+func (v *views) get(key string, look func() (*finding.Document, error)) (*finding.Document, error) {
+	if v == nil {
+		return look()
+	}
 	fresh := &view{ready: make(chan struct{})}
 	stored, shared := v.byKey.LoadOrStore(key, fresh)
 	if !shared {
@@ -42,10 +45,17 @@ func (v *views) get(key string, look func() (*finding.Document, error)) ([]byte,
 	}
 	seen := stored.(*view)
 	<-seen.ready
-	return seen.data, seen.err
+	if seen.err != nil {
+		return nil, seen.err
+	}
+	return finding.Parse(seen.data)
 }
 
-func (v *views) forget(key string) { v.byKey.Delete(key) }
+func (v *views) forget(key string) {
+	if v != nil {
+		v.byKey.Delete(key)
+	}
+}
 
 // held is what is known of an open run. With no time, it serves only while Temporal does not answer.
 type held struct {

@@ -2,6 +2,8 @@
 package config
 
 import (
+	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,16 +34,16 @@ const (
 // BareTarget names the target of a URL that belongs to none in the config.
 const BareTarget = "url"
 
-// Config is a project's settings, with defaults filled in.
+// Config is a project's settings, with defaults filled in. config.schema.json says what each key may be.
 type Config struct {
 	Schema    string        `json:"$schema"`
 	Models    Models        `json:"models"`
 	Workspace string        `json:"workspace"`
 	Targets   Named[Target] `json:"targets"`
-	KeepRuns  int           `json:"keepRuns" range:"1,10000"`
-	MaxSteps  int           `json:"maxSteps" range:"2,1000"`
-	MaxTokens int           `json:"maxTokens" range:"1,1000000000"`
-	FailOn    string        `json:"failOn" oneof:"low,medium,high"`
+	KeepRuns  int           `json:"keepRuns"`
+	MaxSteps  int           `json:"maxSteps"`
+	MaxTokens int           `json:"maxTokens"`
+	FailOn    string        `json:"failOn"`
 
 	// File is the path that was read, or "" if the project has none.
 	File string
@@ -59,41 +61,41 @@ type Models struct {
 	Plain bool `json:"plain"`
 }
 
-// Target is one app to debug. A key's "for" tag lists the adapters that take it.
+// Target is one app to debug.
 type Target struct {
-	Adapter string        `json:"adapter" oneof:"browser,desktop,android,electron,tab,bridge" required:"true"`
-	Notes   string        `json:"notes" max:"1000"`
+	Adapter string        `json:"adapter"`
+	Notes   string        `json:"notes"`
 	Secrets Named[Secret] `json:"secrets"`
 	Ignore  []Ignore      `json:"ignore"`
-	Allow   []string      `json:"allow" oneof:"eval,cdp,upload"`
+	Allow   []string      `json:"allow"`
 	Host    string        `json:"host"`
 
-	URL               string         `json:"url" for:"browser,bridge" check:"url"`
-	Headless          *bool          `json:"headless" for:"browser,android"`
-	ExecutablePath    string         `json:"executablePath" for:"browser,electron"`
-	CDPURL            string         `json:"cdpUrl" for:"browser,electron"`
-	Profile           string         `json:"profile" for:"browser"`
-	DebugLogin        *DebugLogin    `json:"debugLogin" for:"browser"`
-	Auth              Named[Persona] `json:"auth" for:"browser"`
-	Viewport          string         `json:"viewport" for:"browser,desktop" check:"viewport"`
-	AllowedOrigins    []string       `json:"allowedOrigins" for:"browser" check:"origin"`
-	IgnoreHTTPSErrors bool           `json:"ignoreHTTPSErrors" for:"browser"`
+	URL               string         `json:"url"`
+	Headless          *bool          `json:"headless"`
+	ExecutablePath    string         `json:"executablePath"`
+	CDPURL            string         `json:"cdpUrl"`
+	Profile           string         `json:"profile"`
+	DebugLogin        *DebugLogin    `json:"debugLogin"`
+	Auth              Named[Persona] `json:"auth"`
+	Viewport          string         `json:"viewport"`
+	AllowedOrigins    []string       `json:"allowedOrigins"`
+	IgnoreHTTPSErrors bool           `json:"ignoreHTTPSErrors"`
 	Audit             Audit          `json:"audit"`
 
-	Launch       string   `json:"launch" for:"desktop,electron"`
-	Window       Window   `json:"window" for:"desktop,electron"`
-	Display      string   `json:"display" for:"desktop"`
-	Server       string   `json:"server" for:"desktop" oneof:"x11,wayland"`
-	AVD          string   `json:"avd" for:"android"`
-	EmulatorPath string   `json:"emulatorPath" for:"android"`
-	EmulatorArgs []string `json:"emulatorArgs" for:"android"`
-	ADBSerial    string   `json:"adbSerial" for:"android"`
-	App          string   `json:"app" for:"android,electron"`
-	APK          string   `json:"apk" for:"android"`
-	InspectMain  bool     `json:"inspectMain" for:"electron"`
-	Control      bool     `json:"control" for:"tab"`
-	Port         int      `json:"port" for:"tab,bridge" range:"1,65535"`
-	Session      string   `json:"session" for:"bridge"`
+	Launch       string   `json:"launch"`
+	Window       Window   `json:"window"`
+	Display      string   `json:"display"`
+	Server       string   `json:"server"`
+	AVD          string   `json:"avd"`
+	EmulatorPath string   `json:"emulatorPath"`
+	EmulatorArgs []string `json:"emulatorArgs"`
+	ADBSerial    string   `json:"adbSerial"`
+	App          string   `json:"app"`
+	APK          string   `json:"apk"`
+	InspectMain  bool     `json:"inspectMain"`
+	Control      bool     `json:"control"`
+	Port         int      `json:"port"`
+	Session      string   `json:"session"`
 
 	// Name is the target's key in the file.
 	Name string
@@ -109,23 +111,26 @@ type Secret struct {
 	Unset error
 }
 
+// UnmarshalJSON reads a secret's text.
+func (s *Secret) UnmarshalJSON(data []byte) error { return json.Unmarshal(data, &s.Value) }
+
 // Persona says how to sign in as one user.
 type Persona struct {
-	Path   string        `json:"path" required:"true"`
-	Fields Named[Secret] `json:"fields" required:"true"`
-	Submit string        `json:"submit" required:"true"`
+	Path   string        `json:"path"`
+	Fields Named[Secret] `json:"fields"`
+	Submit string        `json:"submit"`
 	Expect string        `json:"expect"`
 }
 
 // DebugLogin names the query parameter that tells an app to skip its captcha.
 type DebugLogin struct {
-	Param string `json:"param" required:"true"`
+	Param string `json:"param"`
 }
 
 // Ignore silences a known finding, by its id or by its rule.
 type Ignore struct {
 	ID       string `json:"id"`
-	Rule     string `json:"rule" check:"rule"`
+	Rule     string `json:"rule"`
 	Selector string `json:"selector"`
 	URL      string `json:"url"`
 }
@@ -133,12 +138,12 @@ type Ignore struct {
 // Audit holds the explorer's settings.
 type Audit struct {
 	Writes     bool     `json:"writes"`
-	Reads      []string `json:"reads" check:"request"`
+	Reads      []string `json:"reads"`
 	Reset      string   `json:"reset"`
 	Look       bool     `json:"look"`
 	Avoid      []string `json:"avoid"`
-	MaxPages   int      `json:"maxPages" range:"1,10000"`
-	MaxActions int      `json:"maxActions" range:"1,100000"`
+	MaxPages   int      `json:"maxPages"`
+	MaxActions int      `json:"maxActions"`
 }
 
 // Window picks one of an app's windows.
@@ -175,7 +180,17 @@ func (n Named[T]) Names() []string {
 	return names
 }
 
-func (Named[T]) ordered() {}
+// UnmarshalJSON reads an object in order.
+func (n *Named[T]) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	_, err := decoder.Token()
+	for err == nil && decoder.More() {
+		name, _ := decoder.Token()
+		*n = append(*n, Entry[T]{Name: fmt.Sprint(name)})
+		err = decoder.Decode(&(*n)[len(*n)-1].Value)
+	}
+	return err
+}
 
 // Defaults returns the config of a project that has no file.
 func Defaults() *Config {

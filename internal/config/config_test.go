@@ -1,11 +1,16 @@
 package config_test
 
 import (
+	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"testing"
+
+	"github.com/google/jsonschema-go/jsonschema"
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/config"
@@ -97,4 +102,37 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("got %+v, %v", c, err)
 		}
 	})
+}
+
+func TestTheSchemaHasEachKeyOfTheConfigAndNoOther(t *testing.T) {
+	var s *jsonschema.Schema
+	text, _ := os.ReadFile("config.schema.json")
+	if err := json.Unmarshal(text, &s); err != nil {
+		t.Fatal(err)
+	}
+	var compare func(*jsonschema.Schema, reflect.Type)
+	compare = func(s *jsonschema.Schema, of reflect.Type) {
+		switch {
+		case of.Kind() == reflect.Pointer:
+			compare(s, of.Elem())
+		case s.Type == "array":
+			compare(s.Items, of.Elem())
+		case s.Type == "object" && s.Properties == nil:
+			compare(s.AdditionalProperties, of.Elem().Field(1).Type)
+		case s.Type == "object":
+			left := maps.Clone(s.Properties)
+			for _, f := range reflect.VisibleFields(of) {
+				if key := f.Tag.Get("json"); left[key] != nil {
+					compare(left[key], f.Type)
+					delete(left, key)
+				} else if key != "" {
+					t.Errorf("the schema lacks %s", key)
+				}
+			}
+			for key := range left {
+				t.Errorf("%s lacks %s", of, key)
+			}
+		}
+	}
+	compare(s, reflect.TypeFor[config.Config]())
 }

@@ -88,7 +88,7 @@ func (t *turn) compose(d *Driver, past []turn) {
 	if len(notes) == 0 {
 		return
 	}
-	// Some providers refuse a user's message straight after a tool'd.
+	// Some providers refuse a user's message straight after a tool's.
 	if n := len(t.Input); n > 0 {
 		t.Input[n-1]["content"] = fmt.Sprintf("%s\n\n%s", t.Input[n-1]["content"], strings.Join(notes, "\n"))
 	} else {
@@ -124,7 +124,7 @@ func background(d *Driver, past []turn) string {
 		fmt.Fprintf(&b, "\nKnown about this app, and so not bugs:\n%s\n", notes)
 	}
 	if d.Spec.As != "" {
-		fmt.Fprintf(&b, "\nYou are already signed in as %d.\n", d.Spec.As)
+		fmt.Fprintf(&b, "\nYou are already signed in as %s.\n", d.Spec.As)
 	}
 	if names := d.Settings.Secrets.Names(); len(names) > 0 {
 		fmt.Fprintf(&b, "\nTo type a secret, write its name in fill: \"{{%s}}\"\n", strings.Join(names, `}}", "{{`))

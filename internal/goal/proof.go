@@ -29,7 +29,7 @@ type proof struct {
 
 type action struct{ verb, caption string }
 
-// tried is one expect step of the driver'd.
+// tried is one expect step of the driver's.
 type tried struct {
 	finding.Check
 	cond, shape string

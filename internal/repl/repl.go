@@ -66,7 +66,7 @@ func callFor(line string) run.Call {
 }
 
 // Run starts a manual run and serves lines until they end. It returns the run's findings, and how many lines failed.
-func Run(ctx context.Context, project *client.Client, request client.Request, in, out *os.File) (*finding.Document, int, error) {
+func Run(ctx context.Context, project *client.Laptop, request client.Request, in, out *os.File) (*finding.Document, int, error) {
 	started, err := project.Start(ctx, request)
 	if err != nil {
 		return nil, 0, err
@@ -87,7 +87,7 @@ func Run(ctx context.Context, project *client.Client, request client.Request, in
 }
 
 type repl struct {
-	project  *client.Client
+	project  *client.Laptop
 	id       string
 	console  *console
 	logs     *follower

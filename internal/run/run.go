@@ -83,6 +83,8 @@ type Spec struct {
 	Heal     bool   `json:"heal,omitempty"`
 	// Writes lets an audit change the app's data.
 	Writes bool `json:"writes,omitempty"`
+	// Known is what a baseline has, which then does not fail the run.
+	Known string `json:"known,omitempty"`
 	// Sealed is the values that an earlier run sealed for these steps, with spaces between them.
 	Sealed string `json:"sealed,omitempty"`
 

@@ -129,7 +129,7 @@ func (m *Move) adrift() bool {
 	return !m.ok && len(from.Steps) > 1 || denies
 }
 
-// Save stores what the run has recorded, if it is a team'r.
+// Save stores what the run has recorded, if it is a team's.
 func (r *Run) Save() {
 	if r.Tether != nil {
 		r.Tether.Save(0, nil)

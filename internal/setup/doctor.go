@@ -28,7 +28,7 @@ import (
 )
 
 // Doctor checks what runs need, and reports whether nothing that they all need is missing. It calls no model.
-func Doctor(ctx context.Context, project *client.Client, out io.Writer) (healthy bool) {
+func Doctor(ctx context.Context, project *client.Laptop, out io.Writer) (healthy bool) {
 	healthy = true
 	check := func(name string, essential bool, try func() (string, error)) {
 		state := "ok"

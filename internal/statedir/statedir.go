@@ -54,5 +54,5 @@ func kept(name, fresh string) (string, error) {
 	if text, _ := os.ReadFile(path); len(text) > 0 {
 		return string(text), nil
 	}
-	return fresh, atomicfile.WriteSynced(path, []byte(fresh), 0o600)
+	return fresh, atomicfile.Write(path, []byte(fresh), 0o600)
 }

@@ -1,3 +1,4 @@
+// Package ci is what a pipeline needs of a run: a folder of files to publish.
 package ci
 
 import (
@@ -138,4 +139,9 @@ func (o Out) Write(ctx context.Context, doc *finding.Document, read Read) error 
 		o.put(summaryFile, report.Summary(doc)), o.put(junitFile, JUnit(doc)),
 		o.put(annotationsFile, Annotations(doc, o.Prefix)), o.put(evidence.Findings, doc.JSON()), o.saveManifest(),
 	)...)
+}
+
+// Blocks reports whether a finding is one that fails its run.
+func Blocks(doc *finding.Document, f finding.Finding) bool {
+	return !f.Known && f.Severity.Rank() >= doc.FailOn.Rank()
 }

@@ -82,7 +82,7 @@ func (f Folder) WrittenWithin(d time.Duration) bool {
 
 // Seal writes findings.json, whose presence is what makes a run final.
 func (f Folder) Seal(doc *finding.Document) error {
-	return atomicfile.WriteSynced(f.Path(Findings), doc.JSON(), FileMode)
+	return atomicfile.Write(f.Path(Findings), doc.JSON(), FileMode)
 }
 
 // Sealed reads the findings of a run that is final.

@@ -29,6 +29,8 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	if doc.Replaced = ending.Why == run.Replaced; v.Reason == finding.BugsFound {
 		doc.Otherwise = v.Otherwise
 	}
+	verdict.Compare(doc, spec.Known)
+	v.Reason, v.Summary = doc.Reason, doc.Summary
 	if record.Account != nil && record.Account.Summary != "" {
 		doc.Summary += " The driver says: " + record.Account.Summary
 	}

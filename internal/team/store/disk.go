@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -63,13 +64,19 @@ func (d Disk) Get(_ context.Context, key string, limit int64) ([]byte, error) {
 	if err := checkKey(key); err != nil {
 		return nil, err
 	}
-	switch info, err := os.Stat(d.path(key)); {
+	// No link leads out of the folder.
+	file, err := os.OpenInRoot(string(d), filepath.FromSlash(key))
+	if err != nil {
+		return nil, &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
+	}
+	defer file.Close()
+	switch info, err := file.Stat(); {
 	case err != nil || info.IsDir():
 		return nil, &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
 	case info.Size() > limit:
 		return nil, ErrTooLarge
 	}
-	return os.ReadFile(d.path(key))
+	return io.ReadAll(file)
 }
 
 // List leaves out the files that are still being written.

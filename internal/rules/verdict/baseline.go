@@ -1,21 +1,31 @@
-// Package ci is what a pipeline needs of a run: a verdict against a baseline, and a folder of files to publish.
-package ci
+package verdict
 
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
+// Known lists what a baseline has, each as ID:SEVERITY, with spaces between them.
+func Known(baseline *finding.Document) string {
+	var entries []string
+	for _, s := range slices.Concat(sightings(baseline.Findings()), baseline.Unlisted) {
+		entries = append(entries, s.ID+":"+string(s.Severity))
+	}
+	return strings.Join(entries, " ")
+}
+
 // Compare marks the findings that a baseline has too, and passes a run that failed for those alone. A failed check is
 // never excused, and a run that would have no verdict without its findings has none.
-func Compare(doc, baseline *finding.Document) {
+func Compare(doc *finding.Document, baseline string) {
 	before := map[string]finding.Severity{}
-	for _, was := range slices.Concat(sightings(baseline.Findings()), baseline.Unlisted) {
-		before[was.ID] = was.Severity
+	for entry := range strings.FieldsSeq(baseline) {
+		id, severity, _ := strings.Cut(entry, ":")
+		before[id] = finding.Severity(severity)
 	}
 	known := 0
 	isKnown := func(s finding.Sighting) bool {
@@ -60,9 +70,4 @@ func sightings(findings []finding.Finding) (all []finding.Sighting) {
 		all = append(all, f.Sighting())
 	}
 	return all
-}
-
-// Blocks reports whether a finding is one that fails its run.
-func Blocks(doc *finding.Document, f finding.Finding) bool {
-	return !f.Known && f.Severity.Rank() >= doc.FailOn.Rank()
 }

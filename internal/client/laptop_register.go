@@ -46,9 +46,9 @@ type ownRun struct {
 	asked context.Context
 }
 
-func (c *Client) registerDir() (string, error) {
+func (l *Laptop) registerDir() (string, error) {
 	dir, err := statedir.Dir()
-	return filepath.Join(dir, "projects", c.key), err
+	return filepath.Join(dir, "projects", l.key), err
 }
 
 // newID returns an id that no other run of this user has, and that sorts after theirs.
@@ -73,8 +73,8 @@ func newID() (string, error) {
 }
 
 // register enters a run, and gives it its scratch folder.
-func (c *Client) register(asked context.Context, r Run) (*ownRun, error) {
-	dir, err := c.registerDir()
+func (l *Laptop) register(asked context.Context, r Run) (*ownRun, error) {
+	dir, err := l.registerDir()
 	if err != nil {
 		return nil, err
 	}
@@ -89,17 +89,17 @@ func (c *Client) register(asked context.Context, r Run) (*ownRun, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot note the run in uidebug's state folder: %w", err)
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.own[r.ID] = own
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.own[r.ID] = own
 	return own, nil
 }
 
-func (c *Client) deregister(id string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if own := c.own[id]; own != nil {
-		delete(c.own, id)
+func (l *Laptop) deregister(id string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if own := l.own[id]; own != nil {
+		delete(l.own, id)
 		_ = os.Remove(filepath.Join(own.Scratch, entryFile))
 		_ = own.lock.Close()
 		_ = os.RemoveAll(own.Scratch)
@@ -107,8 +107,8 @@ func (c *Client) deregister(id string) {
 }
 
 // OpenRuns lists the project's open runs, oldest first. It first ends those whose process has died.
-func (c *Client) OpenRuns(ctx context.Context) ([]Run, error) {
-	dir, err := c.registerDir()
+func (l *Laptop) OpenRuns(ctx context.Context) ([]Run, error) {
+	dir, err := l.registerDir()
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func (c *Client) OpenRuns(ctx context.Context) ([]Run, error) {
 			continue
 		}
 		_ = lock.Close()
-		if err := c.salvage(ctx, r); err != nil {
+		if err := l.salvage(ctx, r); err != nil {
 			return nil, fmt.Errorf("cannot end the run %s, whose process has died: %w", r.ID, err)
 		}
 	}
@@ -134,7 +134,7 @@ func (c *Client) OpenRuns(ctx context.Context) ([]Run, error) {
 }
 
 // salvage ends a run whose process has died, with a report of what it had found.
-func (c *Client) salvage(ctx context.Context, r Run) error {
+func (l *Laptop) salvage(ctx context.Context, r Run) error {
 	lock := flock.New(filepath.Join(filepath.Dir(r.Scratch), "salvage.lock"))
 	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return err
@@ -143,17 +143,17 @@ func (c *Client) salvage(ctx context.Context, r Run) error {
 	if _, err := os.Stat(filepath.Join(r.Scratch, entryFile)); err != nil {
 		return nil // Another process got there first.
 	}
-	backend, err := c.dial(ctx)
+	backend, err := l.dial(ctx)
 	if err != nil {
 		return err
 	}
-	l := c.lineOn(backend, r)
-	if h, _ := l.holder(ctx); h.ID == r.ID {
-		_ = l.TerminateWorkflow(ctx, l.workflow, h.execution, "its process died")
+	to := l.lineOn(backend, r)
+	if h, _ := to.holder(ctx); h.ID == r.ID {
+		_ = to.TerminateWorkflow(ctx, to.workflow, h.execution, "its process died")
 	}
 	if evidence.Folder(r.Folder).Has(evidence.Journal) && !r.Settled() {
 		salvage, err := backend.Temporal().ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{
-			ID: l.workflow + "/salvage/" + r.ID, TaskQueue: backend.Queue(), WorkflowExecutionTimeout: 2 * time.Minute,
+			ID: to.workflow + "/salvage/" + r.ID, TaskQueue: backend.Queue(), WorkflowExecutionTimeout: 2 * time.Minute,
 			WorkflowIDConflictPolicy: enums.WORKFLOW_ID_CONFLICT_POLICY_TERMINATE_EXISTING,
 		}, run.WorkflowSalvage, r.Spec)
 		if err != nil {
@@ -169,18 +169,18 @@ func (c *Client) salvage(ctx context.Context, r Run) error {
 
 // Current returns the open run of the given id. Without one, that is the run that this process started last, and never
 // another caller's. A process that has started none gets the run of the lane that callers share.
-func (c *Client) Current(ctx context.Context, id string) (r Run, ok bool, err error) {
-	open, err := c.OpenRuns(ctx)
-	id = c.meant(id)
+func (l *Laptop) Current(ctx context.Context, id string) (r Run, ok bool, err error) {
+	open, err := l.OpenRuns(ctx)
+	id = l.orLast(id)
 	if i := slices.IndexFunc(open, func(r Run) bool { return r.ID == id || id == "" && r.Lane == DefaultLane }); i >= 0 {
 		return open[i], true, err
 	}
 	return r, false, err
 }
 
-// meant returns the id that a call is for, or "" if it names none and this process has started no run.
-func (c *Client) meant(id string) string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return cmp.Or(id, c.last)
+// orLast returns the id that a call is for, or "" if it names none and this process has started no run.
+func (l *Laptop) orLast(id string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return cmp.Or(id, l.last)
 }
