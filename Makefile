@@ -18,11 +18,11 @@ demo:
 	@$(MAKE) --no-print-directory build
 	bin/uidebug demo
 
-# One package at a time: the browsers and engines of several would starve each other on a small machine.
+# One package at a time, and three tests of it: they mostly wait, and more browsers would starve each other on two cores.
 test:
 	@scripts/provide runtime tests service native
 	@$(MAKE) --no-print-directory build
-	go test -vet=off -p 1 -count 1 -timeout 20m ./...
+	go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m ./...
 	node --test --test-concurrency=1 test/*.test.mjs
 
 lint:

@@ -24,6 +24,8 @@ const (
 	LongPress    Verb = "longpress"  //
 	Hover        Verb = "hover"      //
 	Drag         Verb = "drag"       // and ToRef or ToAt
+	Focus        Verb = "focus"      // Ref; as the Tab key would, and so not at all if that could not
+	Emulate      Verb = "emulate"    // Option is "dark" or "light", or "" for the browser's own scheme
 	Fill         Verb = "fill"       // Ref, Text, Mask
 	Type         Verb = "type"       // Text, Mask
 	Press        Verb = "press"      // Text
@@ -42,6 +44,8 @@ const (
 	Revert Verb = "revert"
 	// Overhear has a Thrown sent for each error from now on, or with the Option "off" no longer.
 	Overhear Verb = "overhear"
+	// Divert puts all that scripts send to the interceptor from now on.
+	Divert Verb = "divert"
 	// Settle does nothing, and waits for what is left of the last action's work.
 	Settle Verb = "settle"
 )
@@ -57,6 +61,8 @@ type Action struct {
 	Width, Height int
 	// Mask hides the field's content in pictures from now on.
 	Mask bool
+	// Brief has it wait for no long timer. A Settle then waits for the rest.
+	Brief bool
 	// Linger is how long to keep watching when the action seems to have had no effect.
 	Linger time.Duration
 }

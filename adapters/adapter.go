@@ -165,6 +165,8 @@ type Options struct {
 	// Intercept, if set, rules on each navigation. With InterceptAll it rules on all that scripts send too.
 	Intercept    Interceptor
 	InterceptAll bool
+	// InterceptLater leaves it unasked until a Divert.
+	InterceptLater bool
 	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.
 	NoLinkLocal bool
 	// FirstRef is where refs begin.

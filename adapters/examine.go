@@ -31,6 +31,8 @@ type Examination struct {
 	Flaws []Flaw
 	// Breakpoints are the widths at which the app's own styles change.
 	Breakpoints []int
+	// Dark is set, with Breakpoints, if the page has a dark scheme.
+	Dark bool
 	// Dialog tells one modal dialog from another, and is "" if none is open.
 	Dialog string
 	// AsksLogin is set if a field for a password is shown.
@@ -103,12 +105,27 @@ type Control struct {
 	Submits, HasSubmit bool
 	// Fields are the refs of the fields that a button may read.
 	Fields []int
+	// Validated marks a field whose limits the browser enforces when its form is sent.
+	Validated bool
+	// Keys is NoKeys or OwnKeys, or "" where the browser or a neighbour makes it work by keyboard.
+	Keys string
+	// Rel is a link's relation to its page.
+	Rel string
 	// Hints are words from its markup, such as its id.
 	Hints  string
 	Limits Limits
 	// Unlisted, on a frame's first control, counts those of its controls that were too many to list.
 	Unlisted int
 }
+
+// HoverMenu is the Type of what shows more controls while the pointer is over it.
+const HoverMenu = "hover"
+
+// The Tab key does not reach a control that has NoKeys. It reaches one with OwnKeys, which only the app's script can work.
+const (
+	NoKeys  = "none"
+	OwnKeys = "own"
+)
 
 // Limits are what a field says that it takes.
 type Limits struct {

@@ -54,4 +54,6 @@ const (
 	TagOutside = "outside"
 	// TagHeld marks a write that was kept from its server.
 	TagHeld = "held"
+	// TagMock marks a request that a mock step answered or failed.
+	TagMock = "mock"
 )

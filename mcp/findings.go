@@ -62,6 +62,9 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		doc.Bugs, doc.Visual = capped(doc.Bugs, "bugs", truncated), capped(doc.Visual, "visual", truncated)
 		doc.Steps, doc.Served, doc.Sealed = tellingSteps(doc.Steps, truncated), nil, nil
 		doc.Excused, doc.Unlisted = capped(doc.Excused, "excused", truncated), capped(doc.Unlisted, "unlisted", truncated)
+		if doc.Coverage != nil {
+			doc.Coverage.Map = nil // It is for the report, and for a caller who asks for coverage by name.
+		}
 		if doc.Coverage != nil && doc.Coverage.Writes != nil {
 			w := doc.Coverage.Writes
 			w.Sent, w.Held = capped(w.Sent, "coverage.writes.sent", truncated), capped(w.Held, "coverage.writes.held", truncated)

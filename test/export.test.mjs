@@ -16,6 +16,8 @@ const PAGE = `<!doctype html><html lang=en><meta charset=utf-8><title>Shop</titl
 <label>Size <select><option>Small<option>Large</select></label> <label><input type=checkbox> Gift</label>
 <button onclick="if (confirm('Sure?')) fetch('/api/order', { method: 'POST' }).then(() => { out.textContent = 'Ordered by ' + secret.value.length })">Pay</button>
 <button>Pay later</button><p id=out></p><iframe title=Help srcdoc="<button onclick='textContent=&quot;Helped&quot;'>Help me</button>"></iframe>
+<ol><li>$9<li>$45.50<li>$1,200</ol><button onclick="fetch('/api/stock').then((r) => r.text()).then((text) => { out.textContent = 'Stock: ' + text })">Stock</button>
+<style>@media (prefers-color-scheme: light) { em { display: none } }</style><em>Night</em>
 <script>function add(n) { document.querySelector('b').textContent = n }</script>`;
 
 const FLOW = `open /shop
@@ -36,6 +38,17 @@ expect text "Helped"
 wait text "Helped" within 2m
 expect button "Add to cart" count 2
 expect button "Add to cart" in "Rug" hidden
+expect css=ol>li sorted ascending
+focus button "Pay later"
+expect button "Pay later" focused
+mock GET "/api/stock" 500 "none"
+click "Stock"
+expect notice
+expect text "Stock: none"
+expect request GET "/api/stock" count 1
+mock clear
+emulate dark
+expect text "Night"
 expect no text "Sold out"
 expect url "/shop"
 expect no errors`;

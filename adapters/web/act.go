@@ -52,6 +52,7 @@ var verbs = map[adapters.Verb]Verb{
 	adapters.Hover:       {Do: (*Act).hover},
 	adapters.Drag:        {Do: (*Act).drag},
 
+	adapters.Focus:  {Do: (*Act).focus},
 	adapters.Fill:   {Do: (*Act).fill},
 	adapters.Type:   {Do: (*Act).typeText},
 	adapters.Press:  {Do: (*Act).press},
@@ -112,6 +113,9 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	}
 	return &a.Outcome, nil
 }
+
+// AwaitPaint marks an action that the page hears of only when it next paints.
+func (a *Act) AwaitPaint() { a.needsPaint = true }
 
 func (a *Act) paused() bool { return Locked(a.browser, func() bool { return a.Window.Paused }) }
 

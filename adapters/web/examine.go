@@ -50,6 +50,7 @@ func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.
 			}
 		}
 		all.BuildError, all.AsksLogin = all.BuildError+found.BuildError, all.AsksLogin || found.AsksLogin
+		all.Dark = all.Dark || found.Dark
 		all.Breakpoints, all.Dialog = append(all.Breakpoints, found.Breakpoints...), all.Dialog+found.Dialog
 		return err
 	})
@@ -86,6 +87,16 @@ func (b *Browser) Controls(ctx context.Context) (all []adapters.Control, err err
 		return err
 	})
 	return all, err
+}
+
+// Scene reads the lists and texts of the window's own document.
+func (b *Browser) Scene(ctx context.Context, known []string) (*adapters.Scene, error) {
+	docs, err := b.documents(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scene := &adapters.Scene{}
+	return scene, docs[0].Ask(ctx, "readScene", append([]string{}, known...), scene)
 }
 
 // Portrait takes a picture of the viewport with a node in view.

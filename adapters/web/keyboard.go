@@ -107,3 +107,12 @@ func (a *Act) selectOption(ctx context.Context) error {
 	}
 	return target.document.Ask(ctx, "selectOption", map[string]any{"ref": a.Ref, "text": a.Text}, &a.Outcome.Result)
 }
+
+func (a *Act) focus(ctx context.Context) error {
+	d, err := holder(ctx, a.docs, a.Ref)
+	if err != nil {
+		return err
+	}
+	a.Begin(ctx)
+	return d.Ask(ctx, "tabTo", a.Ref, nil)
+}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -69,6 +70,9 @@ func (a *Act) mouse(ctx context.Context, events ...Pointer) error {
 	return a.Window.Context.Point(ctx, events)
 }
 
+// clickGap is the least that a hand takes between two clicks. An app may need a frame to disable its button.
+const clickGap = 60 * time.Millisecond
+
 func (a *Act) click(ctx context.Context) error {
 	t, err := a.aimAndBegin(ctx, aiming{})
 	if err != nil {
@@ -80,7 +84,10 @@ func (a *Act) click(ctx context.Context) error {
 	}
 	events := []Pointer{moveTo(t.Point), buttonDown(t.Point, button, 1), buttonUp(t.Point, button, 1)}
 	if a.Verb == adapters.DoubleClick {
-		events = append(events, buttonDown(t.Point, button, 2), buttonUp(t.Point, button, 2))
+		if err := cmp.Or(a.mouse(ctx, events...), adapters.Sleep(ctx, clickGap)); err != nil {
+			return err
+		}
+		events = []Pointer{buttonDown(t.Point, button, 2), buttonUp(t.Point, button, 2)}
 	}
 	return a.mouse(ctx, events...)
 }

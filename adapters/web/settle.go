@@ -151,7 +151,7 @@ func (a *Act) askFrames(ctx context.Context, wait time.Duration) error {
 	if err != nil {
 		return err
 	}
-	options := map[string]any{"wait": wait.Milliseconds(), "paint": a.needsPaint}
+	options := map[string]any{"wait": wait.Milliseconds(), "paint": a.needsPaint, "brief": a.Brief}
 	a.needsPaint = false
 	answers := make([]settled, len(docs))
 	errs := eachDocument(docs, func(i int, d *Document) error { return d.Ask(ctx, "settle", options, &answers[i]) })

@@ -99,6 +99,7 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
 	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
 	flags.BoolVar(&request.Writes, "writes", false, "let the audit change the app's data; only for data that you can lose")
+	flags.BoolVar(&request.Faults, "faults", false, "have the audit also fail, empty and slow the app's reads")
 	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")
 	flags.BoolVar(&request.Heal, "heal", false, "let the model repair a step's locator that no longer matches; never an expect")
 	flags.BoolVar(&audit, "audit", false, "audit even a target that is attached")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
@@ -34,9 +35,18 @@ type task struct {
 	// page is where it was seen, way the short way there, and history all that had been done by then.
 	page         string
 	way, history path
-	// round is the survey in which it was first seen.
+	// round is the survey in which it was first seen, and content what the lists showed then.
+	content string
+	// place is where on the map it was seen.
+	place     string
 	round     int
 	afterRisk bool
+
+	// stage, if set, is the stage of a page at which the control is to be used again, and repeats counts the uses before.
+	stage   string
+	repeats int
+	// series is shared by the links of a long list that lead to pages in one folder.
+	series *series
 
 	// interrupted is set once the app's server has stopped during it.
 	done, retried, interrupted bool
@@ -51,7 +61,7 @@ func (t *task) open() bool { return !t.done && t.left == "" }
 // on finds the task's control on a screen.
 func (t *task) on(screen Screen) (adapters.Control, bool) {
 	for _, c := range screen.Controls {
-		if c.Role == t.control.Role && !c.Disabled && keyOf(c, screen.URL) == t.key {
+		if (t.stage == "" || t.stage == stageOf(screen)) && c.Role == t.control.Role && !c.Disabled && keyOf(c, screen.URL) == t.key {
 			return c, true
 		}
 	}
@@ -82,11 +92,12 @@ type agenda struct {
 	leads map[string]string
 	// unlisted counts, for each page, the controls that were too many to list.
 	unlisted map[string]int
+	series   map[string]*series
 	round    int
 }
 
 func newAgenda(s tab) agenda {
-	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}, unlisted: map[string]int{}}
+	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}, unlisted: map[string]int{}, series: map[string]*series{}}
 }
 
 // pageOf is an address without a fragment that is only a place on the page.
@@ -169,9 +180,10 @@ func (a *agenda) add(screen Screen, way, history path, afterRisk bool) {
 			}
 		}
 	}
+	content := textfmt.Digest(screen.Content())
 	for _, c := range fresh {
-		t := task{key: keyOf(c, screen.URL), control: c, page: screen.URL, way: way, history: history, round: a.round, afterRisk: afterRisk}
-		t.left = whyNot(a.s, c, afterRisk)
+		t := task{key: keyOf(c, screen.URL), control: c, page: screen.URL, way: way, history: history, round: a.round, content: content, place: placeOf(screen), afterRisk: afterRisk}
+		t.left, t.series = whyNot(a.s, c, afterRisk), a.seriesOf(c)
 		kin := families(c, screen.URL)
 		for family, few := range kin {
 			place, size := places[family], sizes[family]
@@ -211,11 +223,14 @@ func optionsOf(c adapters.Control, all bool) []string {
 	return options
 }
 
+// leaves is the rank of a link to another page.
+const leaves = 4
+
 // rank orders what is on one screen: last come what hides other controls, and then what leaves the page.
 func rank(t *task) int {
 	switch c := t.control; {
 	case navigates(c) && pageOf(c.Address) != pageOf(t.page):
-		return 4
+		return leaves
 	case risky(c):
 		return 3
 	case dismisses(c):
@@ -237,9 +252,12 @@ func (a *agenda) next(screen Screen, leaving bool) *task {
 	var best *task
 	var bestScore []int
 	for _, t := range a.tasks {
-		leaves := rank(t) == 4
+		leaves := rank(t) == leaves
 		if t.open() && leaves && len(a.pages) >= most && !a.pages[pageOf(t.control.Address)] {
 			t.skip(fmt.Sprintf("past the budget of %d pages (audit.maxPages)", most))
+		}
+		if t.open() && t.series.isKnown() {
+			t.skip(lookAlike)
 		}
 		if !t.open() {
 			continue
@@ -254,7 +272,12 @@ func (a *agenda) next(screen Screen, leaving bool) *task {
 			if visible {
 				unseen = 0
 			}
-			score = []int{2, t.round, unseen}
+			// A link that only changes the query sorts, filters or turns this page.
+			elsewhere := 1
+			if urls.RoutePath(t.control.Address) == urls.RoutePath(t.page) {
+				elsewhere = 0
+			}
+			score = []int{2, t.series.staleness(), t.round, elsewhere, unseen}
 		}
 		if best == nil || slices.Compare(score, bestScore) < 0 {
 			best, bestScore = t, score

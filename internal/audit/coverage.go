@@ -37,12 +37,21 @@ func (a *agenda) blind() string {
 }
 
 func (a *agenda) coverage() finding.Coverage {
+	c := coverageOf(a.tasks)
+	for _, page := range slices.Sorted(maps.Keys(a.unlisted)) {
+		c.Untested += a.unlisted[page]
+		c.Left = append(c.Left, fmt.Sprintf("too many to list: %s of %s", textfmt.Count(a.unlisted[page], "control"), page))
+	}
+	return c
+}
+
+func coverageOf(tasks []*task) finding.Coverage {
 	var c finding.Coverage
 	tried, reasons := map[string]bool{}, map[string][]string{}
-	for _, t := range a.tasks {
+	for _, t := range tasks {
 		tried[t.key] = tried[t.key] || t.done
 	}
-	for _, t := range a.tasks {
+	for _, t := range tasks {
 		done, first := tried[t.key]
 		if delete(tried, t.key); done {
 			c.Tested++
@@ -53,16 +62,17 @@ func (a *agenda) coverage() finding.Coverage {
 		}
 	}
 	for _, why := range slices.Sorted(maps.Keys(reasons)) {
-		labels := slices.Compact(reasons[why][:min(len(reasons[why]), 3)])
-		line := why + ": " + strings.Join(labels, ", ")
-		if more := len(reasons[why]) - len(labels); more > 0 {
-			line += " and " + textfmt.Count(more, "other")
-		}
-		c.Left = append(c.Left, line)
-	}
-	for _, page := range slices.Sorted(maps.Keys(a.unlisted)) {
-		c.Untested += a.unlisted[page]
-		c.Left = append(c.Left, fmt.Sprintf("too many to list: %s of %s", textfmt.Count(a.unlisted[page], "control"), page))
+		c.Left = append(c.Left, leftLine(why, reasons[why]))
 	}
 	return c
+}
+
+// leftLine names the first few of the controls that were left for one reason.
+func leftLine(why string, all []string) string {
+	labels := slices.Compact(slices.Clone(all[:min(len(all), 3)]))
+	line := why + ": " + strings.Join(labels, ", ")
+	if more := len(all) - len(labels); more > 0 {
+		line += " and " + textfmt.Count(more, "other")
+	}
+	return line
 }

@@ -4,18 +4,21 @@ package audit
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
+	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
 const (
@@ -31,23 +34,31 @@ const (
 type path []Probe
 
 type explorer struct {
-	s        tab
-	deadline time.Time
-	agenda   agenda
-	doubts   doubts
-	stalls   stalls
-	wall     wall
+	s           tab
+	deadline    time.Time
+	agenda      agenda
+	doubts      doubts
+	stalls      stalls
+	wall        wall
+	atlas       atlas
+	experiments experiments
+	// visits holds how the first page of each route was seen, in the order found.
+	visits []visit
 
 	screen Screen
 	// history is all that has been done since the app was last opened afresh.
 	history path
 	// wary is set once something risky has been done, or a held write has spoiled the page. Until a fresh start, only what it brought up is tried.
-	wary       bool
-	actions    int
+	wary    bool
+	actions int
+	// varied is the step after which a screen was last checked in other surroundings.
+	varied     int
 	confirming bool
 	logins     int
 	screens    map[string]bool
-	notes      []string
+	// loaded holds how each address has looked once it had loaded with no fault.
+	loaded map[string]string
+	notes  []string
 	// outages counts the times that the app's server has stopped, as far as they have been dealt with.
 	outages int
 	// stopped is why the audit cannot go on.
@@ -56,9 +67,9 @@ type explorer struct {
 
 // Audit explores the run's app for at most the time that is left. Running out of budget is a natural end.
 func Audit(r *session.Run, left time.Duration) run.Ending {
-	s := tab{r.Main(), r.Main().Guard.(*Guard)}
-	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}}
-	e.agenda, e.doubts.missed = newAgenda(s), map[string]int{}
+	s := newTab(r.Main())
+	e := &explorer{s: s, deadline: time.Now().Add(left - min(left/4, 25*time.Second)), screens: map[string]bool{}, loaded: map[string]string{}}
+	e.agenda, e.experiments, e.doubts.missed = newAgenda(s), newExperiments(), map[string]int{}
 	e.history = path{opening(s.Start)}
 	e.stalls.byChannel = map[string]map[string]bool{}
 	e.guarded("the first screen", func() { e.survey(e.history) })
@@ -66,14 +77,19 @@ func Audit(r *session.Run, left time.Duration) run.Ending {
 	e.wary = s.Attached() && s.holds()
 	for e.stopped == nil {
 		next := e.agenda.next(e.screen, e.wary || len(e.history) > maxHistory)
-		if next == nil {
+		// A page's experiments come before its links.
+		experiments := len(e.experiments.queue) > 0 && (next == nil || rank(next) == leaves)
+		if next == nil && !experiments {
 			break
 		}
 		if why := e.spent(); why != "" {
 			e.note("it stopped early: " + why)
 			break
 		}
-		if !e.guarded(tree.Label(next.control.Node), func() { e.try(next) }) {
+		if experiments {
+			next = &task{}
+			e.guarded("an experiment", e.experiment)
+		} else if !e.guarded(tree.Label(next.control.Node), func() { e.try(next) }) {
 			next.done = false
 			next.skip("not finished, as uidebug has a bug")
 		}
@@ -81,7 +97,9 @@ func Audit(r *session.Run, left time.Duration) run.Ending {
 		e.doubts.settle(e.s)
 		e.cover()
 	}
-	e.cover()
+	e.guarded("the pages with their reads failed", e.injectFaults)
+	e.guarded("the pages with nobody signed in", e.revisitSignedOut)
+	e.cover(e.atlas.draw(e.s, e.agenda.tasks)...)
 	return *cmp.Or(e.stopped, &run.Ending{})
 }
 
@@ -133,12 +151,14 @@ func (e *explorer) note(line string) {
 	}
 }
 
-func (e *explorer) cover() {
+// cover records how far the audit has come. Only the last record has the map.
+func (e *explorer) cover(places ...finding.Place) {
 	coverage := e.agenda.coverage()
+	coverage.Map = places
 	if coverage.Blind = cmp.Or(e.agenda.blind(), e.stalls.blind()); e.s.Spec.As == "" {
 		coverage.Blind = cmp.Or(coverage.Blind, e.wall.blind())
 	}
-	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left)
+	coverage.Screens, coverage.Left = len(e.screens), slices.Concat(e.notes, e.doubts.unconfirmed(), coverage.Left, e.experiments.lines())
 	e.s.cover(coverage)
 }
 
@@ -156,6 +176,14 @@ func (e *explorer) survey(way path) {
 	if e.screen, err = e.s.survey(); e.failed(err) || e.screen.URL == "" {
 		return
 	}
+	// What a mock has made of a page is checked, and not explored.
+	if slices.ContainsFunc(e.history, func(p Probe) bool { return p.Stages() }) {
+		return
+	}
+	e.noteVisit()
+	if e.atlas.see(e.s, e.screen, way) {
+		e.vary()
+	}
 	e.agenda.add(e.screen, way, e.history, e.wary)
 	e.wall.see(e.screen, way)
 	if id := screenID(e.screen); !e.screens[id] {
@@ -168,11 +196,31 @@ func (e *explorer) survey(way path) {
 	}
 }
 
+// vary checks a new screen in other surroundings. A page may draw its controls anew for those.
+func (e *explorer) vary() {
+	e.varied = e.s.Steps()
+	e.failed(e.s.Exclusively(func(ctx context.Context) (err error) {
+		if e.s.Vary(ctx) {
+			e.screen, err = e.s.read(ctx)
+		}
+		return err
+	}))
+}
+
 // take does one step.
 func (e *explorer) take(p Probe) Probed {
 	result := e.s.try(p)
+	if p.place != "" && p.Ref == 0 && errors.As(result.Err, new(*locate.MissingError)) {
+		p.Target = &steps.Locator{CSS: p.place}
+		result = e.s.try(p)
+	}
 	e.failed(result.Err)
-	p.Ref = 0
+	if p.Verb == "open" && len(e.history) == 0 {
+		if e.loaded[p.Value.Text()] = result.Loaded; len(result.Suspects) > 0 {
+			delete(e.loaded, p.Value.Text())
+		}
+	}
+	p.Ref, p.known = 0, ""
 	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
 	return result
 }
@@ -219,7 +267,10 @@ func (e *explorer) reach(t *task) (adapters.Control, bool) {
 		return c, true
 	}
 	for _, way := range t.ways() {
-		result, reached := e.follow(way)
+		// What a page does by a timer after it has loaded has been seen. A fault is confirmed with the whole wait.
+		hasty := slices.Clone(way)
+		hasty[0].known = e.loaded[way[0].Value.Text()]
+		result, reached := e.follow(hasty)
 		if e.doubts.raise(e.s, result.Suspects, true); !reached {
 			continue
 		}
@@ -235,7 +286,7 @@ func (e *explorer) reach(t *task) (adapters.Control, bool) {
 // try operates one control.
 func (e *explorer) try(t *task) {
 	// A link is followed again after a move, as it is after each fresh start, since pages lie behind it.
-	if !t.retried && e.s.Attempt(t.key+t.option) && !navigates(t.control) {
+	if !t.retried && e.s.Attempt(t.key+t.option+t.stage) && !navigates(t.control) {
 		t.skip("tried before the run lost its worker")
 		return
 	}
@@ -252,13 +303,15 @@ func (e *explorer) try(t *task) {
 	var held []string
 	e.s.followedHeld()
 	heldBefore := len(e.s.guard.State().Held) > 0
-	for _, p := range t.probes(c, e.screen) {
+	before, probes := e.screen, probesOf(c, e.screen, t.option, nil)
+	var results []Probed
+	for _, p := range probes {
 		p.Credentials = nearCredentials(e.s, c, e.screen)
 		if p.Verb == "open" {
 			p.Link = e.s.identify(*p.Link)
 		}
 		last = e.take(p)
-		p.Ref = 0
+		p.Ref, results = 0, append(results, last)
 		way, suspects, held = append(way, p), append(suspects, last.Suspects...), append(held, last.Held...)
 	}
 	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
@@ -277,7 +330,11 @@ func (e *explorer) try(t *task) {
 	}
 	e.stalls.note(c, held, last.Effect)
 	if dead := slices.IndexFunc(suspects, rules.DeadControl.Made); dead >= 0 {
-		if why := e.whyIdle(c); why != "" {
+		why := "it has worked, and may have nothing left to do"
+		if t.repeats == 0 {
+			why = e.whyIdle(c)
+		}
+		if why != "" {
 			e.s.excuse(suspects[dead], why)
 			e.survey(way)
 			return
@@ -288,8 +345,14 @@ func (e *explorer) try(t *task) {
 	case arrived:
 		e.retry(path{opening(c.Address)})
 	case last.Effect || len(doubted) == 0:
-		e.survey(way)
+		if e.survey(way); e.s.holds() && e.screen.URL != "" {
+			trial := e.s.trial(c, before, e.screen, probes, results)
+			trial.Drifted = textfmt.Digest(before.Content()) != t.content
+			e.experiments.consult(t, trial)
+			e.agenda.goOn(t, c, before, e.screen, way, e.history)
+		}
 	}
+	t.series.opened(e.screen)
 	if len(suspects) == 0 && !excused {
 		e.leaveField(t, way)
 	}
@@ -301,9 +364,12 @@ func (e *explorer) try(t *task) {
 		e.confirm(doubted, way, history)
 	} else if e.s.longWinded(len(way)) {
 		// What the short way shows too gets that as its repro.
+		varied := e.varied == e.s.Steps()
 		result, _ := e.follow(way)
 		e.doubts.raise(e.s, result.Suspects, true)
-		e.survey(way)
+		if e.survey(way); varied {
+			e.vary()
+		}
 	}
 }
 

@@ -25,6 +25,8 @@ import (
 // maxWrites bounds the writes that the journal lists.
 const maxWrites = 50_000
 
+const afterStaged = "it follows an answer that an experiment made up"
+
 // Guard stands between one tab and the app's data. It is the audit's session.Guard.
 type Guard struct {
 	*writes.Guard
@@ -36,17 +38,21 @@ type Guard struct {
 	risky, madeUp, credentials []int
 	// shaped holds the addresses with a query that the audit's steps, and no link, have led to.
 	shaped map[string]bool
+	// signedOut is set from the dropping of the session until a fresh start. Each page is then opened as a new visitor would.
+	signedOut bool
 
 	mu sync.Mutex
 	// invented holds the texts that have been typed, and submits is set while a step sends them.
 	invented []string
 	submits  bool
+	// staged is set from an experiment's mock until a fresh start. What the app makes of a made-up answer is no finding.
+	staged bool
 }
 
 // Prepare makes a run that has yet to open an audit, or with rechecks the verification of an audit's findings.
 func Prepare(r *session.Run, rechecks bool) {
 	r.Plan = session.Plan{
-		Guard: newGuard, Confined: true, Restarts: true, AwaitsStart: true, Rechecks: rechecks,
+		Guard: newGuard, Confined: true, Restarts: true, AwaitsStart: true, Varies: !rechecks, Rechecks: rechecks,
 		Prepare: func(ctx context.Context) error { return reset(ctx, r) },
 	}
 	r.Plan.Configured = func() { r.Plan.NeedsModel, r.Header.Writes = looks(r) && !rechecks, mayWrite(r) }
@@ -101,6 +107,20 @@ func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
 	return g.Guard.Rule(r)
 }
 
+// Mocked keeps a write's made-up answer until the rest of the step is done, as it does a held one's.
+func (g *Guard) Mocked(r adapters.Request, ruling adapters.Ruling) adapters.Ruling {
+	if writes.Is(r) && r.Kind == adapters.KindFetch && ruling.Answer != nil {
+		ruling.Hold = g.Await()
+	}
+	return ruling
+}
+
+func (g *Guard) stage(staged bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.staged = staged
+}
+
 // Loads notes a step that only loads a page, as any visitor would.
 func (g *Guard) Loads(step int, action, address string) {
 	g.Begin(writes.Touch{Step: step, Action: action, Opens: address})
@@ -117,6 +137,9 @@ func (g *Guard) Excuses(f finding.Finding) string {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch x := f.Clues.Request; {
+	case f.Clues.Proven:
+	case g.staged:
+		return afterStaged
 	case x != nil && rules.AnswersMadeUp(*x, g.invented, g.submits):
 		return rules.MadeUp
 	case g.Guard.Excuses(f):
@@ -147,7 +170,8 @@ func (g *Guard) Held() (channels []string) {
 // Left notes that the page has been left, and that what the audit stored in the browser is gone.
 func (g *Guard) Left() {
 	g.Afresh()
-	g.risky, g.madeUp, g.credentials = nil, nil, nil
+	g.stage(false)
+	g.risky, g.madeUp, g.credentials, g.signedOut = nil, nil, nil, false
 }
 
 // Retire ends the hold on a browser that may go on being used. If the page cannot be left, the hold stays.
@@ -184,12 +208,13 @@ func (g *Guard) Protect(m *session.Move, p Probe) {
 			*list = append(*list, t.FlowLength())
 		}
 	}
+	g.signedOut = g.signedOut || p.SignsOut()
 	m.Before = func(ctx context.Context) error {
 		switch {
-		case p.Verb == "open" && t.FlowLength() == 0 && !p.Credentials:
+		case p.Verb == "open" && (t.FlowLength() == 0 || g.signedOut) && !p.Credentials:
 			g.Loads(m.Number, m.Caption(), t.OnApp(p.Value.Text()))
 			return nil
-		case p.Verb == "dialog":
+		case p.Verb == "dialog", p.Verb == "mock", p.Verb == "expect", p.Verb == "wait":
 			return nil
 		case !holds && !mayWrite(t.Run) && p.Verb != "viewport":
 			return errors.New("this target's writes cannot be held back, so its controls are pressed only with --writes")
@@ -199,6 +224,12 @@ func (g *Guard) Protect(m *session.Move, p Probe) {
 		g.Touch(writes.Touch{Step: m.Number, Action: m.Caption(), Link: p.Link != nil, Credentials: p.Credentials})
 		return t.Keep(ctx)
 	}
+}
+
+func (g *Guard) isShaped(address string) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.carriesInput(address)
 }
 
 // carriesInput reports whether an address has something in it that the audit typed or chose. No visitor would open it.

@@ -25,22 +25,28 @@ func on(c adapters.Control, screen Screen, verb, value string) Probe {
 		among = append(among, other.Node)
 	}
 	p := Probe{Step: steps.Step{Verb: verb, Target: locate.Durable(c.Node, among)}, Ref: c.Ref, Risky: risky(c)}
-	if verb != "click" && verb != "check" {
+	if inRecord.MatchString(c.Kind) {
+		p.place = c.Selector
+	}
+	if verb != "click" && verb != "check" && verb != "focus" && verb != "hover" {
 		p.Value, p.Risky = steps.Literal(value), p.Risky || verb == "select" && destructive.MatchString(value)
 	}
 	return p
 }
 
-// probes returns the steps that try the task's control, which is c on the screen in hand.
-func (t *task) probes(c adapters.Control, screen Screen) []Probe {
+// probesOf returns the steps that try a control of the screen. option is what to choose, and given holds what to enter in fields, by ref.
+func probesOf(c adapters.Control, screen Screen, option string, given map[int]string) []Probe {
+	text := cmp.Or(given[c.Ref], plausible(c, true))
 	switch {
 	case c.Editable && (c.HasSubmit || c.Role != "textbox" && c.Role != "searchbox" || c.Type == "" || picked(c) != ""):
-		return []Probe{on(c, screen, "fill", plausible(c, true))}
+		return []Probe{on(c, screen, "fill", text)}
 	case c.Editable:
 		enter := Probe{Step: steps.Step{Verb: "press", Value: steps.Literal("Enter")}, MadeUp: true, Risky: readByRiskyButton(c, screen)}
-		return []Probe{on(c, screen, "fill", plausible(c, true)), enter}
+		return []Probe{on(c, screen, "fill", text), enter}
+	case c.Type == adapters.HoverMenu:
+		return []Probe{on(c, screen, "hover", "")}
 	case c.Type == "select":
-		return []Probe{on(c, screen, "select", t.option)}
+		return []Probe{on(c, screen, "select", option)}
 	case navigates(c) && c.Elsewhere:
 		open := opening(c.Address)
 		open.Link = &c.Node
@@ -52,7 +58,9 @@ func (t *task) probes(c adapters.Control, screen Screen) []Probe {
 	}
 	var all []Probe
 	for _, field := range screen.Controls {
-		switch {
+		switch text, isGiven := given[field.Ref]; {
+		case isGiven:
+			all = append(all, on(field, screen, "fill", text))
 		case !slices.Contains(c.Fields, field.Ref) || dismisses(c) || !usable(field) || searches(field) && !c.Submits && !searching.MatchString(c.Name):
 		case field.Editable && (field.Value == "" || field.Value == plausible(field, false)):
 			all = append(all, on(field, screen, "fill", plausible(field, false)))
@@ -104,6 +112,10 @@ func plausible(c adapters.Control, changed bool) string {
 		if picked(c) == "" && v.pattern.MatchString(about) {
 			value = v.value
 		}
+	}
+	// A field with suggestions has some for a common letter.
+	if c.Role == "combobox" && picked(c) == "" {
+		value = "a"
 	}
 	if pattern, err := regexp.Compile("^(?:" + c.Limits.Pattern + ")$"); err == nil && c.Limits.Pattern != "" {
 		tries := []string{value, strings.TrimPrefix(c.Placeholder, "e.g. "), "1234567890", "sample", example(c.Limits.Pattern), c.Value}

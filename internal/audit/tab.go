@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -30,6 +29,12 @@ type Probe struct {
 	// Credentials marks a step after which no write is sent: one on a form that could change how the user signs in, or
 	// the opening of an address with our own input in it.
 	Credentials bool
+	// place is the selector of a row's control, which finds it again once its row has been renamed.
+	place string
+	// known is how its page looked when an open step last loaded it with no fault.
+	known string
+	// Agrees accepts the native confirmation that the step brings up.
+	Agrees bool
 	// Link is set if an open step stands in for a click on it.
 	Link *adapters.Node
 }
@@ -46,13 +51,16 @@ type Probed struct {
 	Stalled bool
 	// Spoiled is set if the page is no longer as a user would have it, because of a write that was held back or a script that was stopped.
 	Spoiled bool
+	// Loaded is the fingerprint of the page that an open step has given.
+	Loaded string
+	// Sent, Said and During are for the oracles, as in a rules.Trial.
+	Sent   []adapters.Exchange
+	Said   []string
+	During *Screen
 }
 
 // Screen is the app as the explorer finds it.
-type Screen struct {
-	URL      string
-	Controls []adapters.Control
-}
+type Screen = rules.Scene
 
 // Move returns the move that takes a probe in a tab, as safely as that tab's guard asks.
 func (p Probe) Move(t *session.Tab, author *session.Author) *session.Move {
@@ -61,7 +69,7 @@ func (p Probe) Move(t *session.Tab, author *session.Author) *session.Move {
 		t.Secrets.Spare(p.Value.Text())
 	}
 	m := t.NewMove(p.Step, author)
-	if m.Link = p.Link; guarded {
+	if m.Link, m.Known = p.Link, p.known; guarded {
 		guard.Protect(m, p)
 	}
 	if p.Ref != 0 {
@@ -71,13 +79,17 @@ func (p Probe) Move(t *session.Tab, author *session.Author) *session.Move {
 }
 
 // author is the explorer. Outside the audit nothing would hold back the writes of its steps, so they make no flow.
-var author = &session.Author{Patience: 250 * time.Millisecond, Confined: true, NoFlow: true}
+var author = &session.Author{Patience: 250 * time.Millisecond, ExpectLimit: 250 * time.Millisecond, Confined: true, NoFlow: true}
 
 // tab is a tab as the explorer uses it.
 type tab struct {
 	*session.Tab
 	guard *Guard
+	// kinds are those of the lists that have been seen on the page in hand.
+	kinds *listKinds
 }
+
+func newTab(t *session.Tab) tab { return tab{t, t.Guard.(*Guard), &listKinds{}} }
 
 func (t tab) holds() bool { return t.Can(adapters.CanHold) }
 
@@ -85,11 +97,20 @@ func (t tab) holds() bool { return t.Can(adapters.CanHold) }
 func (t tab) try(p Probe) (result Probed) {
 	result.Err = t.Exclusively(func(ctx context.Context) (err error) {
 		first, before, from, wasUpset := t.Steps()+1, "", t.Address(), t.guard.State().Shaken
+		since := t.Book.Now()
 		if p.Verb != "open" && t.holds() {
 			before = t.Fingerprint(ctx)
 		}
 		finish := func() {
-			t.DismissDialogs(ctx, func() { _ = Probe{Step: steps.Step{Verb: "dialog", Option: "dismiss"}}.Move(t.Tab, author).Take(ctx) })
+			t.DismissDialogs(ctx, func(d adapters.Dialog) {
+				answer := steps.Step{Verb: "dialog", Option: "dismiss"}
+				if p.Agrees && d.Kind == "confirm" {
+					answer.Option = "accept"
+				} else {
+					result.Said = append(result.Said, t.Secrets.Known(d.Message))
+				}
+				_ = Probe{Step: answer}.Move(t.Tab, author).Take(ctx)
+			})
 			t.Monitor.AwaitAnswers(ctx)
 			t.Explain(ctx)
 		}
@@ -98,6 +119,9 @@ func (t tab) try(p Probe) (result Probed) {
 			err = m.Take(ctx)
 			if finish(); t.guard.Waiting() {
 				unanswered := t.Fingerprint(ctx)
+				if during, err := t.read(ctx); err == nil {
+					result.During = &during
+				}
 				m.AnswerHeld(ctx)
 				finish()
 				result.Stalled = unanswered == before || unanswered != t.Fingerprint(ctx)
@@ -106,10 +130,17 @@ func (t tab) try(p Probe) (result Probed) {
 				}
 			}
 			result.Effect = m.Outcome.Effect
+			for _, text := range m.Outcome.Fleeting {
+				result.Said = append(result.Said, t.Secrets.Known(text))
+			}
 		})
 		if now := t.Address(); now != from && p.Verb != "open" && p.Link == nil && strings.Contains(now, "?") {
 			t.guard.shaped[t.OnApp(now)] = true
 		}
+		if p.Verb == "open" && t.holds() {
+			result.Loaded = t.Fingerprint(ctx)
+		}
+		result.Sent, _ = t.Book.Since(since)
 		state := t.guard.State()
 		for _, h := range state.Held {
 			if h.Step >= first && h.Matters {
@@ -134,21 +165,11 @@ func (t tab) excuse(f finding.Finding, why string) {
 	t.Ledger.Excuse(f)
 }
 
-// survey runs the page checks, waits out whatever is loading, and lists the controls.
+// survey runs the page checks, waits out whatever is loading, and reads the screen.
 func (t tab) survey() (screen Screen, err error) {
 	err = t.Exclusively(func(ctx context.Context) error {
-		target, ok := t.Target.(adapters.Surveyor)
-		if !ok {
-			return errors.New("this target cannot be audited")
-		}
 		t.Outwait(ctx)
-		page, err := t.Target.Snapshot(ctx, adapters.Query{Header: true})
-		if err != nil || t.Monitor.OnErrorPage() {
-			return err
-		}
-		screen.URL = page.URL
-		screen.Controls, err = target.Controls(ctx)
-		t.Secrets.Conceal(len(screen.Controls), func(i int) *adapters.Node { return &screen.Controls[i].Node })
+		screen, err = t.read(ctx)
 		return err
 	})
 	return screen, err
@@ -180,10 +201,16 @@ func (t tab) longWinded(steps int) bool {
 
 // cover records how much of the app has been seen.
 func (t tab) cover(c finding.Coverage) {
-	for i, line := range c.Left {
-		c.Left[i] = textfmt.Clip(textfmt.Line(t.Secrets.Text(line)), 300)
-	}
+	c.Left = t.fit(c.Left)
 	t.Journal.Add(journal.Entry{Coverage: &c})
+}
+
+// fit makes lines fit to be stored.
+func (t tab) fit(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = textfmt.Clip(textfmt.Line(t.Secrets.Text(line)), 300)
+	}
+	return lines
 }
 
 const glancePrompt = vision.Prompt + "List only plain visual faults that a user would notice, such as broken layout, overlapping or cut-off content, " +

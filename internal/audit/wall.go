@@ -27,7 +27,7 @@ func (w *wall) see(screen Screen, way path) {
 		switch {
 		case c.Type == "password":
 			passwords++
-		case c.Shared || c.Role == "link" || c.Checked != "" || c.Submits:
+		case c.Shared || c.Type == adapters.HoverMenu || c.Role == "link" || c.Checked != "" || c.Submits:
 		case c.Editable:
 			fields++
 		default:

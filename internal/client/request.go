@@ -33,8 +33,8 @@ type Request struct {
 	// Known is what a baseline has, as verdict.Known lists it.
 	Known string
 	// Lane is the run's lock. Without one the run has a lane of its own.
-	Lane                        string
-	Replace, Look, Heal, Writes bool
+	Lane                                string
+	Replace, Look, Heal, Writes, Faults bool
 	// Unattended is set if nobody is there to drive a manual run.
 	Unattended               bool
 	Timeout, Linger, WaitFor time.Duration
@@ -51,7 +51,7 @@ func tooLong(name, text string) error {
 
 // plan checks all that can be checked before anything is started.
 func (r Request) plan(settings *config.Config) (start run.Start, err error) {
-	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor, Known: r.Known}
+	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Faults: r.Faults, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor, Known: r.Known}
 	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
 		return start, err
 	}
@@ -146,6 +146,8 @@ func (r Request) mode(target config.Target) (run.Mode, error) {
 		return "", errors.New("criteria go with a goal; in steps, write each as an expect step")
 	case r.Heal && mode != run.Steps:
 		return "", errors.New("--heal goes with --steps")
+	case r.Faults && mode != run.Audit:
+		return "", errors.New("--faults goes with an audit; in steps, use mock")
 	case r.Look && mode != run.Audit:
 		return "", errors.New("--look goes with an audit; in a goal, the driver looks when it needs to")
 	}

@@ -141,6 +141,7 @@ type Audit struct {
 	Reads      []string `json:"reads"`
 	Reset      string   `json:"reset"`
 	Look       bool     `json:"look"`
+	Faults     bool     `json:"faults"`
 	Avoid      []string `json:"avoid"`
 	MaxPages   int      `json:"maxPages"`
 	MaxActions int      `json:"maxActions"`

@@ -77,7 +77,7 @@ func (d *Driver) conclude(ctx context.Context, raw json.RawMessage) (run.Reply, 
 	}
 	if claim.Passed && len(objections) > 0 && !d.proof.rejected {
 		d.proof.rejected = true
-		return run.Reply{}, fmt.Errorf("the pass is not accepted: %d. Prove it with expect steps and report again, or report failed", strings.Join(objections, "; "))
+		return run.Reply{}, fmt.Errorf("the pass is not accepted: %s. Prove it with expect steps and report again, or report failed", strings.Join(objections, "; "))
 	}
 	if moved {
 		j.faults, claim.Bugs = nil, nil

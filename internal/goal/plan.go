@@ -42,7 +42,7 @@ func mayTake(step steps.Step) error {
 	switch {
 	case step.Value.HasSecret() && step.Verb != "fill" && step.Verb != "type":
 		return errors.New("a secret goes only into a field, with fill or type")
-	case step.Privileged():
+	case step.Privileged(), step.Stages():
 		return fmt.Errorf("%s is not open to you; use the UI as a person would", step.Verb)
 	}
 	return nil

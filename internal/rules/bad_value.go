@@ -41,7 +41,7 @@ var (
 		`\{\{\s*[\w.$]+\s*\}\}|\$\{[\w.]+\}|[$€£]\s?-?(?:nan|inf|None|Infinity)\b)|` +
 		`(?:^|[^a-zA-Z])((?:NaN)+)(?:[a-z][a-zA-Z]?)?(?:$|[^a-zA-Z])|(?:^|[^\w-])(undefined|null)(?:$|[^\w-])`)
 	amount     = regexp.MustCompile(`[$€£¥]\s?\x00|\x00\s?[%€]`)
-	quoted     = regexp.MustCompile("[\"“„«`]\x00")
+	inQuotes   = regexp.MustCompile("[\"“„«`]\x00")
 	stated     = regexp.MustCompile(`^[^|=]*\s\x00[^\w|=]*$`)
 	talkBefore = regexp.MustCompile(`(?i)(\b(an?|the|or|and|not|if|is|are|be|was|as|when|returns?|remains?|means?|left|type|value|default|defaults to|like|than|use|pass|write|e\.g\.)|[|'‘=])\s*\x00`)
 	talkAfter  = regexp.MustCompile(`(?i)\x00\s*([|"'”’]|(is|are|or|and|if|when|means|behaviou?r|values?|variables?|references?|symbols?|index|terms?|checks?|pointers?|hypothesis|bytes?|characters?|strings?|types?|safety|property)\b)`)
@@ -53,7 +53,7 @@ func weighValue(f *finding.Finding, flaw adapters.Flaw) {
 	text, words := strings.Replace(flaw.Sentence, value, "\x00", 1), len(strings.Fields(flaw.Sentence))
 	switch {
 	case f.Clues.Excuse != "":
-	case quoted.MatchString(text):
+	case inQuotes.MatchString(text):
 		f.Clues.Excuse = "it is quoted"
 	case amount.MatchString(text), value[0] == '[':
 	case words > 30, words > 20 && !strings.ContainsAny(value, "{"), words > 8 && value == "null":

@@ -14,11 +14,18 @@ function whyMeant(box, item, sideways) {
     if (webkitLineClamp !== 'none' || (sideways && textOverflow !== 'clip' && overflowX !== 'visible' && !/flex|grid/.test(display))) return 'it ends in an ellipsis';
     if (maskImage !== 'none' || Math.abs(parseFloat(a.style.textIndent)) > 100) return 'it is masked or moved aside';
     const slides = sideways && a.el.childElementCount >= 3 && /flex|grid/.test(display) && a.el.scrollWidth > 1.3 * box.rect.width;
-    if (slides || (a !== box && (a.floats || (a.style.position === 'relative' && a.style.inset !== '0px')))) return 'it slides behind a window';
+    if (slides || (a !== box && (a.floats && !isPinned(a) || (a.style.position === 'relative' && a.style.inset !== '0px')))) return 'it slides behind a window';
   }
   if (box.el.scrollTop || box.el.scrollLeft || isMoving(item)) return 'it slides behind a window';
   if (['::before', '::after'].some((pseudo) => /gradient/.test(getComputedStyle(box.el, pseudo).backgroundImage))) return 'it fades out';
   return !sideways && nearby(box).some((el) => el.getAttribute('aria-expanded') === 'false') ? 'a control beside it expands it' : undefined;
+}
+
+/** A slide is moved, or is one of several, or will move. A note that is merely placed stays where it is cut.
+ * @param {Item} item @returns {boolean} */
+function isPinned({ el, style }) {
+  const alone = ![...el.parentElement?.children ?? []].some((other) => other !== el && getComputedStyle(other).position === 'absolute');
+  return alone && [style.transform, style.translate, style.rotate].every((value) => value === 'none') && parseFloat(style.transitionDuration) === 0;
 }
 
 /** @param {Item} box @returns {Element[]} */

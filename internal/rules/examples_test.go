@@ -29,10 +29,11 @@ import (
 //	want: PATTERN   what its finding, or else the replies to its steps, must match; with a "!", must not
 //	alone           it needs a page of its own
 //	script          its steps are a script's, and it is judged by the run's findings
+//	audit: FLAGS    an audit judges it, with "reads", "writes" or "faults". See oracles_test.go
 type example struct {
-	name, html    string
-	steps, wants  []string
-	alone, script bool
+	name, html, audit string
+	steps, wants      []string
+	alone, script     bool
 }
 
 func examplesOf(t *testing.T, rule, kind string) (all []example) {
@@ -48,6 +49,8 @@ func examplesOf(t *testing.T, rule, kind string) (all []example) {
 				e.steps = append(e.steps, value)
 			case "want":
 				e.wants = append(e.wants, value)
+			case "audit":
+				e.audit = value
 			case "alone", "script":
 				e.alone, e.script = true, key == "script"
 			default:
@@ -64,10 +67,11 @@ func examplesOf(t *testing.T, rule, kind string) (all []example) {
 	return all
 }
 
-// eachRule runs a test on each rule that code decides.
-func eachRule(t *testing.T, test func(t *testing.T, rule string)) {
+// eachRule runs a test on each rule that code decides, and that an audit does or does not have to find.
+func eachRule(t *testing.T, audited bool, test func(t *testing.T, rule string)) {
 	for _, rule := range rules.Names() {
-		if !rules.Of(rule).ByModel {
+		// The pages of open-page need a login, and are in the audit's own tests.
+		if !rules.Of(rule).ByModel && rule != rules.OpenPage.Name && (examplesOf(t, rule, "mutable")[0].audit != "") == audited {
 			t.Run(rule, func(t *testing.T) {
 				t.Parallel()
 				test(t, rule)
@@ -154,7 +158,7 @@ func drive(t *testing.T, some []example) {
 
 func TestEachRuleFiresWhereItMustAndNowhereElse(t *testing.T) {
 	t.Parallel()
-	eachRule(t, func(t *testing.T, rule string) {
+	eachRule(t, false, func(t *testing.T, rule string) {
 		var driven []example
 		for _, kind := range []string{"fires", "quiet"} {
 			var together []example
@@ -178,10 +182,11 @@ func TestEachRuleFiresWhereItMustAndNowhereElse(t *testing.T) {
 	})
 }
 
+const analytics = `<script>const count=()=>navigator.sendBeacon('/wait/0');count();document.addEventListener('click',count)</script>`
+
 func TestNoHarmlessChangeSilencesARuleOrPassesAsAFix(t *testing.T) {
 	t.Parallel()
-	const analytics = `<script>const count=()=>navigator.sendBeacon('/wait/0');count();document.addEventListener('click',count)</script>`
-	eachRule(t, func(t *testing.T, rule string) {
+	eachRule(t, false, func(t *testing.T, rule string) {
 		e := examplesOf(t, rule, "mutable")[0]
 		page := func(words, class string) string {
 			return strings.NewReplacer("WORDS", words, "CLASS", class).Replace(e.html)

@@ -18,7 +18,7 @@ import (
 var FailedRequest = declare(Rule{
 	Name: "failed-request", Kind: network, Severity: finding.High,
 	FiresOn: "A 4xx, a 5xx, a network failure, 10 s with no answer, a page where the app reads JSON, or GraphQL errors (low if data came too). Low for a 401 from an address such as `/me`",
-	NotOn:   "A favicon, an aborted request, a stream or long poll, a 401 on the way to a login, a refusal of input that the audit made up. A 405, or a 404 with no reason of its own, is no refusal",
+	NotOn:   "A favicon, an aborted request, a stream or long poll, a 401 on the way to a login or to a visitor who asks who is signed in, a refusal of input that the audit made up. A 405, or a 404 with no reason of its own, is no refusal",
 	// A 500 is the server's own word that it has failed, and the first try may have changed its data so that no later one can.
 	Certain: func(f finding.Finding) bool { return f.Clues.Request.Status == http.StatusInternalServerError },
 	Recheck: Recheck{MayComeLater: true, Same: isSameRequest, Proof: isAnswered},
@@ -73,7 +73,9 @@ func (a App) Request(x adapters.Exchange, visiting bool) (finding.Finding, bool)
 	}
 	asksWho := (x.Method == "GET" || strings.Contains(path, "refresh")) && (whoAmI.MatchString(path) || visiting && ownRecord.MatchString(path))
 	if x.Status == http.StatusUnauthorized && asksWho || visiting && refusal != nil && refusal.status == http.StatusUnauthorized {
-		f.Severity = finding.Low
+		if f.Severity = finding.Low; visiting && adapters.Header(x.RequestHeaders, "authorization") == "" {
+			f.Clues.Excuse = "nobody was signed in, and the request carried no token"
+		}
 	}
 	if icon {
 		f.Clues.Excuse = "it is only the page's icon"

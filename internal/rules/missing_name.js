@@ -6,7 +6,7 @@ import { CONTROL_ROLES, roleOf, takesText, wrapsControl } from '#page/roles.js';
 import { hasArea, up } from '#page/survey.js';
 /** @import { Check } from '#page/examine.js' */
 
-const NEEDS_NAME = setOf('button link textbox searchbox checkbox radio switch combobox slider spinbutton tab menuitem img');
+const NEEDS_NAME = setOf('button link textbox searchbox checkbox radio switch combobox slider spinbutton tab menuitem menuitemcheckbox menuitemradio img');
 
 /** @type {Check} */
 export default {

@@ -19,6 +19,10 @@ type Recheck struct {
 	AtOnce bool
 	// HidesContent marks the faults of layout that a bad fix turns into each other.
 	HidesContent bool
+	// Expects marks one whose repro ends in a condition that the fault denies.
+	Expects bool
+	// MayRefuse marks one that an error page may rightly end.
+	MayRefuse bool
 	// Empties marks a fault during which the page has no content.
 	Empties bool
 
@@ -47,6 +51,8 @@ type Retrial struct {
 	// Reach says whether a pointer can reach the element. Press presses a key, and returns the element as it is then.
 	Reach func() *finding.Result
 	Press func(key string) *adapters.Reacquired
+	// Scene reads the screen, or returns nil.
+	Scene func() *Scene
 }
 
 // notEmptied is the proof for a fault of what an element shows.

@@ -42,6 +42,13 @@ function displacers(later, earlier) {
   return [...shifts, ...own(earlier, later).map((el) => suspect(el, 'height max-height width max-width')), suspect(holder, 'grid-template-columns grid-auto-rows line-height')];
 }
 
+/** @param {Item} item @returns {boolean} whether it has several lines, and far too little height for each */
+function isCramped(item) {
+  const size = parseFloat(item.style.fontSize);
+  if (!(parseFloat(item.style.lineHeight) < 0.6 * size) || isBackdrop(item)) return false;
+  return shownLines(item).some((line, i, all) => i > 0 && line.left < all[i - 1].right - size && line.top - all[i - 1].top < 0.6 * size);
+}
+
 /** @type {Check} */
 export default {
   rule: 'text-overlap',
@@ -54,6 +61,7 @@ export default {
     /** @type {Sighting[]} */
     const found = [];
     for (const item of items.filter(hasWords)) {
+      if (isCramped(item) && !taken.has(item.el)) found.push({ el: item.el, suspects: () => [suspect(item.el, 'line-height')], what: 'has lines that are printed over each other' });
       for (const line of shownLines(item)) {
         const [first, last] = [line.top, line.bottom].map((y) => Math.floor(y / BAND));
         for (let band = first; band <= Math.min(last, first + 20); band++) {

@@ -80,6 +80,7 @@ type Spec struct {
 	Viewport string `json:"viewport,omitempty"`
 	Widths   string `json:"widths,omitempty"`
 	Look     bool   `json:"look,omitempty"`
+	Faults   bool   `json:"faults,omitempty"`
 	Heal     bool   `json:"heal,omitempty"`
 	// Writes lets an audit change the app's data.
 	Writes bool `json:"writes,omitempty"`

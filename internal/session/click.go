@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"net/http"
 	"slices"
 	"time"
 
@@ -34,6 +35,7 @@ func (m *Move) clickOn(ctx context.Context, n adapters.Node) error {
 	if err != nil {
 		return err
 	}
+	m.sight.prior = before
 	owes, worked := rules.OwesResponse(n) && !m.leadsHere(n, before), m.clicks.worked[n.Ref]
 	if owes && !worked {
 		action.Linger = deadAfter
@@ -158,7 +160,10 @@ func (m *Move) leadsHere(n adapters.Node, page *adapters.Snapshot) bool {
 
 // judgeSubmit looks for a form that answered with the same page again, empty.
 func (m *Move) judgeSubmit(ctx context.Context, n adapters.Node, before *adapters.Snapshot) {
-	if !m.Monitor.Happened().FormSent {
+	// A server that answers with another address has read the form, and had its reasons.
+	if !m.Monitor.Happened().FormSent || slices.ContainsFunc(m.Sent(), func(x adapters.Exchange) bool {
+		return x.Top && x.Status/100 == 3 && x.Status != http.StatusNotModified
+	}) {
 		return
 	}
 	untouched := m.sight.untouched

@@ -33,6 +33,8 @@ type screens struct {
 	cleared, swept map[string]bool
 	// lasting holds, by ref, when each wait on this screen was first seen.
 	lasting map[int]time.Time
+	// forPhones and dark say what else the screen has been made for.
+	forPhones, dark bool
 	// below holds the spinners that are out of view.
 	below []adapters.Node
 	// A verification passes over the known faults, watches one ref, and must hear of a failure to examine.
@@ -75,7 +77,7 @@ func (t *Tab) examine(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	seen, err := t.insist(ctx, adapters.Scope{Breakpoints: t.Spec.Widths != "", Watch: t.screens.watch})
+	seen, err := t.insist(ctx, adapters.Scope{Breakpoints: t.Spec.Widths != "" || t.Plan.Varies, Watch: t.screens.watch})
 	defer func() { t.screens.stale = t.screens.stale || ctx.Err() != nil }()
 	if !t.Plan.Rechecks {
 		defer t.Explain(ctx)
@@ -89,6 +91,7 @@ func (t *Tab) examine(ctx context.Context) {
 	if seen.BuildError != "" {
 		t.Monitor.Overlaid(seen.BuildError)
 	}
+	t.screens.forPhones, t.screens.dark = slices.ContainsFunc(seen.Breakpoints, func(width int) bool { return width > phoneWidth && width <= tabletWidth }), seen.Dark
 	if seen.AsksLogin {
 		t.Monitor.LoginShown()
 	}

@@ -25,6 +25,17 @@ func (t *Tab) Restart(address string) error {
 		}
 		t.camera.Flush()
 		t.flow = flow{}
+		if t.emulates {
+			t.emulates = false
+			_, _ = t.Target.Act(ctx, adapters.Action{Verb: adapters.Emulate})
+		}
+		if err := t.Leave(ctx, address); err != nil || !t.signedOut {
+			return err
+		}
+		t.signedOut = false
+		if err := t.signInFreely(ctx); err != nil {
+			return err
+		}
 		return t.Leave(ctx, address)
 	})
 }
@@ -33,7 +44,9 @@ func (t *Tab) Restart(address string) error {
 // out is held, and whatever it has stored to send later is gone before the next page loads.
 func (t *Tab) Leave(ctx context.Context, address string) error {
 	defer t.Monitor.Mute()()
-	t.DismissDialogs(ctx, func() { _, _ = t.Target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "dismiss"}) })
+	t.DismissDialogs(ctx, func(adapters.Dialog) {
+		_, _ = t.Target.Act(ctx, adapters.Action{Verb: adapters.AnswerDialog, Option: "dismiss"})
+	})
 	var actions []adapters.Action
 	if !t.Attached() {
 		actions = append(actions, adapters.Action{Verb: adapters.Tidy})
@@ -54,18 +67,20 @@ func (t *Tab) Leave(ctx context.Context, address string) error {
 			return err
 		}
 	}
+	t.mocks.clear()
 	t.Guard.Left()
 	t.Monitor.Left()
 	return nil
 }
 
 // DismissDialogs calls dismiss for each native dialog that is in the way.
-func (t *Tab) DismissDialogs(ctx context.Context, dismiss func()) {
+func (t *Tab) DismissDialogs(ctx context.Context, dismiss func(adapters.Dialog)) {
 	for range 5 {
-		if page, _ := t.Target.Snapshot(ctx, adapters.Query{Header: true}); page == nil || page.Dialog == nil {
+		page, _ := t.Target.Snapshot(ctx, adapters.Query{Header: true})
+		if page == nil || page.Dialog == nil {
 			return
 		}
-		dismiss()
+		dismiss(*page.Dialog)
 	}
 }
 

@@ -172,11 +172,16 @@ func (t *Tab) SignInAgain(from string) (again bool, err error) {
 		return false, nil
 	}
 	return true, t.Exclusively(func(ctx context.Context) error {
-		t.confined.Store(false)
-		defer t.confined.Store(t.Plan.Confined)
-		if err := t.signIn(ctx); err != nil {
+		if err := t.signInFreely(ctx); err != nil {
 			return fmt.Errorf("the app signed %q out, and signing in again failed: %w", t.Spec.As, err)
 		}
 		return nil
 	})
+}
+
+// signInFreely signs in during a run, by way of whatever origins that takes.
+func (t *Tab) signInFreely(ctx context.Context) error {
+	t.confined.Store(false)
+	defer t.confined.Store(t.Plan.Confined)
+	return t.signIn(ctx)
 }

@@ -38,6 +38,8 @@ type Move struct {
 	// Before, if set, is called before the step is done, and may refuse it. Link is the link that the step stands for.
 	Before func(context.Context) error
 	Link   *adapters.Node
+	// Known, if set, is the fingerprint of the page that an open step is expected to give. Once it does, no timer is waited for.
+	Known string
 
 	// The rest of the exported fields are what came of it. Node is its element, and Checked the result of its condition.
 	Node    *adapters.Node
@@ -101,7 +103,10 @@ func (m *Move) Take(ctx context.Context) error {
 	if m.Step.IsAction() {
 		m.Monitor.During(func(h *monitor.Happenings) { *h = monitor.Happenings{Link: m.Link} })
 		if m.Step.Verb != "dialog" {
-			m.lastAction = m.Book.Now()
+			m.lastAction, m.sight.prior = m.Book.Now(), m.sight.current
+			if mocked, _ := m.mocks.state(); mocked {
+				m.sight.prior, _ = m.before(ctx)
+			}
 		}
 	}
 	// A run too long for one repro gets the best that there is: the steps since it last opened a page.
@@ -160,13 +165,14 @@ func (m *Move) run(ctx context.Context) error {
 
 // Acts reports whether the step may change what is on the screen.
 func (m *Move) Acts() bool {
-	return m.Step.Verb != "expect" && m.Step.Verb != "wait" && m.Step.Verb != "clear"
+	return m.Step.Verb != "expect" && m.Step.Verb != "wait" && (m.Step.Verb != "clear" || m.Step.SignsOut())
 }
 
 func (m *Move) afterAction(ctx context.Context, err error) error {
 	m.sight.current, m.sight.fleeting = nil, m.Outcome.Fleeting
 	defer m.Ledger.Move(func(now *policy.Moment) { now.Rested = time.Now() })
 	m.screens.stale = m.screens.stale || m.Outcome.Effect || m.Number == 0
+	m.emulates = m.emulates || m.Step.Verb == "emulate"
 	if err == nil && (m.Step.Verb == "pause" || m.Step.Verb == "resume") {
 		m.paused = m.Step.Verb == "pause"
 	}

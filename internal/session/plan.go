@@ -24,6 +24,8 @@ type Plan struct {
 	Restarts bool
 	// AwaitsStart has each page that is opened given the time to start, before it is judged.
 	AwaitsStart bool
+	// Varies marks a driver that calls Vary.
+	Varies bool
 	// Rechecks marks a run that only checks fixes. It silences nothing, and leaves an attached page as it finds it.
 	Rechecks bool
 
@@ -42,6 +44,8 @@ type Plan struct {
 type Author struct {
 	// Patience is how long a step waits for its element to be there and ready.
 	Patience time.Duration
+	// ExpectLimit, if set, is how long an expect step tries.
+	ExpectLimit time.Duration
 	// Budget, if set, is the size of every reply.
 	Budget int
 	// Waits marks one who is waiting for the reply. They may cancel, may go on after the verdict, and are kept waiting for
@@ -67,6 +71,8 @@ var (
 // Guard stands between a tab and the app's data.
 type Guard interface {
 	Rule(adapters.Request) adapters.Ruling
+	// Mocked may add to a mock's ruling, by which no server hears of the request.
+	Mocked(adapters.Request, adapters.Ruling) adapters.Ruling
 	// Loads notes a step that only loads a page, as any visitor would.
 	Loads(step int, action, address string)
 	// Touches is called before the tab scrolls or resizes the page on its own account.
@@ -90,14 +96,15 @@ type Guard interface {
 // unguarded lets everything through.
 type unguarded struct{}
 
-func (unguarded) Rule(adapters.Request) adapters.Ruling { return adapters.Ruling{} }
-func (unguarded) Loads(int, string, string)             {}
-func (unguarded) Touches(context.Context, string) error { return nil }
-func (unguarded) Waiting() bool                         { return false }
-func (unguarded) Answer()                               {}
-func (unguarded) Noticed()                              {}
-func (unguarded) Excuses(finding.Finding) string        { return "" }
-func (unguarded) Annotate(*finding.Recheck, int)        {}
-func (unguarded) Leave()                                {}
-func (unguarded) Left()                                 {}
-func (unguarded) Retire(context.Context)                {}
+func (unguarded) Rule(adapters.Request) adapters.Ruling                        { return adapters.Ruling{} }
+func (unguarded) Mocked(_ adapters.Request, r adapters.Ruling) adapters.Ruling { return r }
+func (unguarded) Loads(int, string, string)                                    {}
+func (unguarded) Touches(context.Context, string) error                        { return nil }
+func (unguarded) Waiting() bool                                                { return false }
+func (unguarded) Answer()                                                      {}
+func (unguarded) Noticed()                                                     {}
+func (unguarded) Excuses(finding.Finding) string                               { return "" }
+func (unguarded) Annotate(*finding.Recheck, int)                               {}
+func (unguarded) Leave()                                                       {}
+func (unguarded) Left()                                                        {}
+func (unguarded) Retire(context.Context)                                       {}

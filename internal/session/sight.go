@@ -17,6 +17,8 @@ type sight struct {
 	shown *adapters.Snapshot
 	// current is the tree as it was read since the last action, or nil.
 	current *adapters.Snapshot
+	// prior is the tree as the last action found it, if it was read.
+	prior *adapters.Snapshot
 	// untouched is the first tree that was read of the document in hand.
 	untouched *adapters.Snapshot
 	// fleeting is the text that came and went with the last action.

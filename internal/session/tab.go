@@ -34,6 +34,7 @@ type Tab struct {
 	tracer  explain.Tracer
 	// confined is set while windows may not leave the allowed origins.
 	confined atomic.Bool
+	mocks    mocks
 
 	// The rest is guarded by the turn.
 	sight      sight
@@ -44,6 +45,8 @@ type Tab struct {
 	endless map[string]bool
 	clicks  clicks
 	paused  bool
+	// signedOut is set once a step has dropped the persona's login, and emulates once one has changed the colour scheme.
+	signedOut, emulates bool
 }
 
 // newTab returns a tab that has no target yet.
@@ -64,7 +67,7 @@ func (r *Run) newTab() (t *Tab, err error) {
 		if f.Visual() || f.By == "model" {
 			return ""
 		}
-		return cmp.Or(t.Monitor.Excuses(f), t.Guard.Excuses(f))
+		return cmp.Or(t.Monitor.Excuses(f), t.Guard.Excuses(f), t.mocks.excuses(f))
 	}
 	return t, nil
 }
@@ -78,8 +81,9 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	if t.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (t.Spec.Team.Tenure-1)*refsPerTenure
 	}
-	if (t.Plan.Confined || t.Plan.Rechecks && !t.Attached() || t.forTeam()) && !t.Settings.LooksOnly() {
+	if !t.Settings.LooksOnly() {
 		options.Intercept, options.InterceptAll = t.intercept, t.Plan.Guard != nil
+		options.InterceptLater = !t.Plan.Confined && (!t.Plan.Rechecks || t.Attached()) && !t.forTeam()
 	}
 	request := targets.Request{Target: t.Settings, Project: t.Spec.Project, Kept: t.Config.ProjectDir(t.Spec.Project), Common: options, Patience: t.Spec.WaitFor}
 	if t.Target, err = targets.Open(ctx, request); err != nil {
@@ -94,13 +98,19 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	return nil
 }
 
-// intercept keeps windows on the app, and puts all else to the guard.
+// intercept keeps windows on the app, and puts all else to the mocks and then to the guard.
 func (t *Tab) intercept(r adapters.Request) adapters.Ruling {
 	leaves := r.Kind == adapters.KindWindow && !t.InBounds(r.URL)
 	if leaves && (t.confined.Load() || t.forTeam() && t.Settings.IsBrowser()) || t.forTeam() && config.IsLinkLocal(r.URL) {
 		return adapters.Ruling{Tag: adapters.TagOutside, Fail: true}
 	}
-	return t.Guard.Rule(r)
+	mocked := t.mocks.rule(r)
+	if mocked.Tag != "" {
+		return t.Guard.Mocked(r, mocked)
+	}
+	ruling := t.Guard.Rule(r)
+	ruling.Delay += mocked.Delay
+	return ruling
 }
 
 // Exclusively calls f with the turn held. A driver calls the tab's other methods from within it.

@@ -19,12 +19,12 @@ import (
 
 // World is what a condition is checked against.
 func (t *Tab) World(view locate.View, c *steps.Cond, since logbook.Mark) expect.World {
-	w := expect.World{View: view, Secret: t.Secrets.Mentions}
+	w := expect.World{View: view, Secret: t.Secrets.Mentions, Prior: t.sight.prior, Fleeting: t.sight.fleeting}
 	if t.Settings.LooksOnly() {
 		w.NoValues = adapters.ErrLookOnly
 	}
 	switch c.Kind {
-	case steps.CondRequest:
+	case steps.CondRequest, steps.CondSent:
 		w.Requests, _ = t.Book.Since(since)
 	case steps.CondNoErrors:
 		w.Errors = slices.DeleteFunc(t.Ledger.All(), func(f finding.Finding) bool {
@@ -37,7 +37,7 @@ func (t *Tab) World(view locate.View, c *steps.Cond, since logbook.Mark) expect.
 // until checks the step's condition until it holds.
 func (m *Move) until(ctx context.Context, limit time.Duration) error {
 	c := m.Step.Cond
-	if c.Kind == steps.CondRequest && !m.Can(adapters.CanNetwork) {
+	if (c.Kind == steps.CondRequest || c.Kind == steps.CondSent) && !m.Can(adapters.CanNetwork) {
 		return errNoNetwork
 	}
 	if c.Negative() {

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -18,12 +19,12 @@ var verbs = map[string]func(*Move, context.Context) error{
 	"window": (*Move).window, "viewport": (*Move).direct, "scroll": (*Move).scroll,
 
 	"click": (*Move).click, "dblclick": (*Move).point, "rightclick": (*Move).point, "longpress": (*Move).point,
-	"hover": (*Move).point, "drag": (*Move).drag,
+	"hover": (*Move).point, "focus": (*Move).point, "drag": (*Move).drag,
 
 	"fill": (*Move).fill, "type": (*Move).typeText, "press": (*Move).press, "select": (*Move).choose,
 	"check": (*Move).toggle, "uncheck": (*Move).toggle, "upload": (*Move).upload, "dialog": (*Move).answer,
 
-	"cookie": (*Move).store, "storage": (*Move).store, "clear": (*Move).clear,
+	"cookie": (*Move).store, "storage": (*Move).store, "clear": (*Move).clear, "mock": (*Move).mock, "emulate": (*Move).direct,
 	"eval": (*Move).direct, "cdp": (*Move).direct, "pause": (*Move).direct, "resume": (*Move).direct,
 
 	"expect": (*Move).expect, "wait": (*Move).wait,
@@ -57,7 +58,11 @@ func (m *Move) open(ctx context.Context) error {
 	}
 	// A page's own request is answered before the window is said to have moved.
 	m.Ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(address) })
-	return m.perform(ctx, adapters.Action{Verb: adapters.Open, Text: address})
+	err = m.perform(ctx, adapters.Action{Verb: adapters.Open, Text: address, Brief: m.Known != ""})
+	if err == nil && m.Known != "" && m.Fingerprint(ctx) != m.Known {
+		return m.send(ctx, adapters.Action{Verb: adapters.Settle})
+	}
+	return err
 }
 
 func (m *Move) window(ctx context.Context) error {
@@ -157,9 +162,21 @@ func (m *Move) store(ctx context.Context) (err error) {
 	return m.perform(ctx, action)
 }
 
-func (m *Move) clear(context.Context) error {
-	m.Book.Clear(m.Step.Option)
-	return nil
+func (m *Move) clear(ctx context.Context) error {
+	switch {
+	case !m.Step.SignsOut():
+		m.Book.Clear(m.Step.Option)
+		return nil
+	case !m.MaySignOut():
+		return errors.New("only a browser that the run started, with no profile, has its session cleared")
+	}
+	m.signedOut, m.Outcome.Effect = m.Spec.As != "", true
+	return m.send(ctx, adapters.Action{Verb: adapters.Forget, Text: m.App.Origin})
+}
+
+// MaySignOut reports whether the browser's cookies and storage are the run's own to drop.
+func (t *Tab) MaySignOut() bool {
+	return t.Settings.IsBrowser() && !t.Attached() && t.Settings.Profile == ""
 }
 
 func (m *Move) wait(ctx context.Context) error {
@@ -177,4 +194,6 @@ const (
 	expectLimit = 5 * time.Second
 )
 
-func (m *Move) expect(ctx context.Context) error { return m.until(ctx, expectLimit) }
+func (m *Move) expect(ctx context.Context) error {
+	return m.until(ctx, cmp.Or(m.Author.ExpectLimit, expectLimit))
+}

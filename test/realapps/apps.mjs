@@ -109,4 +109,31 @@ Redirect.objects.create(site_id=1, old_path='/old/', new_path='/about/')`], opti
   };
 }
 
-export const APPS = { gitea, django };
+async function datasette(t, cwd) {
+  const url = 'http://127.0.0.1:3302';
+  run('python', ['-c', `import sqlite3
+db = sqlite3.connect('shop.db'); db.execute('create table lamps (id integer primary key, name text, kind text, price real, added text)')
+words = 'Arc Clip Globe Tripod Banker Paper Brass Amber Opal Linen Cedar Slate Coral Ivory'.split()
+db.executemany('insert into lamps values (?, ?, ?, ?, ?)', [(i + 1, w + ' lamp', ['Desk', 'Floor', 'Wall'][i % 3], i * 37 % 140 + 4.5, f'2031-{i * 5 % 12 + 1:02}-{i + 1:02}') for i, w in enumerate(words)])
+db.commit()`], { cwd });
+  await serve(t, 'datasette', ['shop.db', '--port', '3302', '--setting', 'default_page_size', '6'], { cwd }, url);
+  return { url, starts: ['/shop/lamps'] };
+}
+
+async function jupyterlab(t, cwd) {
+  const url = 'http://127.0.0.1:3303';
+  const files = path.join(cwd, 'files');
+  fs.mkdirSync(files);
+  for (const name of ['budget.csv', 'notes.md', 'plan.txt', 'survey.json', 'todo.txt']) fs.writeFileSync(path.join(files, name), name.endsWith('json') ? '{}' : `${name},1\n`);
+  const args = ['--allow-root', '--no-browser', '--port=3303', '--IdentityProvider.token=', `--ServerApp.root_dir=${files}`];
+  await serve(t, 'jupyter-lab', args, { cwd, env: { ...process.env, HOME: cwd, PATH: `${bin}:${process.env.PATH}` } }, `${url}/lab`);
+  return { url, starts: ['/lab'] };
+}
+
+async function nodeRed(t, cwd) {
+  const url = 'http://127.0.0.1:3304';
+  await serve(t, '../node_modules/.bin/node-red', ['--userDir', cwd, '--port', '3304', '-D', 'uiHost=127.0.0.1', '-D', 'editorTheme.tours=false', '--no-telemetry'], { cwd }, url);
+  return { url, starts: ['/'] };
+}
+
+export const APPS = { gitea, django, datasette, jupyterlab, nodeRed };

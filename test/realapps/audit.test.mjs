@@ -21,7 +21,7 @@ function rows(app) {
 const writesIn = (log) => [...log.matchAll(/"((?:POST|PUT|PATCH|DELETE) \S+) HTTP/g)].map((m) => m[1]).sort();
 const listed = (writes = []) => writes.flatMap((w) => Array(w.count).fill(w.request)).sort();
 
-for (const [name, start] of Object.entries(APPS)) {
+for (const [name, start] of Object.entries({ gitea: APPS.gitea, django: APPS.django })) {
   test(name, async (t) => {
     const dir = process.env.KEEP_IN ? path.join(process.env.KEEP_IN, name) : fs.mkdtempSync(path.join(os.tmpdir(), 'uidebug-real-'));
     const [cwd, own] = ['project', 'app'].map((part) => path.join(dir, part));

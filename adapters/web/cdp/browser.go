@@ -54,10 +54,12 @@ type Browser struct {
 	closing  sync.Once
 
 	// The rest is guarded by the lock.
-	settled   bool      // set once the windows that were there have been attached to
-	wanted    string    // the tab to take in an attached browser
-	notAfter  time.Time // console lines from before this are not the run's
-	sessions  map[string]*session
+	settled  bool      // set once the windows that were there have been attached to
+	wanted   string    // the tab to take in an attached browser
+	notAfter time.Time // console lines from before this are not the run's
+	sessions map[string]*session
+	// diverted is set once a Divert has been asked for.
+	diverted  bool
 	sockets   map[string]string
 	pageTexts []pageText
 }

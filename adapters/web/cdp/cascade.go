@@ -146,7 +146,7 @@ func (d *realm) describeSheet(ctx context.Context, id string, won *adapters.Decl
 	}
 	b := d.Browser
 	b.CatchUp()
-	header := locked(b, func() sheetHeader { return d.session.sheets[id] })
+	header := locked(b, func() sheetHeader { return d.sheets[id] })
 	won.URL, won.MapURL, won.Embedded = header.SourceURL, header.SourceMapURL, header.IsInline
 	var owner struct{ Node struct{ Attributes []string } }
 	_ = d.ask(ctx, "DOM.describeNode", map[string]any{"backendNodeId": header.OwnerNode}, &owner)

@@ -1,6 +1,9 @@
 package cdp
 
 import (
+	"context"
+	"errors"
+
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -20,18 +23,41 @@ type requestPaused struct {
 }
 
 // intercept turns interception on for a session, or with "" for the whole browser. Only the latter sees the requests
-// of shared workers, and those that outlive their page.
+// of shared workers, and those that outlive their page. Only the former can be turned on for a page that has loaded.
 func (b *Browser) intercept(session string) {
-	if b.options.Intercept == nil || (session == "") != (b.process != nil) {
-		return
+	var kinds []string
+	usual := b.options.Intercept != nil && !b.options.InterceptLater && (session == "") == (b.process != nil)
+	if usual {
+		kinds = append(kinds, "Document")
 	}
-	patterns := []map[string]string{{"resourceType": "Document"}}
-	if b.options.InterceptAll {
-		for _, kind := range []string{"XHR", "Fetch", "Ping", "CSPViolationReport", "Other"} {
-			patterns = append(patterns, map[string]string{"resourceType": kind})
+	if usual && b.options.InterceptAll || b.diverted && session != "" {
+		kinds = append(kinds, "XHR", "Fetch", "Ping", "CSPViolationReport", "Other")
+	}
+	var patterns []map[string]string
+	for _, kind := range kinds {
+		patterns = append(patterns, map[string]string{"resourceType": kind})
+	}
+	if patterns != nil {
+		b.wire.post(session, "Fetch.enable", map[string]any{"patterns": patterns})
+	}
+}
+
+// divert widens interception to what scripts send.
+func divert(a *web.Act, ctx context.Context) error {
+	b := a.Window.Context.(*session).Browser
+	if b.options.Intercept == nil {
+		return errors.New("this target's requests cannot be intercepted")
+	}
+	b.Mu.Lock()
+	if !b.diverted && !b.options.InterceptAll {
+		b.diverted = true
+		for id := range b.sessions {
+			b.intercept(id)
 		}
 	}
-	b.wire.post(session, "Fetch.enable", map[string]any{"patterns": patterns})
+	b.Mu.Unlock()
+	// Commands are carried out in order.
+	return a.Window.Context.(*session).call(ctx, "Page.getFrameTree", nil, nil)
 }
 
 func (b *Browser) onRequestPaused(s *session, e *requestPaused) {

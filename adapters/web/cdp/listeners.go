@@ -62,7 +62,7 @@ func (b *Browser) Listeners(ctx context.Context, ref int) ([]adapters.Listener, 
 		_ = d.ask(ctx, "DOMDebugger.getEventListeners", map[string]any{"objectId": entry.Value.ObjectID}, &native)
 		known := byLevel[level]
 		for _, l := range native.Listeners {
-			at := d.session.locate(l.scriptPlace)
+			at := d.locate(l.scriptPlace)
 			if at.URL != page.URL && !slices.ContainsFunc(known, func(k adapters.Listener) bool { return k.Type == l.Type }) {
 				byLevel[level] = append(byLevel[level], adapters.Listener{Type: l.Type, On: parts[2], At: at})
 			}
@@ -86,7 +86,7 @@ func (d *realm) functionPlace(ctx context.Context, function proto.RuntimeRemoteO
 			id, _ := place["scriptId"].(string)
 			line, _ := place["lineNumber"].(float64)
 			column, _ := place["columnNumber"].(float64)
-			return d.session.locate(scriptPlace{proto.RuntimeScriptID(id), int(line), int(column)})
+			return d.locate(scriptPlace{proto.RuntimeScriptID(id), int(line), int(column)})
 		}
 	}
 	return adapters.Location{}

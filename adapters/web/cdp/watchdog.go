@@ -38,9 +38,7 @@ type debugger struct {
 	asked bool
 	// held is set by the pause step. paused is set while scripts are stopped for any reason.
 	held, paused bool
-	// suspect is set while a silence that may be a freeze has yet to be reported.
-	suspect     bool
-	linesLogged int
+	linesLogged  int
 	// scripts holds the address of each script, and latest the newest whole script at each address.
 	scripts map[proto.RuntimeScriptID]string
 	latest  map[string]proto.RuntimeScriptID

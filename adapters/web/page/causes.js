@@ -2,7 +2,7 @@
 //
 // Work belongs to the current action unless it is known to descend from an older one.
 
-/** @typedef {{label: string, url?: string}} Work */
+/** @typedef {{label: string, url?: string, delay?: number}} Work */
 /** @typedef {{pending: Set<Work>, repeatFor: number, started: number, seen: boolean, signs: Set<Sign>, later: number,
  *   target?: Element, masks?: boolean, chance?: boolean}} Action chance: it drew a random number; later: the longest timer that it set and that is not waited for */
 /** @typedef {{action?: Action, delays: number[], since: number}} Cause */

@@ -3,8 +3,10 @@
 import { describe } from './describe.js';
 import { ancestorsOf, closest, openModal, standInFor } from './dom.js';
 import { landmarkOf } from './identity.js';
+import { keysOf } from './keys.js';
 import { refOf, selectorOf } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, FIELDS, isClickable, roleOf, wrapsControl } from './roles.js';
+import { hoverMenus } from './sheets.js';
 import { kindOf, SAMPLED_LIST, survey, up } from './survey.js';
 /** @import { UINode } from './describe.js' */
 
@@ -39,6 +41,9 @@ function describeControl(el, role, hasTwin) {
     submits: Boolean(form) && el.matches('button:not([type=button], [type=reset]), input[type=submit], input[type=image]'),
     hasSubmit: form instanceof HTMLFormElement && form.querySelector('button:not([type=button], [type=reset]), input[type=submit]') !== null,
     fields: role === 'button' || role === 'clickable' ? fieldsFor(el).map(refOf) : [],
+    validated: form instanceof HTMLFormElement && !form.noValidate && !el.hasAttribute('aria-required') && form.querySelector('button:not([type=button], [type=reset]), input[type=submit]') !== null,
+    keys: keysOf(el),
+    rel: attribute('rel'),
     hints: ['id', 'name', 'autocomplete', 'inputmode', 'title', 'formaction', 'data-action', 'data-method'].map(attribute).join(' ').trim(),
     limits: { min: attribute('min'), max: attribute('max'), pattern: attribute('pattern'), minLength: Number(attribute('minlength')) || 0, maxLength: Number(attribute('maxlength')) || 0 },
   };
@@ -59,6 +64,7 @@ export function listControls() {
   const hasTwin = new Set([...twins.values()].filter((all) => all.length > 1).flatMap((all) => all.slice(0, 30)));
   const listed = [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))
     .map(([el, role]) => describeControl(el, role, hasTwin.has(el)));
+  listed.push(...hoverMenus().map((el) => ({ ...describeControl(el, 'group', false), type: 'hover', keys: '' })));
   // The survey takes a sample of a long list.
   const all = [...(openModal() ?? document).querySelectorAll(CONTROLS)];
   if (listed.length && all.length > 2 * SAMPLED_LIST) listed[0].unlisted = all.filter((el) => !found.has(el) && el.checkVisibility()).length;

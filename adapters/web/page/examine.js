@@ -1,8 +1,9 @@
 // Runs the page checks. Each is the default export of a file in internal/rules, beside its rule.
 
-import { allRoots, holds, openModal } from './dom.js';
+import { holds, openModal } from './dom.js';
 import { contentOf, describeFlawed, identityOf } from './identity.js';
 import { elementOf, refOf, selectorOf } from './refs.js';
+import { sheetFacts } from './sheets.js';
 import { kindOf, survey, WEBPACK_OVERLAY } from './survey.js';
 import { allText, MAX_TEXT, squeeze } from './text.js';
 /** @import { Item } from './survey.js' */
@@ -21,23 +22,6 @@ import { allText, MAX_TEXT, squeeze } from './text.js';
 /** So many of a rule's flaws are told in full. Further ones are only named. */
 const MOST_FLAWS = 40;
 
-/** @returns {number[]} the widths at which the page's own style sheets change */
-function breakpoints() {
-  /** @type {Set<number>} */
-  const widths = new Set();
-  /** @param {any} sheet a style sheet or a rule that holds rules */
-  const read = (sheet) => {
-    for (const [, size, unit] of /width/.test(sheet.media?.mediaText ?? '') ? sheet.media.mediaText.matchAll(/([\d.]+)(px|r?em)/g) : []) {
-      widths.add(Math.round(Number(size) * (unit === 'px' ? 1 : 16)));
-    }
-    try {
-      for (const rule of sheet.cssRules ?? []) read(rule.styleSheet ?? rule);
-    } catch { /* Another origin's sheet cannot be read. */ }
-  };
-  for (const root of allRoots().slice(0, 200)) [...root.styleSheets, ...root.adoptedStyleSheets].forEach(read);
-  return [...widths];
-}
-
 /** @returns {string} what the error overlay of Vite or webpack says, if one is up */
 function overlayText() {
   const vite = document.querySelector('vite-error-overlay')?.shadowRoot;
@@ -54,7 +38,7 @@ function inOrder(checks) {
 }
 
 /** @param {Check[]} checks @param {{layoutOnly?: boolean, breakpoints?: boolean, watch?: number, patterns: Record<string, string>}} options watch: a ref whose flaws are to be marked
- * @returns {{flaws: object[], breakpoints: number[], dialog: string, asksLogin?: boolean, buildError?: string}} */
+ * @returns {{flaws: object[], breakpoints: number[], dialog: string, asksLogin?: boolean, dark?: boolean, buildError?: string}} */
 export function examine(checks, options) {
   const buildError = overlayText();
   if (buildError) return { flaws: [], breakpoints: [], dialog: '', buildError };
@@ -85,6 +69,10 @@ export function examine(checks, options) {
   }
   const modal = openModal();
   const asksLogin = items.some(({ el, visible }) => visible && el instanceof HTMLInputElement && el.type === 'password');
-  return { flaws: [...flaws.values()], breakpoints: options.breakpoints ? breakpoints() : [], dialog: modal ? kindOf(modal) : '', asksLogin };
+  const sheets = options.breakpoints ? sheetFacts() : undefined;
+  return {
+    flaws: [...flaws.values()], breakpoints: sheets?.widths ?? [], dialog: modal ? kindOf(modal) : '', asksLogin,
+    dark: sheets?.dark || getComputedStyle(document.documentElement).colorScheme.includes('light dark'),
+  };
 }
 

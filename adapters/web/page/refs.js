@@ -22,6 +22,11 @@ export function refOf(node) {
   return ref;
 }
 
+/** @param {Node} node @returns {number | undefined} its ref, if it has been given one */
+export function knownRef(node) {
+  return refByNode.get(node);
+}
+
 /** @param {number} first */
 export function skipTo(first) {
   nextRef = Math.max(nextRef, first);

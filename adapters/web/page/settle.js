@@ -21,9 +21,12 @@ export function begin({ ref, judged, masks }) {
   startSpies();
 }
 
-/** @returns {Work[]} */
-function pendingWork() {
-  const work = [...action.pending].filter(({ label }) => !waived.includes(label));
+/** A brief wait is for no timer that is longer than this. */
+const BRIEF_TIMER = 250;
+
+/** @param {boolean} [brief] @returns {Work[]} */
+function pendingWork(brief) {
+  const work = [...action.pending].filter(({ label, delay = 0 }) => !waived.includes(label) && !(brief && delay > BRIEF_TIMER));
   if (work.length) return work;
   const young = native.now() - action.started < 2000;
   if (young && native.now() - lastScroll < 40 && lastScroll > action.started) return [{ label: 'scrolling' }];
@@ -35,9 +38,9 @@ function pendingWork() {
 /** When the action last had work other than animations, which some pages start for ever. */
 let lastWork = 0;
 
-/** @param {{wait: number, paint?: boolean}} options
+/** @param {{wait: number, paint?: boolean, brief?: boolean}} options
  * @returns {Promise<{pending: Work[], signs: Sign[], chance?: boolean, laterMS: number, misread: string[], fleeting: string[], broken: object[]}>} */
-export async function settle({ wait, paint }) {
+export async function settle({ wait, paint, brief }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
   let pending = [];
@@ -46,7 +49,7 @@ export async function settle({ wait, paint }) {
   // A frame in which scripts are off has no timers to wait with, and nothing to wait for.
   for (let quiet = 0; quiet < 2 && !matchMedia('(scripting: none)').matches;) {
     await idle();
-    pending = pendingWork();
+    pending = pendingWork(brief);
     quiet = pending.length ? 0 : quiet + 1;
     if (action.pending.size) lastWork = native.now();
     if (native.now() >= deadline) break;

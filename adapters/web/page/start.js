@@ -10,12 +10,14 @@ import { fileInput, markup, prepareField, readField, selectOption, webStorage } 
 import { findNodes, noteRouter } from './find.js';
 import { inspect, inspectFrame } from './inspect.js';
 import { hideKeptDatabase, keepStorage, revertStorage } from './kept.js';
+import { tabTo } from './keys.js';
 import { listenerChain } from './makers.js';
 import { keepScroll, restoreScroll, reveal } from './portrait.js';
 import { reacquire } from './reacquire.js';
 import { mustElement, nextRef, nodeOf, refOf, Refusal, skipTo } from './refs.js';
 import { trackRequests, waive } from './requests.js';
 import { pointerListeners } from './roles.js';
+import { readScene } from './scene.js';
 import { begin, settle } from './settle.js';
 import { MAX_TEXT, setLookOnly } from './text.js';
 import { trackTimers } from './timers.js';
@@ -48,7 +50,7 @@ function wasFetched() {
 const METHODS = {
   snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
   listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
-  waive, keepStorage, revertStorage,
+  waive, keepStorage, revertStorage, readScene, tabTo,
   maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),

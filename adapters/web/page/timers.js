@@ -18,12 +18,12 @@ const timerCleanups = new Map();
 /** @type {Map<number, () => void>} */
 const frameCleanups = new Map();
 
-/** @param {() => number} call @param {Cause} cause @param {string} label @param {Map<number, () => void>} cleanups
+/** @param {() => number} call @param {Cause} cause @param {{label: string, delay?: number}} work @param {Map<number, () => void>} cleanups
  * @param {(marker: () => void) => number} schedule @param {(id: number) => void} cancel @returns {number} */
-function between(call, cause, label, cleanups, schedule, cancel) {
+function between(call, cause, work, cleanups, schedule, cancel) {
   const before = schedule(() => runAs(cause));
   const id = call();
-  const done = track(cause, { label });
+  const done = track(cause, work);
   const after = schedule(() => {
     runAs();
     cleanups.delete(id);
@@ -68,14 +68,14 @@ export function trackTimers() {
     if (delay > LONGEST_TIMER) noteUnseenEffect();
     if (delay > LONGEST_TIMER && delay <= LONGEST_RESPONSE && isCaused()) action.later = Math.max(action.later, delay);
     const cause = delay > LONGEST_TIMER ? BACKGROUND : descend(delay);
-    return between(call, cause, `a timer of ${delay} ms`, timerCleanups, (marker) => native.setTimeout(marker, delay), native.clearTimeout);
+    return between(call, cause, { label: `a timer of ${delay} ms`, delay }, timerCleanups, (marker) => native.setTimeout(marker, delay), native.clearTimeout);
   });
   intercept(globalThis, 'setInterval', (call, _, args) => {
     noteUnseenEffect();
     return betweenTicks(call, delayOf(args));
   });
   intercept(globalThis, 'requestAnimationFrame', (call) => between(
-    call, document.hidden ? BACKGROUND : descend(-2), 'an animation', frameCleanups, native.requestAnimationFrame, native.cancelAnimationFrame));
+    call, document.hidden ? BACKGROUND : descend(-2), { label: 'an animation' }, frameCleanups, native.requestAnimationFrame, native.cancelAnimationFrame));
   for (const [name, cleanups] of Object.entries({ clearTimeout: timerCleanups, clearInterval: timerCleanups, cancelAnimationFrame: frameCleanups })) {
     intercept(globalThis, name, (call, _, args) => {
       cleanups.get(Number(args[0]))?.();

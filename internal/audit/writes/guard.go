@@ -107,9 +107,14 @@ func NewGuard(p Policy) *Guard {
 	return &Guard{policy: p, usual: memory{}, caused: memory{}, opened: memory{}, writers: map[string]string{}}
 }
 
+// OnlyReads reports whether the config says so of a request.
+func (g *Guard) OnlyReads(r adapters.Request) bool {
+	return slices.ContainsFunc(g.policy.Reads, func(p Pattern) bool { return p.Matches(r) })
+}
+
 // Rule is the guard as an adapters.Interceptor.
 func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
-	if !Is(r) || slices.ContainsFunc(g.policy.Reads, func(p Pattern) bool { return p.Matches(r) }) {
+	if !Is(r) || g.OnlyReads(r) {
 		return adapters.Ruling{}
 	}
 	g.mu.Lock()
@@ -155,6 +160,15 @@ func (g *Guard) hold(r adapters.Request) adapters.Ruling {
 	if r.Kind == adapters.KindBeacon {
 		return adapters.Ruling{Tag: adapters.TagHeld, Answer: failure}
 	}
+	g.await()
+	if r.Kind != adapters.KindFetch {
+		g.unanswered = g.unanswered || held.Matters || r.Kind == adapters.KindWindow
+		return adapters.Ruling{Tag: adapters.TagHeld, Fail: true}
+	}
+	return adapters.Ruling{Tag: adapters.TagHeld, Answer: failure, Hold: g.answers}
+}
+
+func (g *Guard) await() {
 	if g.answers == nil {
 		answers := make(chan struct{})
 		g.answers = answers
@@ -166,11 +180,14 @@ func (g *Guard) hold(r adapters.Request) adapters.Ruling {
 			}
 		})
 	}
-	if r.Kind != adapters.KindFetch {
-		g.unanswered = g.unanswered || held.Matters || r.Kind == adapters.KindWindow
-		return adapters.Ruling{Tag: adapters.TagHeld, Fail: true}
-	}
-	return adapters.Ruling{Tag: adapters.TagHeld, Answer: failure, Hold: g.answers}
+}
+
+// Await returns what is closed when the step's writes are answered.
+func (g *Guard) Await() <-chan struct{} {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.await()
+	return g.answers
 }
 
 func (g *Guard) matters() bool {

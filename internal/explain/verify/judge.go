@@ -59,7 +59,7 @@ func (r *replay) judge(ctx context.Context) *finding.Result {
 		return finding.Unproven("an excuse is no fix (%s): %s", excused.Clues.Excuse, excused.What())
 	case r.untested() != "" && !f.Visual() && r.rule.Recheck.Before == nil:
 		return finding.Unproven("a write was held back (%s), so what follows from it cannot be judged; %s", r.untested(), howToSend)
-	case r.Monitor.OnErrorPage():
+	case r.Monitor.OnErrorPage() && !r.rule.Recheck.MayRefuse:
 		return finding.Unproven("the window shows an error page")
 	case urls.RoutePath(page) != urls.RoutePath(f.URL) && !f.Recheck.Acted && !isInspection(f) && !r.rule.Recheck.MayLeave:
 		return finding.Unproven("the repro now ends on another page than the one where the fault showed")
@@ -106,6 +106,7 @@ func (r *replay) retrial(ctx context.Context) *rules.Retrial {
 		Requests: slices.DeleteFunc(slices.Clone(r.Sent()), r.App.OnlyCounts),
 		Excused:  slices.DeleteFunc(slices.Clone(r.excused), func(g finding.Finding) bool { return g.Step != r.last.Number }),
 		Reach:    func() *finding.Result { return r.reach(ctx) },
+		Scene:    func() *rules.Scene { return audit.Look(ctx, r.Tab) },
 		Press: func(key string) *adapters.Reacquired {
 			_, _ = r.step(ctx, audit.Probe{Step: steps.Step{Verb: "press", Value: steps.Literal(key)}})
 			return r.findAgain(ctx, *r.original.Recheck.Element)
@@ -165,7 +166,7 @@ func (r *replay) isExcusedAgain(g finding.Finding) bool {
 func (r *replay) succeeds(g finding.Finding) bool {
 	f, recheck := r.original, r.rule.Recheck
 	switch {
-	case !r.isNew(g) || g.Severity == finding.Low:
+	case !r.isNew(g) || g.Severity == finding.Low || recheck.MayRefuse:
 		return false
 	case g.Clues.Flaw != nil:
 		return g.Clues.Flaw.Watched && (recheck.HidesContent && rules.Of(g.Rule).Recheck.HidesContent || g.Severity == finding.High)

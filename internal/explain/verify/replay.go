@@ -57,6 +57,9 @@ func (r *replay) within(ctx context.Context) (result *finding.Result) {
 	ctx, cancel := context.WithTimeout(ctx, replayLimit+time.Duration(len(r.original.Repro))*time.Second)
 	defer cancel()
 	defer context.AfterFunc(ctx, r.Abandon)()
+	if r.original.Recheck.Oracle != "" {
+		return r.retest()
+	}
 	var err error
 	if !r.Attached() {
 		err = r.Restart(r.original.Repro[0])
@@ -125,6 +128,18 @@ func pathOf(address string) string {
 	return strings.Trim(u.Path, "/")
 }
 
+// begin forgets what has been found, and gives the window its size.
+func (r *replay) begin(ctx context.Context) {
+	known := map[string]bool{}
+	for _, id := range r.run.Known {
+		known[id] = id != r.original.ID
+	}
+	r.Forget(known)
+	if width, height, _ := steps.ParseViewport(r.Header.Viewport); !r.Attached() && r.Settings.IsBrowser() {
+		_, _ = r.Target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
+	}
+}
+
 // take takes the repro. It returns a result if that already decides.
 func (r *replay) take(ctx context.Context) *finding.Result {
 	f := r.original
@@ -135,14 +150,7 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 	if r.Attached() && (len(probes) == 0 && !r.rule.Recheck.Standing || f.Widths != "") {
 		return finding.Unproven("it shows only when the page is loaded or resized, and an attached page is checked as it stands; reload it, and run again")
 	}
-	known := map[string]bool{}
-	for _, id := range r.run.Known {
-		known[id] = id != f.ID
-	}
-	r.Forget(known)
-	if width, height, _ := steps.ParseViewport(r.Header.Viewport); !r.Attached() && r.Settings.IsBrowser() {
-		_, _ = r.Target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
-	}
+	r.begin(ctx)
 	for i, p := range probes {
 		isLast := i == len(probes)-1
 		if isLast && f.Recheck.Acted && f.Recheck.Element != nil {
@@ -160,7 +168,7 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 		r.last, r.lastErr = r.step(ctx, p)
 		switch err := r.lastErr; {
 		case err == nil, session.IsFaulty(err):
-		case isLast && r.rule.IsCheck && !session.IsSlip(err):
+		case isLast && (r.rule.IsCheck || r.rule.Recheck.Expects) && !session.IsSlip(err):
 			r.showed = true
 			return finding.NotFixed("%s still fails: %s", p.Step, r.last.Note)
 		default:

@@ -12,10 +12,10 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/order"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -26,6 +26,9 @@ type World struct {
 	Requests []adapters.Exchange
 	// Errors are the findings that "no errors" denies.
 	Errors []finding.Finding
+	// Prior is the page as the last action found it, if that is known, and Fleeting the text that has come and gone since.
+	Prior    *adapters.Snapshot
+	Fleeting []string
 	// NoValues, if set, says why no field's value can be read.
 	NoValues error
 	// Secret, if set, tells a text that is kept out of every view.
@@ -62,7 +65,7 @@ func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
 		return page, err
 	}
 	result, err := w.check(ctx, c)
-	if err == nil && result.Held && partial != "" && (c.Negative() || c.Kind == steps.CondCount) {
+	if err == nil && result.Held && partial != "" && (c.Negative() || c.Kind == steps.CondCount || c.Kind == steps.CondSorted) {
 		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + partial}
 	}
 	return result, err
@@ -74,8 +77,12 @@ func (w World) check(ctx context.Context, c *steps.Cond) (Result, error) {
 		return Result{}, ErrSecret
 	case c.Kind == steps.CondValue && w.NoValues != nil:
 		return Result{}, w.NoValues
-	case c.Kind == steps.CondRequest:
+	case c.Kind == steps.CondRequest, c.Kind == steps.CondSent:
 		return w.request(c), nil
+	case c.Kind == steps.CondNotice:
+		return w.notice(ctx)
+	case c.Kind == steps.CondSorted:
+		return w.sorted(ctx, c)
 	case c.Kind == steps.CondNoErrors && len(w.Errors) > 0:
 		return Result{Saw: fmt.Sprintf("%s so far, the first: %s", textfmt.Count(len(w.Errors), "error"), w.Errors[0].What())}, nil
 	case c.Kind == steps.CondNoErrors:
@@ -113,43 +120,6 @@ func urlHas(address, part string) bool {
 	}
 	route, _, _ := strings.Cut(u.Fragment, "?")
 	return locate.Contains(u.Path, part) || locate.Contains(u.EscapedPath(), part) || locate.Contains(route, part)
-}
-
-func (w World) request(c *steps.Cond) Result {
-	matching := func(test func(path, address string) bool) []adapters.Exchange {
-		return slices.DeleteFunc(slices.Clone(w.Requests), func(x adapters.Exchange) bool {
-			u, err := url.Parse(x.URL)
-			return err != nil || x.Method != c.Method || !test(u.Path, x.URL)
-		})
-	}
-	// Exact first: a 200 from /cart/suggestions must not cover for a 500 from /cart.
-	found := matching(func(path, address string) bool { return path == c.Text || address == c.Text })
-	if len(found) == 0 {
-		found = matching(func(path, address string) bool {
-			if strings.HasPrefix(c.Text, "/") && !strings.Contains(c.Text, "?") {
-				return strings.Contains(path+"/", strings.TrimSuffix(c.Text, "/")+"/") && urlHas(address, c.Text)
-			}
-			return urlHas(address, c.Text)
-		})
-	}
-	var r Result
-	var others []string
-	for _, x := range found {
-		if x.Status == c.Number {
-			r.Requests = append(r.Requests, x)
-		}
-	}
-	if r.Held = len(r.Requests) > 0; len(found) == 0 {
-		found = slices.DeleteFunc(slices.Clone(w.Requests), logbook.IsAsset)
-		r.Saw = "no such request was sent"
-	}
-	for _, x := range found[:min(5, len(found))] {
-		others = append(others, logbook.Outline(x, ""))
-	}
-	if len(others) > 0 {
-		r.Saw = strings.TrimPrefix(r.Saw+"; saw "+strings.Join(others, ", "), "; ")
-	}
-	return r
 }
 
 func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
@@ -210,7 +180,7 @@ func (w World) presence(ctx context.Context, c *steps.Cond) (Result, error) {
 func (w World) state(ctx context.Context, c *steps.Cond) (Result, error) {
 	want := map[string]locate.Want{
 		steps.CondText: locate.Anything, steps.CondValue: locate.TextField, "checked": locate.Toggle, "unchecked": locate.Toggle,
-		"enabled": locate.Control, "disabled": locate.Control,
+		"focused": locate.Anything, "enabled": locate.Control, "disabled": locate.Control,
 	}[c.Kind]
 	n, err := locate.One(ctx, w.View, c.Target, want)
 	if err != nil {
@@ -225,10 +195,51 @@ func (w World) state(ctx context.Context, c *steps.Cond) (Result, error) {
 			return Result{}, ErrSecret
 		}
 		r.Held = n.Value == c.Text
+	case "focused":
+		r.Held = n.Focused
 	case "enabled", "disabled":
 		r.Held = n.Disabled == (c.Kind == "disabled")
 	default:
 		r.Held = cmp.Or(n.Checked, n.Pressed) == fmt.Sprint(c.Kind == "checked")
 	}
 	return r, nil
+}
+
+func (w World) sorted(ctx context.Context, c *steps.Cond) (Result, error) {
+	m, err := locate.All(ctx, w.View, c.Target, locate.Anything, everything)
+	if err == nil && len(m.Shown) == 0 {
+		err = &locate.MissingError{Locator: c.Target, Hidden: m.Hidden}
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	var texts []string
+	for _, n := range m.Shown {
+		texts = append(texts, cmp.Or(n.Text, n.Value, n.Name))
+	}
+	column := order.Read(texts)
+	if len(column.Texts) < 2 {
+		return Result{Saw: "it matches only one value, and one has no order"}, nil
+	}
+	fault := column.Fault(c.Text == "descending")
+	return Result{Held: fault == "", Saw: fault}, nil
+}
+
+func (w World) notice(ctx context.Context) (Result, error) {
+	if w.Prior == nil {
+		return Result{}, errors.New("a notice can be told only after a click, or after an action while a mock is set")
+	}
+	page, err := w.View(ctx, adapters.Query{})
+	if err != nil {
+		return Result{}, err
+	}
+	had := map[string]bool{"": true}
+	for _, n := range w.Prior.Nodes {
+		had[n.Name+n.Text] = true
+	}
+	i := slices.IndexFunc(page.Nodes, func(n adapters.Node) bool { return !n.Control && !had[n.Name+n.Text] })
+	if i >= 0 {
+		return Result{Held: true, Node: &page.Nodes[i]}, nil
+	}
+	return Result{Held: page.Dialog != nil || len(w.Fleeting) > 0, Saw: "the page says nothing that it did not say before"}, nil
 }

@@ -59,6 +59,9 @@ func Playwright(name, flow, address string) (string, error) {
 			return "", fmt.Errorf("line %d: %w", step.Line, err)
 		}
 		if step.IsAction() && step.Verb != "dialog" {
+			if expectsNotice(parsed[i+1:]) {
+				code += ", true"
+			}
 			code = "await ui.act(async () => " + code + ")"
 		} else {
 			code = "await " + code
@@ -66,6 +69,31 @@ func Playwright(name, flow, address string) (string, error) {
 		fmt.Fprintf(&b, "  // %s\n  %s;\n", textfmt.Clip(textfmt.Line(step.String()), 200), code)
 	}
 	return b.String() + "});\n\n" + strings.Replace(helpers, "export async function", "async function", 1), nil
+}
+
+// expectsNotice reports whether a notice is expected before the next action.
+func expectsNotice(rest []steps.Step) bool {
+	for _, step := range rest {
+		if step.IsAction() && step.Verb != "dialog" {
+			break
+		}
+		if step.Cond != nil && step.Cond.Kind == steps.CondNotice {
+			return true
+		}
+	}
+	return false
+}
+
+func mock(s steps.Step) string {
+	if s.Option == steps.MockClear {
+		return "ui.mock()"
+	}
+	does := map[string]string{
+		"":              fmt.Sprintf("status: %d, body: %s", s.Number, literal(s.Value.Text())),
+		steps.MockFail:  "fail: true",
+		steps.MockDelay: fmt.Sprint("delay: ", max(1, s.Pause.Milliseconds())),
+	}[s.Option]
+	return fmt.Sprintf("ui.mock({ method: %s, path: %s, %s })", literal(s.Key), literal(s.Path), does)
 }
 
 // literal writes a value as JavaScript.
@@ -117,7 +145,7 @@ func exportable(locators ...*steps.Locator) error {
 // calls gives the method of a Playwright locator that does each verb.
 var calls = map[string]string{
 	"click": "click()", "dblclick": "dblclick()", "rightclick": "click({ button: 'right' })", "longpress": "click({ delay: 800 })",
-	"hover": "hover()", "check": "check()", "uncheck": "uncheck()",
+	"hover": "hover()", "focus": "focus()", "check": "check()", "uncheck": "uncheck()",
 }
 
 var keyNames = strings.Fields(`Space Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft
@@ -163,7 +191,9 @@ func statement(s steps.Step) (string, error) {
 		"dialog":   "ui.answered()",
 		"cookie":   "ui.page.context().addCookies([{ name: " + literal(s.Key) + ", value: " + text + ", url: new URL('/', ui.page.url()).href }])",
 		"storage":  "ui.page.evaluate(([key, value]) => " + s.Option + "Storage.setItem(key, value), [" + literal(s.Key) + ", " + text + "])",
-		"clear":    "undefined",
+		"clear":    map[string]string{"console": "undefined", "network": "ui.forget()", "session": "ui.signOut()"}[s.Option],
+		"mock":     mock(s),
+		"emulate":  "ui.page.emulateMedia({ colorScheme: " + literal(s.Option) + " })",
 		"eval":     "ui.page.evaluate(" + text + ")",
 		"cdp":      "(await ui.page.context().newCDPSession(ui.page)).send(" + literal(s.Key) + ", JSON.parse(" + text + " || '{}'))",
 		"wait":     fmt.Sprintf("ui.page.waitForTimeout(%d)", s.Pause.Milliseconds()),
@@ -192,10 +222,10 @@ func condition(s steps.Step) (string, error) {
 	if c.Text != "" || c.Kind == steps.CondValue {
 		parts = append(parts, "text: "+literal(c.Text))
 	}
-	if c.Kind == steps.CondRequest {
+	if c.Method != "" {
 		parts = append(parts, "method: "+literal(c.Method))
 	}
-	if c.Kind == steps.CondRequest || c.Kind == steps.CondCount {
+	if c.Method != "" || c.Kind == steps.CondCount {
 		parts = append(parts, fmt.Sprint("number: ", c.Number))
 	}
 	patience := ""

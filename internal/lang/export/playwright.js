@@ -13,14 +13,23 @@ export async function drive(first, expect, base) {
   let responses = [];
   /** @type {{accept: boolean, text: string} | undefined} */
   let answer;
+  /** @type {import('@playwright/test').Request[]} */
+  let requests = [];
+  /** @type {{method: string, path: string, status?: number, body?: string, fail?: boolean, delay?: number}[]} */
+  let mocks = [];
+  /** @type {string[]} the lines of the page as the last action found it */
+  let prior = [];
+  let asked = false;
   const context = first.context();
+  context.on('request', (request) => requests.push(request));
   const windows = [first];
   context.on('page', (page) => windows.push(page));
   context.on('weberror', (thrown) => errors.push(String(thrown.error())));
   context.on('console', (line) => line.type() === 'error' && line.args().length > 0 && errors.push(line.text()));
-  context.on('response', (response) => responses.push(response) && response.status() >= 500 && errors.push(`${response.url()} ${response.status()}`));
-  context.on('requestfailed', (request) => request.failure()?.errorText !== 'net::ERR_ABORTED' && /fetch|xhr/.test(request.resourceType()) && errors.push(`${request.url()} failed`));
+  context.on('response', (response) => responses.push(response) && response.status() >= 500 && !isMocked(response.request()) && errors.push(`${response.url()} ${response.status()}`));
+  context.on('requestfailed', (request) => request.failure()?.errorText !== 'net::ERR_ABORTED' && /fetch|xhr/.test(request.resourceType()) && !isMocked(request) && errors.push(`${request.url()} failed`));
   context.on('dialog', async (dialog) => {
+    asked = true;
     await (answer?.accept ?? /alert|beforeunload/.test(dialog.type()) ? dialog.accept(answer?.text || dialog.defaultValue()) : dialog.dismiss());
     answer = undefined;
   });
@@ -61,11 +70,16 @@ export async function drive(first, expect, base) {
     /** @type {{scope: Locator, anchor?: Locator, up: number}[]} */
     const scopes = query.in ? [...Array(climb).keys()].flatMap((up) => (anchors ?? []).map((anchor) => ({ scope: anchor.locator(`xpath=.${'/..'.repeat(up)}`), anchor, up })))
       : ui.page.frames().map((frame) => ({ scope: frame.locator(':root'), up: 0 }));
+    /** @type {Set<Locator | undefined>} the anchors whose own row has been left */
+    const fenced = new Set();
     for (const { scope, anchor, up } of scopes) {
-      for (const reading of readings(scope, query, field)) {
+      for (const reading of fenced.has(anchor) ? [] : readings(scope, query, field)) {
         const shown = reading.filter({ visible: true });
         if (await shown.count() < (query.nth ?? 1)) continue;
-        if (anchor && up > 1 && await shown.evaluateAll(areInPeers, { anchor: await anchor.elementHandle(), up })) break;
+        if (anchor && up > 1 && await shown.evaluateAll(areInPeers, { anchor: await anchor.elementHandle(), up })) {
+          fenced.add(anchor);
+          break;
+        }
         return query.nth ? shown.nth(query.nth - 1) : shown;
       }
     }
@@ -86,12 +100,59 @@ export async function drive(first, expect, base) {
     return has(/^\/[^?#]*$/.test(part) ? `${decodeURI(pathname)} ${hash.split('?')[0]}` : `${address} ${decodeURI(address)}`, part);
   }
 
-  /** @param {string | undefined} method @param {string} path @returns {number[]} the statuses of the requests that it means */
-  function statuses(method, path) {
-    const sent = responses.filter((r) => r.request().method() === method);
-    const exact = sent.filter((r) => r.url() === path || new URL(r.url()).pathname === path);
-    const whole = (/** @type {string} */ address) => !/^\/[^?]*$/.test(path) || `${new URL(address).pathname}/`.includes(path.replace(/\/?$/, '/'));
-    return (exact.length > 0 ? exact : sent.filter((r) => whole(r.url()) && urlHas(r.url(), path))).map((r) => r.status());
+  /** @param {string} address @param {string} path @returns {number} 2 if the path is all of the address's, 1 if a part, and else 0 */
+  function fit(address, path) {
+    const { pathname } = new URL(address);
+    const whole = !/^\/[^?]*$/.test(path) || `${pathname}/`.includes(path.replace(/\/?$/, '/'));
+    return address === path || pathname === path ? 2 : Number(whole && urlHas(address, path));
+  }
+
+  /** @template {{url(): string}} T @param {T[]} sent @param {string} path @returns {T[]} those that it means */
+  function meant(sent, path) {
+    const best = Math.max(1, ...sent.map((r) => fit(r.url(), path)));
+    return sent.filter((r) => fit(r.url(), path) === best);
+  }
+
+  /** @param {import('@playwright/test').Request} request @returns {typeof mocks} those for it, the one that counts last */
+  function mocksFor(request) {
+    const fits = (/** @type {typeof mocks[0]} */ mock) => Number(mock.method === request.method() && /fetch|xhr|ping/.test(request.resourceType())) * fit(request.url(), mock.path);
+    return mocks.filter(fits).sort((a, b) => fits(a) - fits(b));
+  }
+
+  /** @param {import('@playwright/test').Request} request @returns {boolean} */
+  function isMocked(request) {
+    return mocksFor(request).some((mock) => !mock.delay);
+  }
+
+  /** @param {import('@playwright/test').Route} route */
+  async function answerAsMocked(route) {
+    const all = mocksFor(route.request());
+    const mock = all.findLast((one) => !one.delay);
+    await new Promise((done) => setTimeout(done, all.findLast((one) => one.delay)?.delay ?? 0));
+    if (!mock) return route.fallback();
+    return mock.fail ? route.abort() : route.fulfill({ status: mock.status, body: mock.body, contentType: /^\s*[[{]/.test(mock.body ?? '') ? 'application/json' : 'text/plain' });
+  }
+
+  /** Dates are read as JavaScript reads them, and numbers with either decimal mark.
+   * @param {string[]} texts @param {number} sign @returns {boolean} */
+  function isSorted(texts, sign) {
+    const valued = texts.filter((text) => /\d/.test(text));
+    const inOrder = (/** @type {number[]} */ values) => values.every((value, i) => !Number.isNaN(value) && (i === 0 || sign * (value - values[i - 1]) >= 0));
+    const collator = new Intl.Collator(undefined, { numeric: true });
+    const asWords = texts.every((text, i) => i === 0 || sign * collator.compare(text, texts[i - 1]) >= 0);
+    if (3 * valued.length < 2 * texts.length || valued.length < 2) return texts.length > 1 && asWords;
+    if (valued.every((text) => /\d{4}|\d\/\d+\/\d/.test(text) && /\d\D+\d+\D+\d|\p{L}{3}/u.test(text) && !/\p{Sc}/u.test(text))) {
+      return [valued, valued.map((text) => text.replace(/^(\d\d?)[./](\d\d?)[./]/, '$2/$1/'))].some((all) => inOrder(all.map(Date.parse)));
+    }
+    const numerals = valued.map((text) => text.replace('−', '-').match(/-?\p{Sc}?\d[\d.,' \u00a0\u202f]*/gu)?.at(-1) ?? '');
+    const read = (/** @type {string} */ mark) => numerals.map((text) => (new RegExp(`\\${mark === '.' ? ',' : '.'}(?!\\d{2,3}[.,]|\\d{3})`).test(text) ? NaN
+      : Number(text.replace(new RegExp(`[^\\d\\${mark}-]`, 'g'), '').replace(',', '.'))));
+    return inOrder(read('.')) || inOrder(read(',')) || asWords && new Set(valued.map((text) => text.replace(/\P{L}/gu, ''))).size > 2;
+  }
+
+  /** @returns {Promise<string[]>} */
+  async function lines() {
+    return (await ui.page.locator('body').innerText()).split('\n').filter((line) => line.trim());
   }
 
   /** @param {Locator} scope @returns {Promise<string>} its text, names and values */
@@ -111,7 +172,11 @@ export async function drive(first, expect, base) {
       case 'url': return urlHas(ui.page.url(), text);
       case 'title': return has(await ui.page.title(), text);
       case 'no errors': return errors.length === 0;
-      case 'request': return statuses(method, text).includes(number ?? 0);
+      case 'request': return meant(responses.filter((r) => r.request().method() === method), text).some((r) => r.status() === number);
+      case 'sent': return meant(requests.filter((r) => r.method() === method), text).length === number;
+      case 'sorted': return isSorted(await found?.allInnerTexts() ?? [], text === 'descending' ? -1 : 1);
+      case 'notice': return asked || (await lines()).some((line) => !prior.includes(line));
+      case 'focused': return Boolean(await found?.evaluate((el) => el.matches(':focus')));
       case 'value': return await found?.inputValue() === text || (await found?.locator('option:checked').allInnerTexts() ?? []).includes(text);
       case 'enabled': case 'disabled': return await found?.isEnabled() === (kind === 'enabled');
       case 'checked': case 'unchecked': return await found?.isChecked() === (kind === 'checked');
@@ -126,9 +191,24 @@ export async function drive(first, expect, base) {
   const ui = {
     page: first,
     open: (/** @type {string} */ address) => ui.page.goto(new URL(address, base).href),
-    act: (/** @type {() => Promise<unknown>} */ action) => {
-      responses = [];
+    /** @param {() => Promise<unknown>} action @param {boolean} [noted] whether a notice is expected of it */
+    async act(action, noted) {
+      [prior, asked] = [noted ? await lines() : [], false];
+      ui.forget();
       return action();
+    },
+    forget() {
+      [responses, requests] = [[], []];
+    },
+    async signOut() {
+      await context.clearCookies();
+      await ui.page.evaluate(() => [localStorage, sessionStorage].forEach((storage) => storage.clear()));
+    },
+    /** @param {typeof mocks[0]} [mock] without one, all are dropped */
+    async mock(mock) {
+      mocks = mock ? [...mocks, mock] : [];
+      await context.unroute('**/*', answerAsMocked);
+      if (mock) await context.route('**/*', answerAsMocked);
     },
     secret: (/** @type {string} */ name) => {
       const value = /** @type {any} */ (globalThis).process.env[name];
@@ -145,7 +225,7 @@ export async function drive(first, expect, base) {
     /** @param {Condition} condition @param {number} [timeout] */
     async expect(condition, timeout = 5000) {
       // What is not there yet proves nothing while the page is still busy.
-      if (condition.not || /hidden|no errors/.test(condition.kind) || condition.number === 0) await ui.page.waitForTimeout(500);
+      if (condition.not || /hidden|no errors|sent/.test(condition.kind) || condition.number === 0) await ui.page.waitForTimeout(500);
       await expect(async () => expect(await holds(condition), `${JSON.stringify(condition)} ${errors.join()}`).toBe(true)).toPass({ timeout });
     },
     /** @param {Query} query @param {string} option */

@@ -5,18 +5,20 @@ import (
 	"strings"
 )
 
-var states = []string{"visible", "hidden", "enabled", "disabled", "checked", "unchecked"}
+var states = []string{"visible", "hidden", "enabled", "disabled", "checked", "unchecked", "focused"}
 
 var methods = []string{"get", "post", "put", "patch", "delete", "head", "options"}
 
-const condForms = `[no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked | L text "…" | L value "…" | ` +
-	`L count N | url "…" | title "…" | request METHOD "path" STATUS | no errors`
+const condForms = `[no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked/focused | L text "…" | L value "…" | ` +
+	`L count N | L sorted ascending/descending | url "…" | title "…" | request METHOD "path" STATUS | request METHOD "path" count N | notice | no errors`
 
 func (p *parser) cond() *Cond {
 	if !p.more() {
 		p.fail("the condition is missing")
 	}
-	switch first := p.keyword("no", CondText, CondURL, CondTitle, CondRequest); first {
+	switch first := p.keyword("no", CondText, CondURL, CondTitle, CondRequest, CondNotice); first {
+	case CondNotice:
+		return &Cond{Kind: first}
 	case "no":
 		if p.oneOf(CondText, "errors") == "errors" {
 			return &Cond{Kind: CondNoErrors}
@@ -29,14 +31,22 @@ func (p *parser) cond() *Cond {
 	case CondURL, CondTitle:
 		return &Cond{Kind: first, Text: p.name()}
 	case CondRequest:
-		return &Cond{Kind: first, Method: strings.ToUpper(p.oneOf(methods...)), Text: p.text("the path"), Number: p.number("the status", 100, 599)}
+		c := &Cond{Kind: first, Method: strings.ToUpper(p.oneOf(methods...)), Text: p.text("the path")}
+		if p.keyword(CondCount) != "" {
+			c.Kind, c.Number = CondSent, p.number("the count", 0, 1e6)
+		} else {
+			c.Number = p.number("the status", 100, 599)
+		}
+		return c
 	}
 	c := &Cond{Target: p.locator()}
-	switch c.Kind = p.oneOf(append([]string{CondText, CondValue, CondCount}, states...)...); c.Kind {
+	switch c.Kind = p.oneOf(append([]string{CondText, CondValue, CondCount, CondSorted}, states...)...); c.Kind {
 	case CondText:
 		c.Text = p.name()
 	case CondValue:
 		c.Text = p.quotedValue("the value").Text()
+	case CondSorted:
+		c.Text = p.oneOf("ascending", "descending")
 	case CondCount:
 		c.Number = p.number("the count", 0, 1e6)
 	}

@@ -26,11 +26,11 @@ type Step struct {
 	To     *Locator // where drag drops
 	// Option is the verb's keyword: a direction, accept or dismiss, local or session, console or network.
 	Option string
-	// Key names a cookie, a storage entry or a CDP method.
-	Key string
+	// Key names a cookie, a storage entry, a CDP method or a mock's HTTP method. Path is a mock's.
+	Key, Path string
 	// Value is the verb's text: a URL, keys, an option, a path, a script, a window's title, what to type.
 	Value Value
-	// Number is a window's number.
+	// Number is a window's number, or a mock's status.
 	Number        int
 	Width, Height int
 	Cond          *Cond
@@ -143,6 +143,9 @@ const (
 	CondTitle    = "title"
 	CondRequest  = "request"
 	CondNoErrors = "no errors"
+	CondSent     = "sent" // a request, by how often
+	CondSorted   = "sorted"
+	CondNotice   = "notice"
 )
 
 // Cond is something that holds on a page or does not.
@@ -158,11 +161,14 @@ type Cond struct {
 
 // Negative reports whether the condition holds on a page where nothing has happened yet.
 func (c Cond) Negative() bool {
-	return c.Not || c.Kind == CondNoErrors || c.Kind == "hidden" || c.Kind == CondCount && c.Number == 0
+	return c.Not || c.Kind == CondNoErrors || c.Kind == "hidden" || c.Kind == CondCount && c.Number == 0 || c.Kind == CondSent
 }
 
 func (c Cond) String() string {
 	var words []string
+	if c.Kind == CondSent {
+		return fmt.Sprintf("request %s %s count %d", c.Method, textfmt.Quote(c.Text), c.Number)
+	}
 	if c.Target != nil {
 		words = append(words, c.Target.String())
 	}
@@ -173,6 +179,8 @@ func (c Cond) String() string {
 	switch c.Kind {
 	case CondText, CondValue, CondURL, CondTitle:
 		words = append(words, textfmt.Quote(c.Text))
+	case CondSorted:
+		words = append(words, c.Text)
 	case CondCount:
 		words = append(words, strconv.Itoa(c.Number))
 	case CondRequest:
@@ -199,6 +207,12 @@ func (s Step) Lasts() time.Duration {
 
 // Privileged reports whether the step reaches past the UI. Those are never open to a model.
 func (s Step) Privileged() bool { return verbs[s.Verb].privileged }
+
+// Stages reports whether the step fakes or takes away what the app depends on. A model could pass any goal with one.
+func (s Step) Stages() bool { return s.Verb == "mock" || s.SignsOut() }
+
+// SignsOut reports whether the step drops the browser's cookies and storage.
+func (s Step) SignsOut() bool { return s.Verb == "clear" && s.Option == "session" }
 
 // word quotes s only if it would not come back as one bare word.
 func word(s string) string {

@@ -55,6 +55,7 @@ var verbs = map[string]verb{
 	"rightclick": withTarget(`rightclick "Name"`),
 	"longpress":  withTarget(`longpress "Name"`),
 	"hover":      withTarget(`hover "Name"`),
+	"focus":      withTarget(`focus "Name"`),
 	"drag": {
 		form:   `drag "Card" to "Done"`,
 		parse:  func(p *parser, s *Step) { s.Target = p.locator(); p.oneOf("to"); s.To = p.locator() },
@@ -87,10 +88,16 @@ var verbs = map[string]verb{
 		format: formatKeyed,
 	},
 	"clear": {
-		form:    `clear console/network (to empty a field: fill "Email" "")`,
-		parse:   func(p *parser, s *Step) { s.Option = p.oneOf("console", "network") },
+		form:    `clear console/network/session (to empty a field: fill "Email" "")`,
+		parse:   func(p *parser, s *Step) { s.Option = p.oneOf("console", "network", "session") },
 		format:  formatKeyed,
 		passive: true,
+	},
+	"mock": {form: mockForms, parse: parseMock, format: formatMock, passive: true},
+	"emulate": {
+		form:   "emulate dark/light",
+		parse:  func(p *parser, s *Step) { s.Option = p.oneOf("dark", "light") },
+		format: formatKeyed,
 	},
 	"eval": {
 		form:       `eval "document.title"`,

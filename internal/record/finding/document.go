@@ -138,6 +138,24 @@ type Coverage struct {
 	Writes   *Writes  `json:"writes,omitempty"`
 	// Blind says why the audit saw too little of what the app does to pass it.
 	Blind string `json:"blind,omitempty"`
+	// Map has the pages and dialogs that were reached, in that order.
+	Map []Place `json:"map,omitempty"`
+}
+
+// Place is a page, or a dialog on one.
+type Place struct {
+	URL string `json:"url"`
+	// Dialog names the dialog, if it is one. Step is the one that first showed it, or 0, and Via what that did.
+	Dialog string `json:"dialog,omitempty"`
+	Step   int    `json:"step"`
+	Via    string `json:"via,omitempty"`
+	// From is the place before it, from 1.
+	From     int      `json:"from,omitempty"`
+	Tested   int      `json:"tested"`
+	Untested int      `json:"untested"`
+	Left     []string `json:"left,omitempty"`
+	// Findings holds the ids of those that were made there.
+	Findings []string `json:"findings,omitempty"`
 }
 
 // Usage is what the run's model calls cost.

@@ -71,6 +71,8 @@ type Clues struct {
 	Nowhere          string
 	// Acted marks one that came of a step on its element.
 	Acted bool
+	// Proven marks one that an experiment has shown, with whatever was held back or made up taken into account.
+	Proven bool
 	// Late is how long after the last action it was seen.
 	Late time.Duration
 }

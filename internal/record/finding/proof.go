@@ -60,6 +60,10 @@ type Recheck struct {
 	// Served is how many entries the document's Served had by then, and SourceDigest that of the source's file.
 	Served       int    `json:"served"`
 	SourceDigest string `json:"source_digest,omitempty"`
+	// Oracle names the experiment that found it, which begins after the repro's first Way steps. Option is what it chose.
+	Oracle string `json:"oracle,omitempty"`
+	Way    int    `json:"way,omitempty"`
+	Option string `json:"option,omitempty"`
 	// Cause is the diagnosis of an inspection.
 	Cause string `json:"cause,omitempty"`
 }

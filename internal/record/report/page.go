@@ -46,6 +46,7 @@ type pageData struct {
 	Headline, Gist string
 	Facts          [][2]string
 	Found          []pageFinding
+	Places         []pagePlace
 	Film           []pageStep
 	SideLists      []sideList
 	Video, Poster  template.URL
@@ -70,7 +71,7 @@ type pageStep struct {
 func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	hash := sha256.Sum256([]byte(pageScript))
 	data := pageData{
-		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), SideLists: sideLists(doc, maxSideLines),
+		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), SideLists: sideLists(doc, maxSideLines), Places: places(doc, folder),
 		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	room := int64(maxVideo)

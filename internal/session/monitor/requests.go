@@ -26,6 +26,8 @@ type requests struct {
 	typed   map[string]bool
 	failed  []failure
 	awaited map[string]*awaited
+	// loops holds the repeats of each request, or nil once they have been reported.
+	loops map[string]*rules.Loop
 }
 
 type failure struct {
@@ -41,7 +43,7 @@ type awaited struct {
 }
 
 func newRequests() requests {
-	return requests{failing: map[string]string{}, excused: map[string]bool{}, visitors: map[string]finding.Finding{}, typed: map[string]bool{}, awaited: map[string]*awaited{}}
+	return requests{failing: map[string]string{}, excused: map[string]bool{}, visitors: map[string]finding.Finding{}, typed: map[string]bool{}, awaited: map[string]*awaited{}, loops: map[string]*rules.Loop{}}
 }
 
 func (r *requests) hasFailedBefore(x adapters.Exchange) bool {
@@ -65,6 +67,7 @@ func (m *Monitor) exchange(x adapters.Exchange) {
 	if x.Top && !x.Aborted && (x.Status != 0 || x.Done) {
 		m.errorPage = logbook.Failed(x)
 	}
+	m.noteLoop(x)
 	r := &m.requests
 	if a := r.awaited[x.ID]; a != nil && (x.Status != 0 || x.Done) {
 		a.timer.Stop()
@@ -183,14 +186,33 @@ func (m *Monitor) Await(addresses []string, since logbook.Mark) {
 	}
 }
 
-// AwaitAnswers keeps a run from passing while a request that may never answer is still out.
+// AwaitAnswers keeps a run from passing while a request that may never answer is still out, or one may be in a loop.
 func (m *Monitor) AwaitAnswers(ctx context.Context) {
-	for open := true; ; {
+	for open, began := true, time.Now(); ; {
 		m.with(func() {
-			open = slices.ContainsFunc(slices.Collect(maps.Values(m.requests.awaited)), func(a *awaited) bool { return a.finding == "" })
+			open = slices.ContainsFunc(slices.Collect(maps.Values(m.requests.awaited)), func(a *awaited) bool { return a.finding == "" }) ||
+				time.Since(began) < 2*rules.LoopTime && slices.ContainsFunc(slices.Collect(maps.Values(m.requests.loops)), func(l *rules.Loop) bool { return l != nil && l.MayBeOne() })
 		})
 		if !open || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
 			return
 		}
+	}
+}
+
+func (m *Monitor) noteLoop(x adapters.Exchange) {
+	key, loops := rules.LoopKey(x), m.requests.loops
+	if x.Top && !x.Done || len(loops) > maxRemembered {
+		clear(loops)
+	}
+	if _, known := loops[key]; !known && key != "" {
+		loops[key] = &rules.Loop{}
+	}
+	if l := loops[key]; l != nil && l.See(x) && !m.muted.Load() {
+		f, shown := m.app.Looping(x)
+		m.Ledger.Now().Stamp(&f)
+		if loops[key], f.Clues.Late = nil, 0; f.Repro != nil {
+			f.Repro = slices.Concat(f.Repro, shown)
+		}
+		m.Ledger.Add(f)
 	}
 }

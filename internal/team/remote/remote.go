@@ -115,7 +115,7 @@ func (p *Project) Start(ctx context.Context, r client.Request) (started client.R
 		return p.call(context.WithoutCancel(ctx), "start_debug", map[string]any{
 			"target": r.Target, "url": r.URL, "goal": r.Goal, "criteria": r.Criteria, "steps": r.Steps, "mode": r.Mode, "as": r.As,
 			"viewport": r.Viewport, "widths": r.Widths, "lane": r.Lane, "replace": true, "timeout": r.Timeout.Seconds(),
-			"wait_for": r.WaitFor.Seconds(), "look": r.Look, "heal": r.Heal, "writes": r.Writes, "known": r.Known, "unattended": true,
+			"wait_for": r.WaitFor.Seconds(), "look": r.Look, "faults": r.Faults, "heal": r.Heal, "writes": r.Writes, "known": r.Known, "unattended": true,
 		}, &answer)
 	})
 	started.ID = answer.SessionID

@@ -1,0 +1,61 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/base64"
+	"html/template"
+	"image"
+	"image/jpeg"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/image/draw"
+
+	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/journal"
+	"github.com/uidebug/uidebug/internal/urls"
+)
+
+// thumbnailWidth is in pixels.
+const thumbnailWidth = 400
+
+// pagePlace is one screen on the report's map.
+type pagePlace struct {
+	finding.Place
+	Number  int
+	Path    string
+	Picture template.URL
+	Found   []finding.Finding
+}
+
+func places(doc *finding.Document, folder evidence.Folder) (all []pagePlace) {
+	record, err := journal.Read(folder)
+	if doc.Coverage == nil || err != nil {
+		return nil
+	}
+	for i, p := range doc.Coverage.Map {
+		all = append(all, pagePlace{
+			Place: p, Number: i + 1, Path: cmp.Or(strings.TrimPrefix(p.URL, urls.Origin(doc.URL)), "/"), Picture: thumbnail(folder.Path(record.Frames[p.Step].After)),
+			Found: slices.DeleteFunc(doc.Findings(), func(f finding.Finding) bool { return !slices.Contains(p.Findings, f.ID) }),
+		})
+	}
+	return all
+}
+
+// thumbnail returns a small copy of a frame as a data URL, or "".
+func thumbnail(path string) template.URL {
+	data, _ := os.ReadFile(path)
+	frame, err := jpeg.Decode(bytes.NewReader(data))
+	if err != nil {
+		return ""
+	}
+	size := frame.Bounds().Size()
+	small := image.NewRGBA(image.Rect(0, 0, thumbnailWidth, max(1, size.Y*thumbnailWidth/size.X)))
+	draw.BiLinear.Scale(small, small.Bounds(), frame, frame.Bounds(), draw.Src, nil)
+	var out bytes.Buffer
+	_ = jpeg.Encode(&out, small, nil)
+	return template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(out.Bytes()))
+}
