@@ -45,6 +45,7 @@ func New() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
 	mux.Handle("GET /api/products", answer(http.StatusOK, products))
+	mux.Handle("GET /api/me", answer(http.StatusUnauthorized, map[string]string{"error": "not signed in"}))
 	mux.Handle("POST /api/cart", answer(http.StatusOK, map[string]bool{"ok": true}))
 	mux.Handle("POST /api/coupon", answer(http.StatusOK, map[string]int{"percent_off": 10}))
 	mux.Handle("POST /api/orders", answer(http.StatusInternalServerError, map[string]string{"error": `column "shipping_zone" does not exist`}))

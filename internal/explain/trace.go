@@ -142,7 +142,8 @@ func (e explanation) listened(ctx context.Context, n adapters.Node, types ...str
 		}
 		found, err := e.Resolver.Stack(ctx, []adapters.Location{l.At})
 		switch own := l.On == "" || l.Type == "submit" && (n.Type == "submit" || len(types) == 1); {
-		case own && err == nil:
+		// What an experiment has found is the doing of whichever handler hears of it.
+		case (own || e.Clues.Proven) && err == nil:
 			e.Cause = "its " + l.Type + " listener is at " + found.String()
 			return found, nil
 		case own:

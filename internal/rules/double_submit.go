@@ -24,7 +24,7 @@ var DoubleSubmit = declare(Rule{
 
 var _ = declareOracle(Oracle{
 	Name: "doubling", Subject: "a double click sends it once",
-	Match: func(t *Trial) bool { return creation(t) != nil },
+	Match: func(t *Trial) bool { return creation(t) != nil && !t.Faulty },
 	Test: func(lab Lab, c adapters.Control) {
 		write := creation(rehearse(lab, c))
 		if write == nil {
@@ -58,7 +58,7 @@ func creation(t *Trial) *adapters.Exchange {
 	}
 	for i, x := range t.Writes {
 		// An address that ends in a record's number is that of an edit.
-		if path := urls.Path(x.URL); x.Method == http.MethodPost && byScript(x) && t.carries(x) && !Failed(x) && !isNumeral(path[strings.LastIndex(path, "/")+1:]) {
+		if path := urls.Path(x.URL); x.Method == http.MethodPost && byScript(x) && t.carries(x) && !isNumeral(path[strings.LastIndex(path, "/")+1:]) {
 			return &t.Writes[i]
 		}
 	}

@@ -27,7 +27,7 @@ var _ = declareOracle(Oracle{
 	Name: "failing", Subject: "a failure shows",
 	Match: func(t *Trial) bool {
 		write := askedFor(t)
-		return write != nil && !Failed(*write) && (write.Tag == "" || !admits(t) && (consumed(t) || len(t.news()) == 0 || slices.ContainsFunc(t.news(), isGlad)))
+		return write != nil && !t.Faulty && (write.Tag == "" || !admits(t) && (consumed(t) || len(t.news()) == 0 || slices.ContainsFunc(t.news(), isGlad)))
 	},
 	Test: testFailing,
 })
@@ -113,6 +113,10 @@ func testFailing(lab Lab, c adapters.Control) {
 		c := lab.Afresh()
 		lab.Do(mock)
 		t := lab.Use(c, Input{})
+		// A write whose address differs each time gets past the mock.
+		if !slices.ContainsFunc(t.Writes, func(x adapters.Exchange) bool { return x.Tag == adapters.TagMock }) {
+			return nil
+		}
 		if late && !admits(t) && len(t.news()) == 0 {
 			later := lab.Do(allowLate)
 			t = across(t, later)
@@ -159,9 +163,8 @@ func testFailing(lab Lab, c adapters.Control) {
 func judgeFailure(failed, granted *Trial, write adapters.Exchange) (Breach, *Rule) {
 	intro := fmt.Sprintf("When %s fails after %s, ", requestName(write), failed.label())
 	news, alike := failed.news(), slices.Equal(sayings(failed), sayings(granted)) && !granted.Faulty
-	// Our own answer may not be the one that the app needs, so the same message could be one of failure.
 	if len(news) > 0 {
-		if alike && (slices.ContainsFunc(news, isGlad) || consumed(failed) && failed.carries(write) && (!consumed(&Trial{Typed: failed.Typed, After: failed.During}) || failed.During.says(news[0].Text))) {
+		if alike && claimsSuccess(failed, write) {
 			return Breach{What: intro + "the page says " + quoted(news[0].Text) + ", as it does when all is well", Expect: listed(news[0].Text, true)}, FalseSuccess
 		}
 		return Breach{}, nil
@@ -178,6 +181,19 @@ func judgeFailure(failed, granted *Trial, write adapters.Exchange) (Breach, *Rul
 		return Breach{What: intro + "the row goes, and nothing says that it was not removed", Expect: rowCount(l, len(l.Rows))}, FalseSuccess
 	}
 	return judgeSilence(failed, granted, write, intro)
+}
+
+// claimsSuccess reports whether what a page has said is about a write, and is good news. That it says the same to our
+// made-up success is not enough: it may have refused that, or the write may only count the click.
+func claimsSuccess(t *Trial, write adapters.Exchange) bool {
+	news := t.news()
+	answers, emptied := !t.During.says(news[0].Text), consumed(t) && t.carries(write)
+	if slices.ContainsFunc(news, isGlad) && (answers || emptied) {
+		return true
+	}
+	_, stays := t.After.control(t.Control.Ref)
+	awaited := !consumed(&Trial{Typed: t.Typed, After: t.During})
+	return emptied && (awaited || !answers && stays && len(news) <= 2 && len(t.After.fields(t.Control)) > 0 && t.Before.Content() == t.After.Content())
 }
 
 func rowOrNone(l adapters.List, part string) string {

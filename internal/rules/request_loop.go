@@ -23,7 +23,7 @@ const (
 	// LoopTime is how long a loop must have gone on. loopGap is the longest that a page takes to draw itself and ask again.
 	LoopTime = 1500 * time.Millisecond
 	loopGap  = 45 * time.Millisecond
-	// mostLoopTime is the longest that one round may take, or it is a long poll.
+	// mostLoopTime is the longest gap between two rounds. An answer that takes half of that is a long poll's.
 	mostLoopTime = 500 * time.Millisecond
 )
 
@@ -45,10 +45,11 @@ func LoopKey(x adapters.Exchange) string {
 // See takes in a request that has ended, and reports whether that makes a loop.
 func (l *Loop) See(x adapters.Exchange) bool {
 	gap := x.Started.Sub(l.ended)
-	if gap > loopGap {
+	// One that began before the last was answered was not sent by that answer.
+	if gap > loopGap || gap < -loopGap/4 {
 		l.pauses++
 	}
-	if gap > mostLoopTime || x.Duration > mostLoopTime || 4*l.pauses > l.rounds+4 {
+	if gap > mostLoopTime || x.Duration > mostLoopTime/2 || 4*l.pauses > l.rounds+4 {
 		*l = Loop{began: x.Started}
 	}
 	l.rounds, l.ended = l.rounds+1, x.Started.Add(x.Duration)

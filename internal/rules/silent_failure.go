@@ -30,6 +30,8 @@ func judgeSilence(failed, granted *Trial, write adapters.Exchange, intro string)
 	case !ticked && slices.ContainsFunc(failed.After.Controls, func(c adapters.Control) bool {
 		return !failed.Before.says(c.Name) && c.Name != "" && failed.After.says(c.Name)
 	}):
+	// Rows that came without the answer are a search's, and the write only logs it.
+	case failed.carries(write) && failed.Before.Content() != failed.During.Content():
 	case failed.carries(write), ticked && write.Method != http.MethodPost:
 		meant = true
 	default:

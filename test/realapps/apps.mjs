@@ -1,4 +1,4 @@
-// Apps that other people wrote, installed under bin/ by `scripts/provide realapps`, each with an administrator and some data.
+// Apps that other people wrote, installed under bin/ by `scripts/provide realapps`, each with some data.
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';

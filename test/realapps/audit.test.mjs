@@ -1,4 +1,4 @@
-// Audits real apps as their administrator. `make realapps` runs this with no route but loopback, since they call home.
+// Audits real apps, as their administrator where they have one. `make realapps` runs this with no route but loopback, since they call home.
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -21,7 +21,7 @@ function rows(app) {
 const writesIn = (log) => [...log.matchAll(/"((?:POST|PUT|PATCH|DELETE) \S+) HTTP/g)].map((m) => m[1]).sort();
 const listed = (writes = []) => writes.flatMap((w) => Array(w.count).fill(w.request)).sort();
 
-for (const [name, start] of Object.entries({ gitea: APPS.gitea, django: APPS.django })) {
+for (const [name, start] of Object.entries(APPS)) {
   test(name, async (t) => {
     const dir = process.env.KEEP_IN ? path.join(process.env.KEEP_IN, name) : fs.mkdtempSync(path.join(os.tmpdir(), 'uidebug-real-'));
     const [cwd, own] = ['project', 'app'].map((part) => path.join(dir, part));
@@ -32,19 +32,25 @@ for (const [name, start] of Object.entries({ gitea: APPS.gitea, django: APPS.dja
       execFileSync(uidebug, ['engine', 'stop'], { env });
       if (!process.env.KEEP_IN) fs.rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
     });
-    fs.writeFileSync(path.join(cwd, '.ui-debugger-mcp.json'), JSON.stringify({ keepRuns: 20, targets: { web: { adapter: 'browser', url: app.url, auth: { boss: app.persona } } } }));
+    fs.writeFileSync(path.join(cwd, '.ui-debugger-mcp.json'), JSON.stringify({ keepRuns: 20, targets: { web: { adapter: 'browser', url: app.url, auth: app.persona && { boss: app.persona } } } }));
 
     const audit = async (t, page, ...flags) => {
-      const from = fs.statSync(app.log).size;
-      const args = ['run', app.url + page, '--as', 'boss', '--timeout', TIMEOUT, '--json', ...flags];
+      const from = app.log && fs.statSync(app.log).size;
+      const args = ['run', app.url + page, ...(app.persona ? ['--as', 'boss'] : []), '--timeout', TIMEOUT, '--json', ...flags];
       const output = await new Promise((done) => execFile(uidebug, args, { cwd, env, maxBuffer: 1 << 28 }, (_, out) => done(out)));
       const doc = JSON.parse(output);
       t.diagnostic(doc.summary);
-      assert.ok(doc.coverage.tested > 10 && (doc.status === 'passed' || doc.reason === 'bugs_found'), doc.summary);
+      for (const f of [...doc.bugs, ...doc.visual]) if (f.severity !== 'low') t.diagnostic(`${f.severity} ${f.rule}: ${f.detail ?? f.issue}`);
+      // None of these apps is known to have a high fault. One that shows is a false alarm until its evidence says otherwise.
+      assert.ok(doc.coverage.tested > 5 && doc.status === 'passed', doc.summary);
       assert.ok(!output.includes(PASSWORD));
-      return { writes: doc.coverage.writes, received: writesIn(fs.readFileSync(app.log).subarray(from).toString()) };
+      return { writes: doc.coverage.writes, received: app.log && writesIn(fs.readFileSync(app.log).subarray(from).toString()) };
     };
 
+    if (!app.database) {
+      for (const flags of [[], ['--writes']]) await t.test(`an audit ${flags} raises no alarm`, (t) => audit(t, app.starts[0], ...flags));
+      return;
+    }
     for (const page of app.starts) {
       await t.test(`a default audit from ${page} changes no table`, async (t) => {
         const before = rows(app);

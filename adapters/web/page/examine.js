@@ -72,7 +72,7 @@ export function examine(checks, options) {
   const sheets = options.breakpoints ? sheetFacts() : undefined;
   return {
     flaws: [...flaws.values()], breakpoints: sheets?.widths ?? [], dialog: modal ? kindOf(modal) : '', asksLogin,
-    dark: sheets?.dark || getComputedStyle(document.documentElement).colorScheme.includes('light dark'),
+    dark: sheets?.dark || items[0]?.style.colorScheme.includes('light dark'),
   };
 }
 

@@ -55,6 +55,7 @@ async function placeOrder(event) {
 
 $('#coupon').addEventListener('submit', applyCoupon);
 $('#order').addEventListener('submit', placeOrder);
+fetch('/api/me');
 /** @type {Product[]} */
 const products = await (await fetch('/api/products')).json();
 $('#products').append(...products.map((product) => make('li', {},

@@ -1,0 +1,107 @@
+package audit
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/run"
+)
+
+// This file is how the explorer gets back to where it has been.
+
+// path is a way to a state of the app from a fresh start. Its first step is an open.
+type path []Probe
+
+func opening(address string) Probe {
+	return Probe{Step: steps.Step{Verb: "open", Value: steps.Literal(address)}}
+}
+
+// take does one step.
+func (e *explorer) take(p Probe) Probed {
+	result := e.s.try(p)
+	if p.place != "" && p.Ref == 0 && errors.As(result.Err, new(*locate.MissingError)) {
+		p.Target = &steps.Locator{CSS: p.place}
+		result = e.s.try(p)
+	}
+	e.failed(result.Err)
+	if p.Verb == "open" && len(e.history) == 0 {
+		if e.loaded[p.Value.Text()] = result.Loaded; len(result.Suspects) > 0 {
+			delete(e.loaded, p.Value.Text())
+		}
+	}
+	p.Ref, p.known = 0, ""
+	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
+	return result
+}
+
+// follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
+func (e *explorer) follow(way path) (all Probed, reached bool) {
+	if e.failed(e.s.Restart(way[0].Value.Text())) {
+		return all, false
+	}
+	e.history, e.wary, e.screen = nil, false, Screen{}
+	for i, p := range way {
+		result := e.take(p)
+		if i == 0 && e.signInAgain(p.Value.Text()) {
+			return e.follow(way)
+		}
+		all.Suspects, all.Effect = append(all.Suspects, result.Suspects...), result.Effect
+		// A field that loses its text fails its step, and need not bar the way.
+		if e.stopped != nil || result.Err != nil && i < len(way)-1 && p.Verb != "fill" {
+			return all, false
+		}
+	}
+	return all, true
+}
+
+// signInAgain mends a session that the app has ended, as one that expires does. It reports whether it did.
+func (e *explorer) signInAgain(wanted string) bool {
+	if e.logins >= maxLogins {
+		return false
+	}
+	again, err := e.s.SignInAgain(wanted)
+	if err != nil && e.stopped == nil {
+		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
+	}
+	if again {
+		e.logins++
+		e.note("the app ended the persona's session, so it signed in again")
+	}
+	return again && err == nil
+}
+
+// reach returns the task's control, going back to where it was seen if it is not on the screen.
+func (e *explorer) reach(t *task) (adapters.Control, bool) {
+	if c, ok := t.on(e.screen); ok && (!e.wary || t.afterRisk) && len(e.history) <= maxHistory {
+		return c, true
+	}
+	for _, way := range t.ways() {
+		// What a page does by a timer after it has loaded has been seen. A fault is confirmed with the whole wait.
+		hasty := slices.Clone(way)
+		hasty[0].known = e.loaded[way[0].Value.Text()]
+		result, reached := e.follow(hasty)
+		if e.doubts.raise(e.s, result.Suspects, true); !reached {
+			continue
+		}
+		e.survey(way)
+		if c, ok := t.on(e.screen); ok {
+			t.way = way
+			return c, true
+		}
+	}
+	return adapters.Control{}, false
+}
+
+// retry takes a way from a fresh start, and follows up whatever that shows.
+func (e *explorer) retry(way path) {
+	result, reached := e.follow(way)
+	doubted := e.doubts.raise(e.s, result.Suspects, true)
+	if reached {
+		e.survey(way)
+	}
+	e.confirm(doubted, way)
+}
