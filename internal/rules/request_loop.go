@@ -46,7 +46,7 @@ func LoopKey(x adapters.Exchange) string {
 func (l *Loop) See(x adapters.Exchange) bool {
 	gap := x.Started.Sub(l.ended)
 	// One that began before the last was answered was not sent by that answer.
-	if gap > loopGap || gap < -loopGap/4 {
+	if gap > loopGap || gap < -loopGap {
 		l.pauses++
 	}
 	if gap > mostLoopTime || x.Duration > mostLoopTime/2 || 4*l.pauses > l.rounds+4 {
@@ -58,7 +58,7 @@ func (l *Loop) See(x adapters.Exchange) bool {
 
 // MayBeOne reports whether the repeats so far are those of a loop that is still going.
 func (l *Loop) MayBeOne() bool {
-	return l.rounds >= 4 && l.pauses == 0 && time.Since(l.ended) < mostLoopTime
+	return l.rounds >= 4 && 4*l.pauses <= l.rounds && time.Since(l.ended) < mostLoopTime
 }
 
 // Looping is the sighting for a request that is sent without end, and the steps that show it.
