@@ -170,7 +170,7 @@ func (a *Act) scroll(ctx context.Context) error {
 		}
 	}
 	a.Begin(ctx)
-	a.needsPaint = true
+	a.AwaitPaint()
 	var scrolled bool
 	if err := d.Ask(ctx, "scrollArea", map[string]any{"ref": a.Ref, "direction": a.Option}, &scrolled); err != nil || scrolled {
 		return err

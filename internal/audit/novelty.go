@@ -39,10 +39,11 @@ func stageOf(screen Screen) string {
 func (a *agenda) goOn(t *task, c adapters.Control, before, after Screen, way, history path) {
 	again := task{key: keyOf(c, after.URL), control: c, page: after.URL, place: t.place, way: way, history: history, round: a.round, stage: stageOf(after), repeats: t.repeats + 1, afterRisk: t.afterRisk}
 	now, stays := again.on(after)
-	goesOn := stays && c.Role == "button" && now.Look == c.Look && c.Expanded+c.Pressed == "" && !risky(c) && again.stage != stageOf(before)
+	was := stageOf(before)
+	goesOn := stays && c.Role == "button" && now.Look == c.Look && c.Expanded+c.Pressed == "" && !risky(c) && again.stage != was
 	// A button that leads back to a stage is tried there already.
 	seen := again.key + "\x00" + again.stage
-	if a.known[again.key+"\x00"+stageOf(before)] = true; goesOn && again.repeats <= mostRepeats && !a.known[seen] && len(a.tasks) < maxTasks {
+	if a.known[again.key+"\x00"+was] = true; goesOn && again.repeats <= mostRepeats && !a.known[seen] && len(a.tasks) < maxTasks {
 		a.known[seen], again.content = true, textfmt.Digest(after.Content())
 		a.tasks = append(a.tasks, &again)
 	}

@@ -90,7 +90,7 @@ func (t tab) trial(c adapters.Control, before, after Screen, probes []Probe, res
 		}
 	}
 	for _, r := range results {
-		trial.Effect, trial.Faulty, trial.During = r.Effect, trial.Faulty || slices.ContainsFunc(r.Suspects, func(f finding.Finding) bool { return f.Severity != finding.Low }), cmp.Or(r.During, trial.During)
+		trial.Faulty, trial.During = trial.Faulty || slices.ContainsFunc(r.Suspects, func(f finding.Finding) bool { return f.Severity != finding.Low }), cmp.Or(r.During, trial.During)
 		trial.Said = append(trial.Said, r.Said...)
 		for _, x := range r.Sent {
 			if logbook.IsAsset(x) || t.App.OnlyCounts(x) || !t.App.Serves(x.URL, x.RequestHeaders) {

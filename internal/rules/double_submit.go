@@ -58,14 +58,12 @@ func creation(t *Trial) *adapters.Exchange {
 	}
 	for i, x := range t.Writes {
 		// An address that ends in a record's number is that of an edit.
-		if path := urls.Path(x.URL); x.Method == http.MethodPost && byScript(x) && t.carries(x) && !isNumeral(path[strings.LastIndex(path, "/")+1:]) {
+		if path := urls.Path(x.URL); x.Method == http.MethodPost && isForData(x) && t.carries(x) && !isNumeral(path[strings.LastIndex(path, "/")+1:]) {
 			return &t.Writes[i]
 		}
 	}
 	return nil
 }
-
-func byScript(x adapters.Exchange) bool { return x.Type == "fetch" || x.Type == "xhr" }
 
 var uuid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 

@@ -56,7 +56,7 @@ func granting(x adapters.Exchange) steps.Step {
 
 // askedFor returns the one write that a user could have meant by a trial, or nil.
 func askedFor(t *Trial) *adapters.Exchange {
-	writes := slices.DeleteFunc(slices.Clone(t.Writes), func(x adapters.Exchange) bool { return !byScript(x) })
+	writes := slices.DeleteFunc(slices.Clone(t.Writes), func(x adapters.Exchange) bool { return !isForData(x) })
 	if i := slices.IndexFunc(writes, t.carries); i >= 0 && (!t.Control.Editable || !t.Control.HasSubmit && t.Control.Type != "") {
 		return &writes[i]
 	}

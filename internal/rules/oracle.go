@@ -96,7 +96,6 @@ type Trial struct {
 	Typed        []string
 	// During is the screen while a write had no answer yet, if one was kept waiting.
 	Before, During, After *Scene
-	Effect                bool
 	// Requests are the app's own, and Writes those of them that may change its data.
 	Requests, Writes []adapters.Exchange
 	// Said is the text that came and went, and that of native dialogs.
@@ -185,7 +184,7 @@ var (
 // across is one trial that spans two.
 func across(first, last *Trial) *Trial {
 	t := *first
-	t.After, t.Effect, t.Faulty, t.Said = last.After, first.Effect || last.Effect, first.Faulty || last.Faulty, slices.Concat(first.Said, last.Said)
+	t.After, t.Faulty, t.Said = last.After, first.Faulty || last.Faulty, slices.Concat(first.Said, last.Said)
 	return &t
 }
 

@@ -36,7 +36,7 @@ type Loop struct {
 
 // LoopKey is the same for repeats of a request, and "" for one that cannot be part of a loop.
 func LoopKey(x adapters.Exchange) string {
-	if !x.Done || !byScript(x) || x.Aborted || x.Tag != "" || isLongPoll(x) {
+	if !x.Done || !isForData(x) || x.Aborted || x.Tag != "" || isLongPoll(x) {
 		return ""
 	}
 	return x.Method + " " + x.URL + " " + x.RequestBody
