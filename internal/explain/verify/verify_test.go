@@ -320,9 +320,13 @@ func TestAReproSendsTheSecretsThatItDoesNotShow(t *testing.T) {
 }
 
 func BenchmarkVerifyingOneFinding(b *testing.B) {
-	for _, c := range []int{0, 3, 8} {
-		broken := fixes[c]
+	due := map[string]bool{"dead-control": true, "failed-request": true, "low-contrast": true}
+	for _, broken := range fixes {
 		fixed := slices.IndexFunc(broken.edits, func(e edit) bool { return e.want == "^PASS" })
+		if !due[broken.rule] || fixed < 0 {
+			continue
+		}
+		delete(due, broken.rule)
 		for verdict, html := range map[string]string{"FAIL": broken.html, "PASS": strings.Replace(broken.html, broken.edits[fixed].old, broken.edits[fixed].new, 1)} {
 			b.Run(broken.rule+"/"+verdict, func(b *testing.B) {
 				f := find(b, fixture.NewSite(b, map[string]string{"home": broken.html}), broken.rule, broken.spec, broken.steps)
