@@ -16,6 +16,8 @@ import (
 
 const (
 	pingEvery = 100 * time.Millisecond
+	// meterAfter is when a silent page's processor time begins to be counted.
+	meterAfter = 400 * time.Millisecond
 	// sampleAfter is when a silent page is asked what it is running, frozenAfter is when that becomes a fault, and
 	// endAfter is when the script is stopped.
 	sampleAfter   = 1500 * time.Millisecond
@@ -87,8 +89,14 @@ func (s *session) watch() {
 		answered := s.ping()
 		select {
 		case <-answered:
-		case <-time.After(sampleAfter):
-			s.investigate(sent, lines)
+			continue
+		case <-time.After(meterAfter):
+		}
+		worked := s.meter(sent)
+		select {
+		case <-answered:
+		case <-time.After(sampleAfter - time.Since(sent)):
+			s.investigate(sent, lines, worked)
 			<-answered
 		}
 	}
@@ -104,10 +112,9 @@ func (s *session) ping() <-chan struct{} {
 	return answered
 }
 
-func (s *session) investigate(since time.Time, linesBefore int) {
+func (s *session) investigate(since time.Time, linesBefore int, worked func() time.Duration) {
 	b := s.Browser
 	defer s.Suspect()()
-	worked := s.meter(since)
 	// On a machine that is starved a page is silent too, and a pause then catches whatever script runs next. So the same
 	// one must be caught twice.
 	var stack []adapters.Location

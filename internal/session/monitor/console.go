@@ -39,6 +39,10 @@ func (m *Monitor) console(c adapters.Console) {
 	case m.requests.explain(c, rules.MayEcho):
 		f.Severity = finding.Low
 	}
+	if r := &m.requests; r.misread != "" && rules.IsMarkupAsJSON(c.Text) && time.Since(r.misreadAt) < echoWindow {
+		m.Ledger.Withdraw(r.misread)
+		r.misread = ""
+	}
 	m.app.BlamePage(&f, c, func() []adapters.Exchange {
 		sent, _ := m.Book.Since(0)
 		return sent

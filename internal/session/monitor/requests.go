@@ -28,6 +28,9 @@ type requests struct {
 	awaited map[string]*awaited
 	// loops holds the repeats of each request, or nil once they have been reported.
 	loops map[string]*rules.Loop
+	// misread is the finding of the last request that got a page in place of data. The app's own error may come after it.
+	misread   string
+	misreadAt time.Time
 }
 
 type failure struct {
@@ -136,7 +139,9 @@ func (m *Monitor) misread(address string) {
 	sent, _ := m.Book.Since(0)
 	i := slices.IndexFunc(sent, func(x adapters.Exchange) bool { return x.URL == address && x.Type == "fetch" })
 	if i >= 0 && !slices.ContainsFunc(m.logged, func(l loggedError) bool { return time.Since(l.at) < echoWindow && rules.IsMarkupAsJSON(l.Text) }) {
-		m.report(m.app.GotPage(sent[i]))
+		f := m.app.GotPage(sent[i])
+		m.requests.misread, m.requests.misreadAt = f.ID, time.Now()
+		m.report(f)
 	}
 }
 
