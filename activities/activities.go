@@ -105,11 +105,11 @@ func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Ve
 	return result, t.Flush(ctx)
 }
 
-// Think picks the driver's next calls. The explorer needs no model, and makes its own.
+// Think picks the driver's next calls. The explorer needs no model, and works a batch of its agenda itself.
 func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, error) {
 	return once(ctx, a, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Run) (run.Decision, error) {
 		if s.Spec.Mode == run.Audit {
-			return run.Decision{Ending: new(audit.Audit(s, turn.Left))}, nil
+			return run.Decision{Ending: audit.Batch(s, turn.Left)}, nil
 		}
 		return s.Plan.Driver.(*goal.Driver).Think(turn), nil
 	})

@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"cmp"
-	"fmt"
 	"maps"
 	"net/url"
 	"regexp"
@@ -10,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
@@ -27,78 +24,81 @@ const (
 	maxTasks   = 5000
 )
 
-// task is one control, and one thing to do with it.
-type task struct {
-	key     string
-	control adapters.Control
-	option  string
-	// page is where it was seen, way the short way there, and history all that had been done by then.
-	page         string
-	way, history path
-	// round is the survey in which it was first seen, and content what the lists showed then.
-	content string
-	// place is where on the map it was seen.
-	place     string
-	round     int
-	afterRisk bool
-
-	// stage, if set, is the stage of a page at which the control is to be used again, and repeats counts the uses before.
-	stage   string
-	repeats int
-	// series is shared by the links of a long list that lead to pages in one folder.
-	series *series
-
-	// interrupted is set once the app's server has stopped during it.
-	done, retried, interrupted bool
-	// left says why it was not tried.
-	left string
+// spot is where some controls were first seen.
+type spot struct {
+	// Page is its address, Way the short way there, and History all that had been done by then.
+	Page         string
+	Way, History path
+	// Place is where on the map it is, and Content what its lists showed.
+	Place, Content string
+	// AfterRisk is set if a risky step had brought it up, and Wrote if a write had been sent since the fresh start.
+	AfterRisk, Wrote bool
 }
 
-func (t *task) skip(why string) { t.left = why }
+// ways returns the ways back to it, shortest first.
+func (s *spot) ways() []path {
+	ways := []path{s.Way}
+	if direct := (path{opening(s.Page)}); len(s.Way) > 1 && s.Way[len(s.Way)-1].Link != nil {
+		ways = []path{direct, s.Way}
+	}
+	if len(s.History) > len(s.Way) {
+		ways = append(ways, s.History)
+	}
+	return ways
+}
 
-func (t *task) open() bool { return !t.done && t.left == "" }
+// task is one control, and one thing to do with it.
+type task struct {
+	Key     string
+	Control adapters.Control
+	Option  string
+	// Spot is the index of its spot, and Way that of the first way there that has not failed.
+	Spot, Way int
+
+	// Stage, if set, is the stage of a page at which the control is to be used again, and Repeats counts the uses before.
+	Stage   string
+	Repeats int
+	// Series names the long list of links that it is one of, which lead to pages in one folder.
+	Series string
+
+	// Interrupted is set once the app's server has stopped during it.
+	Done, Retried, Interrupted bool
+	// Left says why it was not tried.
+	Left string
+	// taken is set while a tab is at it.
+	taken bool
+}
+
+func (t *task) skip(why string) { t.Left = why }
+
+func (t *task) open() bool { return !t.Done && t.Left == "" && !t.taken }
 
 // on finds the task's control on a screen.
 func (t *task) on(screen Screen) (adapters.Control, bool) {
 	for _, c := range screen.Controls {
-		if (t.stage == "" || t.stage == stageOf(screen)) && c.Role == t.control.Role && !c.Disabled && keyOf(c, screen.URL) == t.key {
+		if (t.Stage == "" || t.Stage == stageOf(screen)) && c.Role == t.Control.Role && !c.Disabled && keyOf(c, screen.URL) == t.Key {
 			return c, true
 		}
 	}
 	return adapters.Control{}, false
 }
 
-// ways returns the ways back to the task's control, shortest first.
-func (t *task) ways() []path {
-	ways := []path{t.way}
-	if direct := (path{opening(t.page)}); len(t.way) > 1 && t.way[len(t.way)-1].Link != nil {
-		ways = []path{direct, t.way}
-	}
-	if len(t.history) > len(t.way) {
-		ways = append(ways, t.history)
-	}
-	return ways
-}
-
 // agenda is the controls that have been seen, and what has become of each.
 type agenda struct {
-	s     tab
-	tasks []*task
-	known map[string]bool
-	// taken counts the tasks of each family of look-alikes.
-	taken map[string]int
-	pages map[string]bool
-	// leads holds where each link leads, by its name.
-	leads map[string]string
-	// unlisted counts, for each page, the controls that were too many to list.
-	unlisted map[string]int
-	series   map[string]*series
-	round    int
+	Spots []*spot
+	Tasks []*task
+	Known map[string]bool
+	// Taken counts the tasks of each family of look-alikes.
+	Taken map[string]int
+	Pages map[string]bool
+	// Leads holds where each link leads, by its name.
+	Leads map[string]string
+	// Unlisted counts, for each page, the controls that were too many to list.
+	Unlisted map[string]int
+	Series   map[string]*series
 }
 
-func newAgenda(s tab) agenda {
-	return agenda{s: s, known: map[string]bool{}, taken: map[string]int{}, pages: map[string]bool{}, leads: map[string]string{}, unlisted: map[string]int{}, series: map[string]*series{}}
-}
+func (a *agenda) spotOf(t *task) *spot { return a.Spots[t.Spot] }
 
 // pageOf is an address without a fragment that is only a place on the page.
 func pageOf(address string) string {
@@ -130,16 +130,19 @@ func keyOf(c adapters.Control, address string) string {
 	return key
 }
 
-// screenID is the same for a screen whatever data it shows.
-func screenID(screen Screen) string {
+// buildOf lists the kinds of control on a screen, and its chosen tabs.
+func buildOf(screen Screen) string {
 	kinds := map[string]bool{}
 	for _, c := range screen.Controls {
 		if kinds[c.Kind] = true; c.Role == "tab" && c.Selected {
 			kinds[urls.Stable(c.Name)] = true
 		}
 	}
-	return routeOf(screen.URL) + strings.Join(slices.Sorted(maps.Keys(kinds)), " ")
+	return strings.Join(slices.Sorted(maps.Keys(kinds)), " ")
 }
+
+// screenID is the same for a screen whatever data it shows.
+func screenID(screen Screen) string { return routeOf(screen.URL) + buildOf(screen) }
 
 // families names the sets of look-alikes that a control is in, each with how many of them are few.
 func families(c adapters.Control, address string) map[string]int {
@@ -157,50 +160,50 @@ func families(c adapters.Control, address string) map[string]int {
 }
 
 // add puts a screen's new controls on the agenda.
-func (a *agenda) add(screen Screen, way, history path, afterRisk bool) {
-	a.round++
-	a.pages[pageOf(screen.URL)] = true
+func (a *agenda) add(s tab, screen Screen, at *spot) {
+	a.Pages[pageOf(screen.URL)] = true
 	var fresh []adapters.Control
 	sizes, places := map[string]int{}, map[string]int{}
 	for _, c := range screen.Controls {
-		if page := pageOf(screen.URL); c.Unlisted > a.unlisted[page] {
-			a.unlisted[page] = c.Unlisted
+		if page := pageOf(screen.URL); c.Unlisted > a.Unlisted[page] {
+			a.Unlisted[page] = c.Unlisted
 		}
-		if navigates(c) && len(a.leads) < maxTasks {
-			a.leads[c.Name] = pageOf(c.Address)
+		if navigates(c) && len(a.Leads) < maxTasks {
+			a.Leads[c.Name] = pageOf(c.Address)
 		}
 		// A generated menu often gives the entry of the page in hand the address "#".
-		if c.Href == "#" && a.leads[c.Name] == pageOf(screen.URL) {
+		if c.Href == "#" && a.Leads[c.Name] == pageOf(screen.URL) {
 			continue
 		}
-		if key := keyOf(c, screen.URL); !a.known[key] && usable(c) && len(a.tasks)+len(fresh) < maxTasks {
-			a.known[key], fresh = true, append(fresh, c)
+		if key := keyOf(c, screen.URL); !a.Known[key] && usable(c) && len(a.Tasks)+len(fresh) < maxTasks {
+			a.Known[key], fresh = true, append(fresh, c)
 			for family := range families(c, screen.URL) {
 				sizes[family]++
 			}
 		}
 	}
-	content := textfmt.Digest(screen.Content())
+	if len(fresh) > 0 {
+		a.Spots = append(a.Spots, at)
+	}
 	for _, c := range fresh {
-		t := task{key: keyOf(c, screen.URL), control: c, page: screen.URL, way: way, history: history, round: a.round, content: content, place: placeOf(screen), afterRisk: afterRisk}
-		t.left, t.series = whyNot(a.s, c, afterRisk), a.seriesOf(c)
+		t := task{Key: keyOf(c, screen.URL), Control: c, Spot: len(a.Spots) - 1, Left: whyNot(s, c, at.AfterRisk), Series: a.seriesOf(c)}
 		kin := families(c, screen.URL)
 		for family, few := range kin {
 			place, size := places[family], sizes[family]
 			places[family]++
 			// The first, the last and some between.
 			sampled := size <= few || place == size-1 || place%((size+min(sample, few)-2)/(min(sample, few)-1)) == 0
-			if t.left == "" && (!sampled || a.taken[family] >= few) {
-				t.left = lookAlike
+			if t.Left == "" && (!sampled || a.Taken[family] >= few) {
+				t.Left = lookAlike
 			}
 		}
 		for family := range kin {
-			if t.left == "" {
-				a.taken[family]++
+			if t.Left == "" {
+				a.Taken[family]++
 			}
 		}
-		for _, t.option = range optionsOf(c, t.left == "") {
-			a.tasks = append(a.tasks, new(t))
+		for _, t.Option = range optionsOf(c, t.Left == "") {
+			a.Tasks = append(a.Tasks, new(t))
 		}
 	}
 }
@@ -221,67 +224,4 @@ func optionsOf(c adapters.Control, all bool) []string {
 		return append(options[:maxOptions-1], options[len(options)-1])
 	}
 	return options
-}
-
-// leaves is the rank of a link to another page.
-const leaves = 4
-
-// rank orders what is on one screen: last come what hides other controls, and then what leaves the page.
-func rank(t *task) int {
-	switch c := t.control; {
-	case navigates(c) && pageOf(c.Address) != pageOf(t.page):
-		return leaves
-	case risky(c):
-		return 3
-	case dismisses(c):
-		return 2
-	case searches(c):
-		return 1
-	}
-	return 0
-}
-
-// next picks a task: one on the screen if there is one, newest first, so that what a step brings up is tried while it
-// is there. With leaving set, the screen is of use only for what a risky step brought up.
-func (a *agenda) next(screen Screen, leaving bool) *task {
-	here := map[string]bool{}
-	for _, c := range screen.Controls {
-		here[keyOf(c, screen.URL)] = !c.Disabled
-	}
-	most := cmp.Or(a.s.Settings.Audit.MaxPages, usualPages)
-	var best *task
-	var bestScore []int
-	for _, t := range a.tasks {
-		leaves := rank(t) == leaves
-		if t.open() && leaves && len(a.pages) >= most && !a.pages[pageOf(t.control.Address)] {
-			t.skip(fmt.Sprintf("past the budget of %d pages (audit.maxPages)", most))
-		}
-		if t.open() && t.series.isKnown() {
-			t.skip(lookAlike)
-		}
-		if !t.open() {
-			continue
-		}
-		// All of a page is tried before any link is followed, and links are followed in the order found.
-		score := []int{1, t.round}
-		switch visible := here[t.key] && (!leaving || t.afterRisk); {
-		case visible && !leaves:
-			score = []int{0, rank(t) / 3, -t.round, rank(t)}
-		case leaves:
-			unseen := 1
-			if visible {
-				unseen = 0
-			}
-			// A link that only changes the query sorts, filters or turns this page.
-			elsewhere := 1
-			if urls.RoutePath(t.control.Address) == urls.RoutePath(t.page) {
-				elsewhere = 0
-			}
-			score = []int{2, t.series.staleness(), t.round, elsewhere, unseen}
-		}
-		if best == nil || slices.Compare(score, bestScore) < 0 {
-			best, bestScore = t, score
-		}
-	}
-	return best
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -16,11 +17,11 @@ const mostPlaces = 200
 
 // atlas is the pages and dialogs that have been reached.
 type atlas struct {
-	places []finding.Place
-	keys   []string
-	// stays holds, by step, where the audit stood after it, and last is where it stands, from 1.
-	stays map[int]int
-	last  int
+	Places []finding.Place
+	Keys   []string
+	// Stays holds, by step, where a tab stood after it, and Last where each tab stands, from 1.
+	Stays map[int]int
+	Last  [session.MostTabs]int
 }
 
 // dialogOf names the dialog that a screen shows by its first heading or text, or returns "".
@@ -45,38 +46,35 @@ func placeOf(screen Screen) string {
 
 // see notes where the audit stands, and reports whether it has not been there before.
 func (a *atlas) see(s tab, screen Screen, way path) (first bool) {
-	at := slices.Index(a.keys, placeOf(screen))
-	if first = at < 0 && len(a.keys) < mostPlaces; first {
-		place := finding.Place{URL: s.Secrets.Text(screen.URL), Dialog: dialogOf(screen), Step: s.Steps(), From: a.last}
+	at := slices.Index(a.Keys, placeOf(screen))
+	if first = at < 0 && len(a.Keys) < mostPlaces; first {
+		place := finding.Place{URL: s.Secrets.Text(screen.URL), Dialog: dialogOf(screen), Step: s.LastStep(), From: a.Last[s.Index]}
 		if len(way) > 1 {
 			place.Via = textfmt.Clip(s.Secrets.Known(way[len(way)-1].String()), 120)
 		}
-		at, a.keys, a.places = len(a.keys), append(a.keys, placeOf(screen)), append(a.places, place)
+		at, a.Keys, a.Places = len(a.Keys), append(a.Keys, placeOf(screen)), append(a.Places, place)
 	}
-	if a.stays == nil {
-		a.stays = map[int]int{}
-	}
-	a.last, a.stays[s.Steps()] = at+1, at+1
+	a.Last[s.Index], a.Stays[s.LastStep()] = at+1, at+1
 	return first
 }
 
 // draw completes the map with what was tried, left and found at each place.
-func (a *atlas) draw(s tab, tasks []*task) []finding.Place {
-	for i := range a.places {
-		c := coverageOf(slices.DeleteFunc(slices.Clone(tasks), func(t *task) bool { return t.place != a.keys[i] }))
-		a.places[i].Tested, a.places[i].Untested, a.places[i].Left = c.Tested, c.Untested, s.fit(c.Left)
+func (a *atlas) draw(s tab, agenda *agenda) []finding.Place {
+	for i := range a.Places {
+		c := coverageOf(slices.DeleteFunc(slices.Clone(agenda.Tasks), func(t *task) bool { return agenda.spotOf(t).Place != a.Keys[i] }))
+		a.Places[i].Tested, a.Places[i].Untested, a.Places[i].Left = c.Tested, c.Untested, s.fit(c.Left)
 	}
 	for _, f := range s.Ledger.All() {
 		onPage := func(p finding.Place) bool {
 			return urls.Stable(urls.RoutePath(p.URL)) == urls.Stable(urls.RoutePath(f.URL))
 		}
-		at := a.stays[f.Step] - 1
-		if at < 0 || !onPage(a.places[at]) {
-			at = slices.IndexFunc(a.places, onPage)
+		at := a.Stays[f.Step] - 1
+		if at < 0 || !onPage(a.Places[at]) {
+			at = slices.IndexFunc(a.Places, onPage)
 		}
 		if at >= 0 {
-			a.places[at].Findings = append(a.places[at].Findings, f.ID)
+			a.Places[at].Findings = append(a.Places[at].Findings, f.ID)
 		}
 	}
-	return a.places
+	return a.Places
 }

@@ -10,29 +10,29 @@ import (
 
 // doubts is the faults that have been seen once. One becomes a finding when it is seen again after a fresh start.
 type doubts struct {
-	open []finding.Finding
-	// missed counts, for each, the fresh starts on which its own steps did not bring it on.
-	missed map[string]int
+	Open []finding.Finding
+	// Missed counts, for each, the fresh starts on which its own steps did not bring it on.
+	Missed map[string]int
 }
 
 // raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
 func (d *doubts) raise(s tab, suspects []finding.Finding, fresh bool) (raised []finding.Finding) {
-	known := len(d.open)
+	known := len(d.Open)
 	for _, f := range suspects {
-		switch i := slices.IndexFunc(d.open, same(f)); {
+		switch i := slices.IndexFunc(d.Open, same(f)); {
 		case s.Ledger.Knows(f):
 			// Another control with the same fault adds to its count. Going the same way again does not.
 			if !fresh && f.Element != nil {
 				s.Ledger.Enter(f)
 			}
 		case i < 0:
-			d.open, raised = append(d.open, f), append(raised, f)
+			d.Open, raised = append(d.Open, f), append(raised, f)
 		case fresh && i < known:
 			if f.Recheck != nil {
-				f.Recheck.Missed = d.missed[f.ID]
+				f.Recheck.Missed = d.Missed[f.ID]
 			}
 			s.Ledger.Enter(f)
-			d.open, known = slices.Delete(d.open, i, i+1), known-1
+			d.Open, known = slices.Delete(d.Open, i, i+1), known-1
 		case !fresh:
 			raised = append(raised, f)
 		}
@@ -44,10 +44,10 @@ func same(f finding.Finding) func(finding.Finding) bool {
 	return func(other finding.Finding) bool { return other.ID == f.ID }
 }
 
-func (d *doubts) drop(which func(finding.Finding) bool) { d.open = slices.DeleteFunc(d.open, which) }
+func (d *doubts) drop(which func(finding.Finding) bool) { d.Open = slices.DeleteFunc(d.Open, which) }
 
 func (d *doubts) unconfirmed() (lines []string) {
-	for _, f := range d.open[:min(len(d.open), maxListed)] {
+	for _, f := range d.Open[:min(len(d.Open), maxListed)] {
 		lines = append(lines, "seen once, and not again from a fresh start: "+textfmt.Clip(f.What(), 200))
 	}
 	return lines
@@ -69,25 +69,25 @@ func (d *doubts) settle(s tab) {
 // confirm tries for the faults again from a fresh start: by the short way, and then by all that had been done.
 func (e *explorer) confirm(doubted []finding.Finding, ways ...path) {
 	remain := func() bool {
-		return slices.ContainsFunc(doubted, func(f finding.Finding) bool { return slices.ContainsFunc(e.doubts.open, same(f)) })
+		return slices.ContainsFunc(doubted, func(f finding.Finding) bool { return slices.ContainsFunc(e.board().Doubts.Open, same(f)) })
 	}
 	for i, way := range ways {
 		if !remain() || e.stopped != nil || i > 0 && len(way) <= len(ways[0]) {
 			return
 		}
 		result, reached := e.follow(way)
-		others := e.doubts.raise(e.s, result.Suspects, true)
+		others := e.raise(result.Suspects, true)
 		if !reached {
 			continue
 		}
 		for _, f := range doubted {
 			if len(way) >= len(f.Repro) {
-				e.doubts.missed[f.ID]++
+				e.board().Doubts.Missed[f.ID]++
 			}
 		}
 		// A control that works from a fresh start only had nothing to do, or was under something that we had opened.
 		if result.Effect {
-			e.doubts.drop(func(f finding.Finding) bool {
+			e.board().Doubts.drop(func(f finding.Finding) bool {
 				cleared := rules.Of(f.Rule).OfState && slices.ContainsFunc(doubted, same(f))
 				if cleared {
 					e.s.excuse(f, "it works from a fresh start")

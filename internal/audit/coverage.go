@@ -17,30 +17,31 @@ const (
 	lookAlike   = "sampled out, as look-alikes of ones that were tried"
 	notFound    = "could not be found again"
 	notOperated = "could not be operated"
+	tryAgain    = "could not be operated as things stood"
 	stopsServer = "the app's server stopped each time that it was tried"
 )
 
 // blind says why the controls that were tried are too few for a pass, or returns "".
 func (a *agenda) blind() string {
 	left := func(reasons ...string) bool {
-		return slices.ContainsFunc(a.tasks, func(t *task) bool { return !t.done && slices.Contains(reasons, t.left) })
+		return slices.ContainsFunc(a.Tasks, func(t *task) bool { return !t.Done && slices.Contains(reasons, t.Left) })
 	}
 	switch {
 	case left(cannotHold):
 		return needsLeave
 	case left(stopsServer):
 		return "the app's server stopped each time that one control was tried; see its log, or list that control in audit.avoid"
-	case left(notFound, notOperated, "") && !slices.ContainsFunc(a.tasks, func(t *task) bool { return t.done }):
+	case left(notFound, notOperated, "") && !slices.ContainsFunc(a.Tasks, func(t *task) bool { return t.Done }):
 		return "none of the app's controls could be tried; the report's pictures show what was in the way"
 	}
 	return ""
 }
 
 func (a *agenda) coverage() finding.Coverage {
-	c := coverageOf(a.tasks)
-	for _, page := range slices.Sorted(maps.Keys(a.unlisted)) {
-		c.Untested += a.unlisted[page]
-		c.Left = append(c.Left, fmt.Sprintf("too many to list: %s of %s", textfmt.Count(a.unlisted[page], "control"), page))
+	c := coverageOf(a.Tasks)
+	for _, page := range slices.Sorted(maps.Keys(a.Unlisted)) {
+		c.Untested += a.Unlisted[page]
+		c.Left = append(c.Left, fmt.Sprintf("too many to list: %s of %s", textfmt.Count(a.Unlisted[page], "control"), page))
 	}
 	return c
 }
@@ -49,16 +50,16 @@ func coverageOf(tasks []*task) finding.Coverage {
 	var c finding.Coverage
 	tried, reasons := map[string]bool{}, map[string][]string{}
 	for _, t := range tasks {
-		tried[t.key] = tried[t.key] || t.done
+		tried[t.Key] = tried[t.Key] || t.Done
 	}
 	for _, t := range tasks {
-		done, first := tried[t.key]
-		if delete(tried, t.key); done {
+		done, first := tried[t.Key]
+		if delete(tried, t.Key); done {
 			c.Tested++
 		} else if first {
 			c.Untested++
-			why := cmp.Or(t.left, "not reached")
-			reasons[why] = append(reasons[why], tree.Label(t.control.Node))
+			why := cmp.Or(t.Left, "not reached")
+			reasons[why] = append(reasons[why], tree.Label(t.Control.Node))
 		}
 	}
 	for _, why := range slices.Sorted(maps.Keys(reasons)) {

@@ -19,86 +19,95 @@ const mostExperiments = 30
 
 // experiment is one that an oracle has called for.
 type experiment struct {
-	oracle *rules.Oracle
-	task   *task
-	met    *rules.Trial
-	key    string
+	Oracle string
+	// Task is the index of the task that met its control, in the trial Met.
+	Task int
+	Met  *rules.Trial
+	Key  string
+	// Writes is set if it needs writes to be sent, or the app's data to stand still.
+	Writes bool
 }
 
 // experiments is those that have been called for, and what has become of them.
 type experiments struct {
-	queue  []experiment
-	known  map[string]bool
-	called map[*rules.Oracle]int
-	// left holds the controls that went unjudged, by the reason.
-	left map[string][]string
-}
-
-func newExperiments() experiments {
-	return experiments{known: map[string]bool{}, called: map[*rules.Oracle]int{}, left: map[string][]string{}}
+	Queue []experiment
+	Known map[string]bool
+	// Called counts them by oracle.
+	Called map[string]int
+	// Left holds the controls that went unjudged, by the reason.
+	Left map[string][]string
 }
 
 // consult shows a trial to each oracle. Look-alikes share their code, so one of them stands for all.
-func (x *experiments) consult(t *task, trial *rules.Trial) {
-	c := t.control
-	key := c.Role + " " + c.Kind + " " + urls.Stable(c.Name+" "+t.option)
+func (x *experiments) consult(a *agenda, t *task, trial *rules.Trial) {
+	c := t.Control
+	key := c.Role + " " + c.Kind + " " + urls.Stable(c.Name+" "+t.Option)
 	if inRecord.MatchString(c.Kind) {
-		key = c.Role + " " + c.Kind + " " + t.option
+		key = c.Role + " " + c.Kind + " " + t.Option
 	}
 	if !c.Shared {
-		key += " " + urls.Stable(urls.RoutePath(t.page))
+		key += " " + urls.Stable(urls.RoutePath(a.spotOf(t).Page))
 	}
 	for _, o := range rules.Oracles() {
-		if x.known[o.Name+key] || !o.Match(trial) {
+		if x.Known[o.Name+key] || !o.Match(trial) {
 			continue
 		}
-		if x.known[o.Name+key], x.called[o] = true, x.called[o]+1; x.called[o] > mostExperiments {
+		if x.Known[o.Name+key], x.Called[o.Name] = true, x.Called[o.Name]+1; x.Called[o.Name] > mostExperiments {
 			x.leave(o, t, "past the budget for telling")
 		} else {
-			x.queue = append(x.queue, experiment{o, t, trial, key})
+			x.Queue = append(x.Queue, experiment{o.Name, slices.Index(a.Tasks, t), trial, key, a.spotOf(t).Wrote || o.Writes || len(trial.Writes) > 0 && !o.Mocks})
 		}
 	}
 }
 
 func (x *experiments) leave(o *rules.Oracle, t *task, why string) {
 	why += " whether " + o.Subject
-	x.left[why] = append(x.left[why], tree.Label(t.control.Node))
+	x.Left[why] = append(x.Left[why], tree.Label(t.Control.Node))
 }
 
 // lines says what went unjudged.
 func (x *experiments) lines() (lines []string) {
-	if len(x.queue) > 0 {
-		lines = append(lines, textfmt.Count(len(x.queue), "experiment")+" on how controls behave had not been made")
+	if len(x.Queue) > 0 {
+		lines = append(lines, textfmt.Count(len(x.Queue), "experiment")+" on how controls behave had not been made")
 	}
-	for _, why := range slices.Sorted(maps.Keys(x.left)) {
-		lines = append(lines, leftLine(why, x.left[why]))
+	for _, why := range slices.Sorted(maps.Keys(x.Left)) {
+		lines = append(lines, leftLine(why, x.Left[why]))
 	}
 	return lines
 }
 
-// experiment makes the next one. A breach is a finding once a second run of it has shown the same.
-func (e *explorer) experiment() {
-	x := e.experiments.queue[0]
-	e.experiments.queue = e.experiments.queue[1:]
+// experiment makes one. A breach is a finding once a second run of it has shown the same.
+func (e *explorer) experiment(x experiment) {
+	agenda, oracle := &e.board().Agenda, rules.OracleOf(x.Oracle)
+	t := agenda.Tasks[x.Task]
+	at := agenda.spotOf(t)
 	var way path
-	l := &lab{s: e.s, key: x.key, option: x.task.option, met: x.met, arrive: func() (Screen, adapters.Control, bool) {
+	// While the main tab changes the data, only a promise that is kept counts. All else is for that tab to find.
+	beside, sent, held := mayWrite(e.s.Run) && e.s.Index > 0, e.crew.watch.sent.Load(), e.s.guard.withheld.Load()
+	l := &lab{s: e.s, key: x.Key, option: t.Option, met: x.Met, arrive: func() (Screen, adapters.Control, bool) {
 		e.screen = Screen{}
-		c, ok := e.reach(x.task)
+		c, _, ok := e.reach(t, at)
 		way = e.history
 		return e.screen, c, ok
 	}}
+	defer func() { e.screen, e.wary = Screen{}, true }()
 	for range 2 {
-		l.run(x.oracle)
+		l.run(oracle)
 		e.failed(l.failed)
-		if len(e.doubts.raise(e.s, l.broken, true)) == 0 {
+		disturbed := e.s.guard.withheld.Load() != held || e.crew.watch.sent.Load() != sent && (len(l.kept) == 0 || len(l.broken)+len(l.others) > 0)
+		if e.stopped == signedOut || beside && disturbed {
+			x.Writes = true
+			e.board().Experiments.Queue = append(e.board().Experiments.Queue, x)
+			return
+		}
+		if len(e.raise(l.broken, true)) == 0 {
 			break
 		}
 	}
-	if len(l.kept)+len(l.broken) == 0 && !x.met.Drifted {
-		e.experiments.leave(x.oracle, x.task, "it could not be told")
+	if len(l.kept)+len(l.broken) == 0 && !x.Met.Drifted {
+		e.board().Experiments.leave(oracle, t, "it could not be told")
 	}
-	e.screen, e.wary = Screen{}, true
-	e.confirm(e.doubts.raise(e.s, l.others, false), slices.Concat(way, l.history))
+	e.confirm(e.raise(l.others, false), slices.Concat(way, l.history))
 }
 
 // Retest makes the experiment that found f again, in a tab that a verification holds. way is the steps that lead to its control.

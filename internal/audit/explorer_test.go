@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/uidebug/uidebug/internal/audit"
+	"github.com/uidebug/uidebug/internal/audit/audittest"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
@@ -40,7 +40,7 @@ func auditOf(t *testing.T, site *fixture.Site, keys string, spec run.Spec) audit
 	if ending := s.Open(); ending != nil {
 		t.Fatal(ending.Why)
 	}
-	ending := s.Finish(run.Closing{Ending: audit.Audit(s, 5*time.Minute)})
+	ending := s.Finish(run.Closing{Ending: audittest.Whole(s)})
 	record, err := journal.Read(s.Folder)
 	if err != nil {
 		t.Fatal(err)

@@ -30,29 +30,28 @@ const afterStaged = "it follows an answer that an experiment made up"
 // Guard stands between one tab and the app's data. It is the audit's session.Guard.
 type Guard struct {
 	*writes.Guard
-	tab *session.Tab
-	// written counts the writes that have been ruled on.
-	written atomic.Int32
+	tab   *session.Tab
+	watch *watch
+	// withheld counts the writes that were held only since this is not the main tab.
+	withheld atomic.Int32
 	// risky, madeUp and credentials list the steps of the flow, from 0, that were taken with care, so that a
 	// verification can take the same.
 	risky, madeUp, credentials []int
-	// shaped holds the addresses with a query that the audit's steps, and no link, have led to.
-	shaped map[string]bool
 	// signedOut is set from the dropping of the session until a fresh start. Each page is then opened as a new visitor would.
 	signedOut bool
 
 	mu sync.Mutex
-	// invented holds the texts that have been typed, and submits is set while a step sends them.
-	invented []string
-	submits  bool
+	// submits is set while a step sends what has been typed.
+	submits bool
 	// staged is set from an experiment's mock until a fresh start. What the app makes of a made-up answer is no finding.
 	staged bool
 }
 
 // Prepare makes a run that has yet to open an audit, or with rechecks the verification of an audit's findings.
 func Prepare(r *session.Run, rechecks bool) {
+	w := &watch{known: writes.NewKnown(), input: input{Shaped: map[string]bool{}}}
 	r.Plan = session.Plan{
-		Guard: newGuard, Confined: true, Restarts: true, AwaitsStart: true, Varies: !rechecks, Rechecks: rechecks,
+		Driver: &crew{run: r, watch: w}, Guard: w.guard, Confined: true, Restarts: true, AwaitsStart: true, Varies: !rechecks, Rechecks: rechecks,
 		Prepare: func(ctx context.Context) error { return reset(ctx, r) },
 	}
 	r.Plan.Configured = func() { r.Plan.NeedsModel, r.Header.Writes = looks(r) && !rechecks, mayWrite(r) }
@@ -72,10 +71,10 @@ func asPage(address string) string {
 	return address
 }
 
-func newGuard(t *session.Tab) session.Guard {
-	g := &Guard{tab: t, shaped: map[string]bool{}}
+func (w *watch) guard(t *session.Tab) session.Guard {
+	g := &Guard{tab: t, watch: w}
 	policy := writes.Policy{
-		Sends:   func(r adapters.Request) bool { return mayWrite(t.Run) && t.InBounds(asPage(r.URL)) },
+		Sends:   func(r adapters.Request) bool { return mayWrite(t.Run) && t.Index == 0 && t.InBounds(asPage(r.URL)) },
 		Matters: func(r adapters.Request) bool { return t.App.Serves(asPage(r.URL), r.Headers) },
 		Note:    g.note,
 		// A fix may add to what a page sends as it loads.
@@ -85,13 +84,21 @@ func newGuard(t *session.Tab) session.Guard {
 		pattern, _ := writes.ParsePattern(text) // The config has been checked.
 		policy.Reads = append(policy.Reads, pattern)
 	}
-	g.Guard = writes.NewGuard(policy)
+	g.Guard = writes.NewGuard(policy, w.known)
 	return g
 }
 
 func (g *Guard) note(r adapters.Request, w finding.Write) {
 	t := g.tab
-	if n := g.written.Add(1); n < maxWrites {
+	if w.Fate == finding.Sent {
+		g.watch.sent.Add(1)
+	}
+	// The main tab does such work again, with its writes.
+	if w.Fate == finding.Held && mayWrite(t.Run) && t.Index > 0 {
+		g.withheld.Add(1)
+		return
+	}
+	if n := g.watch.written.Add(1); n < maxWrites {
 		w.Request = textfmt.Line(r.Method) + " " + logbook.Short(t.Secrets.Text(asPage(r.URL)), t.App.Origin)
 		t.Journal.Add(journal.Entry{Write: &w})
 	} else if n == maxWrites {
@@ -128,7 +135,7 @@ func (g *Guard) Loads(step int, action, address string) {
 
 // Touches notes that the tab is about to scroll or resize the page on its own account.
 func (g *Guard) Touches(ctx context.Context, action string) error {
-	g.Touch(writes.Touch{Step: g.tab.Steps(), Action: action, Link: true})
+	g.Touch(writes.Touch{Step: g.tab.LastStep(), Action: action, Link: true})
 	return g.tab.Keep(ctx)
 }
 
@@ -140,7 +147,7 @@ func (g *Guard) Excuses(f finding.Finding) string {
 	case f.Clues.Proven:
 	case g.staged:
 		return afterStaged
-	case x != nil && rules.AnswersMadeUp(*x, g.invented, g.submits):
+	case x != nil && rules.AnswersMadeUp(*x, g.watch.seen().Invented, g.submits):
 		return rules.MadeUp
 	case g.Guard.Excuses(f):
 		return finding.AfterHeldWrite
@@ -194,10 +201,10 @@ func (g *Guard) Retire(ctx context.Context) {
 // Protect makes a step a safe one.
 func (g *Guard) Protect(m *session.Move, p Probe) {
 	t, holds := g.tab, g.tab.Can(adapters.CanHold)
-	g.mu.Lock()
-	if text := p.Value.Text(); p.Verb == "fill" && !p.Value.HasSecret() && text != "" && !slices.Contains(g.invented, text) {
-		g.invented = append(g.invented, text)
+	if text := p.Value.Text(); p.Verb == "fill" && !p.Value.HasSecret() && text != "" {
+		g.watch.typed(text)
 	}
+	g.mu.Lock()
 	if p.Verb != "dialog" {
 		g.submits = p.MadeUp
 	}
@@ -226,15 +233,10 @@ func (g *Guard) Protect(m *session.Move, p Probe) {
 	}
 }
 
-func (g *Guard) isShaped(address string) bool {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.carriesInput(address)
-}
-
 // carriesInput reports whether an address has something in it that the audit typed or chose. No visitor would open it.
 func (g *Guard) carriesInput(address string) bool {
 	decoded, _ := url.QueryUnescape(g.tab.OnApp(address))
-	typed := slices.ContainsFunc(g.invented, func(text string) bool { return len(text) > 4 && strings.Contains(decoded, text) })
-	return typed || g.shaped[g.tab.OnApp(g.tab.Secrets.Text(address))]
+	in := g.watch.seen()
+	typed := slices.ContainsFunc(in.Invented, func(text string) bool { return len(text) > 4 && strings.Contains(decoded, text) })
+	return typed || in.Shaped[g.tab.OnApp(g.tab.Secrets.Text(address))]
 }

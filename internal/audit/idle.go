@@ -13,7 +13,7 @@ import (
 // whyIdle says why a control rightly did nothing, or returns "". It works each of a few neighbours, and then the control again.
 func (e *explorer) whyIdle(c adapters.Control) string {
 	group := func(c adapters.Control) string { return c.Role + c.Kind[:strings.LastIndex(c.Kind, ">")+1] }
-	controls, own := e.screen.Controls, task{key: keyOf(c, e.screen.URL), control: c}
+	controls, own := e.screen.Controls, task{Key: keyOf(c, e.screen.URL), Control: c}
 	at := slices.IndexFunc(controls, func(other adapters.Control) bool { return other.Ref == c.Ref })
 	for _, offset := range []int{1, -1, -2, 2} {
 		if at < 0 || at+offset < 0 || at+offset >= len(controls) {

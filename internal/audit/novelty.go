@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -36,61 +35,57 @@ func stageOf(screen Screen) string {
 }
 
 // goOn has a button used again if it has led to a new stage and is still there. One that now looks chosen is a tab.
-func (a *agenda) goOn(t *task, c adapters.Control, before, after Screen, way, history path) {
-	again := task{key: keyOf(c, after.URL), control: c, page: after.URL, place: t.place, way: way, history: history, round: a.round, stage: stageOf(after), repeats: t.repeats + 1, afterRisk: t.afterRisk}
+func (a *agenda) goOn(t *task, c adapters.Control, before, after Screen, at *spot) {
+	again := task{Key: keyOf(c, after.URL), Control: c, Spot: len(a.Spots), Stage: stageOf(after), Repeats: t.Repeats + 1}
 	now, stays := again.on(after)
 	was := stageOf(before)
-	goesOn := stays && c.Role == "button" && now.Look == c.Look && c.Expanded+c.Pressed == "" && !risky(c) && again.stage != was
+	goesOn := stays && c.Role == "button" && now.Look == c.Look && c.Expanded+c.Pressed == "" && !risky(c) && again.Stage != was
 	// A button that leads back to a stage is tried there already.
-	seen := again.key + "\x00" + again.stage
-	if a.known[again.key+"\x00"+was] = true; goesOn && again.repeats <= mostRepeats && !a.known[seen] && len(a.tasks) < maxTasks {
-		a.known[seen], again.content = true, textfmt.Digest(after.Content())
-		a.tasks = append(a.tasks, &again)
+	seen := again.Key + "\x00" + again.Stage
+	if a.Known[again.Key+"\x00"+was] = true; goesOn && again.Repeats <= mostRepeats && !a.Known[seen] && len(a.Tasks) < maxTasks {
+		at.Place, at.AfterRisk = a.spotOf(t).Place, a.spotOf(t).AfterRisk
+		a.Known[seen], a.Spots, a.Tasks = true, append(a.Spots, at), append(a.Tasks, &again)
 	}
 }
 
 // series is the pages that one list links to in one folder, such as a blog's posts.
 type series struct {
-	links int
-	// builds holds how each of them that has been opened is built.
-	builds []string
+	Links int
+	// Builds holds how each of them that has been opened is built.
+	Builds []string
 }
 
-func (a *agenda) seriesOf(c adapters.Control) *series {
+// seriesOf counts a link among those of its series, and returns the name of that, or "".
+func (a *agenda) seriesOf(c adapters.Control) string {
 	at := strings.TrimSuffix(urls.RoutePath(c.Address), "/")
 	folder := at[:max(0, strings.LastIndex(at, "/"))]
 	if !navigates(c) || c.Shared || folder == "" {
-		return nil
+		return ""
 	}
 	key := c.Kind + " " + urls.Stable(folder)
-	if a.series[key] == nil {
-		a.series[key] = &series{}
+	if a.Series[key] == nil {
+		a.Series[key] = &series{}
 	}
-	a.series[key].links++
-	return a.series[key]
+	a.Series[key].Links++
+	return key
 }
 
 // opened takes in one of its pages.
 func (s *series) opened(screen Screen) {
-	if s == nil {
-		return
+	if s != nil {
+		s.Builds = append(s.Builds, buildOf(screen))
 	}
-	kinds := map[string]bool{}
-	for _, c := range screen.Controls {
-		kinds[c.Kind] = true
-	}
-	s.builds = append(s.builds, strings.Join(slices.Sorted(maps.Keys(kinds)), " "))
 }
 
 // staleness puts a series after all other links once two of its pages have been opened.
 func (s *series) staleness() int {
-	if s == nil || s.links <= fewTwins {
+	if s == nil || s.Links <= fewTwins {
 		return 0
 	}
-	return len(s.builds) / 2
+	return len(s.Builds) / 2
 }
 
 // isKnown reports whether enough of a long series has been seen.
 func (s *series) isKnown() bool {
-	return s.staleness() > 0 && len(s.builds) >= enoughAlike && len(slices.Compact(slices.Clone(s.builds[len(s.builds)-enoughAlike:]))) == 1
+	return s.staleness() > 0 && len(s.Builds) >= enoughAlike && len(slices.Compact(slices.Clone(s.Builds[len(s.Builds)-enoughAlike:]))) == 1
 }

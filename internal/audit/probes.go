@@ -26,7 +26,7 @@ func on(c adapters.Control, screen Screen, verb, value string) Probe {
 	}
 	p := Probe{Step: steps.Step{Verb: verb, Target: locate.Durable(c.Node, among)}, Ref: c.Ref, Risky: risky(c)}
 	if inRecord.MatchString(c.Kind) {
-		p.place = c.Selector
+		p.Place = c.Selector
 	}
 	if verb != "click" && verb != "check" && verb != "focus" && verb != "hover" {
 		p.Value, p.Risky = steps.Literal(value), p.Risky || verb == "select" && destructive.MatchString(value)

@@ -29,8 +29,8 @@ type Probe struct {
 	// Credentials marks a step after which no write is sent: one on a form that could change how the user signs in, or
 	// the opening of an address with our own input in it.
 	Credentials bool
-	// place is the selector of a row's control, which finds it again once its row has been renamed.
-	place string
+	// Place is the selector of a row's control, which finds it again once its row has been renamed.
+	Place string
 	// known is how its page looked when an open step last loaded it with no fault.
 	known string
 	// Agrees accepts the native confirmation that the step brings up.
@@ -78,6 +78,17 @@ func (p Probe) Move(t *session.Tab, author *session.Author) *session.Move {
 	return m
 }
 
+// ticks is about how long a probe takes.
+func (p Probe) ticks() int {
+	switch {
+	case p.Verb == "open", p.Verb == "reload", p.Link != nil:
+		return openTicks
+	case p.Verb == "mock":
+		return 0
+	}
+	return stepTicks
+}
+
 // author is the explorer. Outside the audit nothing would hold back the writes of its steps, so they make no flow.
 var author = &session.Author{Patience: 250 * time.Millisecond, ExpectLimit: 250 * time.Millisecond, Confined: true, NoFlow: true}
 
@@ -87,14 +98,16 @@ type tab struct {
 	guard *Guard
 	// kinds are those of the lists that have been seen on the page in hand.
 	kinds *listKinds
+	clock clock
 }
 
-func newTab(t *session.Tab) tab { return tab{t, t.Guard.(*Guard), &listKinds{}} }
+func newTab(t *session.Tab) tab { return tab{Tab: t, guard: t.Guard.(*Guard), kinds: &listKinds{}} }
 
 func (t tab) holds() bool { return t.Can(adapters.CanHold) }
 
 // try takes one step, and dismisses whatever it asks.
 func (t tab) try(p Probe) (result Probed) {
+	t.clock.spend(p.ticks())
 	result.Err = t.Exclusively(func(ctx context.Context) (err error) {
 		first, before, from, wasUpset := t.Steps()+1, "", t.Address(), t.guard.State().Shaken
 		since := t.Book.Now()
@@ -135,7 +148,7 @@ func (t tab) try(p Probe) (result Probed) {
 			}
 		})
 		if now := t.Address(); now != from && p.Verb != "open" && p.Link == nil && strings.Contains(now, "?") {
-			t.guard.shaped[t.OnApp(now)] = true
+			t.guard.watch.shaped(t.OnApp(now))
 		}
 		if p.Verb == "open" && t.holds() {
 			result.Loaded = t.Fingerprint(ctx)
@@ -167,6 +180,7 @@ func (t tab) excuse(f finding.Finding, why string) {
 
 // survey runs the page checks, waits out whatever is loading, and reads the screen.
 func (t tab) survey() (screen Screen, err error) {
+	t.clock.spend(readTicks)
 	err = t.Exclusively(func(ctx context.Context) error {
 		t.Outwait(ctx)
 		screen, err = t.read(ctx)

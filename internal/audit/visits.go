@@ -26,23 +26,24 @@ const (
 
 // visit is a page as the explorer first saw it.
 type visit struct {
-	address string
-	// own is set if it said who the persona is.
-	own bool
+	Address string
+	// Own is set if it said who the persona is.
+	Own bool
 }
 
 func (e *explorer) noteVisit() {
 	address := e.s.Secrets.Text(pageOf(e.screen.URL))
-	known := slices.ContainsFunc(e.visits, func(v visit) bool { return routeOf(v.address) == routeOf(address) })
-	if !known && e.s.InBounds(address) && !redact.IsMasked(address) && !e.s.guard.isShaped(address) {
-		e.visits = append(e.visits, visit{address, rules.Exposed(&e.screen) != 0})
+	b := e.board()
+	known := slices.ContainsFunc(b.Visits, func(v visit) bool { return routeOf(v.Address) == routeOf(address) })
+	if !known && e.s.InBounds(address) && !redact.IsMasked(address) && !e.s.guard.carriesInput(address) {
+		b.Visits = append(b.Visits, visit{address, rules.Exposed(&e.screen) != 0})
 	}
 }
 
 // mayGoOn reports whether there is time for more, and notes what is left out if not.
 func (e *explorer) mayGoOn(what string) bool {
-	if time.Now().After(e.deadline) {
-		e.note("it ran out of time (timeout) before it had " + what)
+	if time.Now().After(e.crew.deadline) {
+		e.board().note("it ran out of time (timeout) before it had " + what)
 		return false
 	}
 	return e.stopped == nil
@@ -59,11 +60,11 @@ func (e *explorer) injectFaults() {
 		return
 	}
 	tried := map[string]bool{}
-	for _, v := range e.visits {
+	for _, v := range e.board().Visits {
 		if !e.mayGoOn("failed the reads of every page") {
 			return
 		}
-		since, way := e.s.Book.Now(), path{opening(v.address)}
+		since, way := e.s.Book.Now(), path{opening(v.Address)}
 		e.follow(way)
 		sent, _ := e.s.Book.Since(since)
 		count := 0
@@ -73,7 +74,7 @@ func (e *explorer) injectFaults() {
 				continue
 			}
 			if tried[key], count = true, count+1; count > mostReads {
-				e.note(fmt.Sprintf("only the first %d reads of a page were failed", mostReads))
+				e.board().note(fmt.Sprintf("only the first %d reads of a page were failed", mostReads))
 				break
 			}
 			for _, mock := range faultsOf(x) {
@@ -145,7 +146,7 @@ func (e *explorer) judgeSilence(way path, read adapters.Exchange, key string) {
 			l.stack = read.Initiator
 			l.Broken(rules.SilentFailure, *b)
 		}
-		if len(e.doubts.raise(e.s, l.broken, true)) == 0 {
+		if len(e.raise(l.broken, true)) == 0 {
 			return
 		}
 	}
@@ -153,7 +154,7 @@ func (e *explorer) judgeSilence(way path, read adapters.Exchange, key string) {
 
 // revisitSignedOut opens the persona's pages with nobody signed in.
 func (e *explorer) revisitSignedOut() {
-	if e.s.Spec.As == "" || !e.s.MaySignOut() || !slices.ContainsFunc(e.visits, func(v visit) bool { return v.own }) {
+	if e.s.Spec.As == "" || !e.s.MaySignOut() || !slices.ContainsFunc(e.board().Visits, func(v visit) bool { return v.Own }) {
 		return
 	}
 	signOut := path{opening(e.s.Start), {Step: steps.Step{Verb: "clear", Option: "session"}}}
@@ -167,17 +168,17 @@ func (e *explorer) revisitSignedOut() {
 	l, guarded := e.labAt(""), false
 	var open []string
 	public := map[string]bool{}
-	for _, v := range e.visits {
+	for _, v := range e.board().Visits {
 		if !e.mayGoOn("opened every page signed out") {
 			return
 		}
 		l.failed = nil
-		s := l.Do(opening(v.address).Step).After
+		s := l.Do(opening(v.Address).Step).After
 		switch exposed := rules.Exposed(s) != 0; {
-		case e.failed(l.failed), s.URL == "", rules.AsksLogin(s), pageOf(s.URL) != v.address:
+		case e.failed(l.failed), s.URL == "", rules.AsksLogin(s), pageOf(s.URL) != v.Address:
 			guarded = true
-		case exposed && v.own:
-			open = append(open, v.address)
+		case exposed && v.Own:
+			open = append(open, v.Address)
 			continue
 		}
 		for _, c := range s.Controls {
@@ -185,7 +186,7 @@ func (e *explorer) revisitSignedOut() {
 		}
 	}
 	for _, address := range open {
-		if !guarded && len(open) < len(e.visits) || public[address] || !e.mayGoOn("judged every page signed out") {
+		if !guarded && len(open) < len(e.board().Visits) || public[address] || !e.mayGoOn("judged every page signed out") {
 			continue
 		}
 		if _, reached := e.follow(signOut); !reached {

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -23,8 +24,8 @@ func opening(address string) Probe {
 // take does one step.
 func (e *explorer) take(p Probe) Probed {
 	result := e.s.try(p)
-	if p.place != "" && p.Ref == 0 && errors.As(result.Err, new(*locate.MissingError)) {
-		p.Target = &steps.Locator{CSS: p.place}
+	if p.Place != "" && p.Ref == 0 && errors.As(result.Err, new(*locate.MissingError)) {
+		p.Target = &steps.Locator{CSS: p.Place}
 		result = e.s.try(p)
 	}
 	e.failed(result.Err)
@@ -34,16 +35,18 @@ func (e *explorer) take(p Probe) Probed {
 		}
 	}
 	p.Ref, p.known = 0, ""
+	e.wrote = e.wrote || slices.ContainsFunc(result.Sent, func(x adapters.Exchange) bool { return p.Verb != "open" && x.Tag == "" && e.s.IsWrite(x) })
 	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
 	return result
 }
 
 // follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
 func (e *explorer) follow(way path) (all Probed, reached bool) {
-	if e.failed(e.s.Restart(way[0].Value.Text())) {
+	e.s.clock.spend(readTicks)
+	if e.stopped == signedOut || e.failed(e.s.Restart(way[0].Value.Text())) {
 		return all, false
 	}
-	e.history, e.wary, e.screen = nil, false, Screen{}
+	e.history, e.wary, e.wrote, e.screen = nil, false, false, Screen{}
 	for i, p := range way {
 		result := e.take(p)
 		if i == 0 && e.signInAgain(p.Value.Text()) {
@@ -60,46 +63,51 @@ func (e *explorer) follow(way path) (all Probed, reached bool) {
 
 // signInAgain mends a session that the app has ended, as one that expires does. It reports whether it did.
 func (e *explorer) signInAgain(wanted string) bool {
-	if e.logins >= maxLogins {
+	if e.logins >= maxLogins || !e.s.SentToLogin(wanted) {
 		return false
 	}
-	again, err := e.s.SignInAgain(wanted)
+	if e.s.Index > 0 {
+		e.stopped = cmp.Or(e.stopped, signedOut)
+		return false
+	}
+	err := e.s.SignInAgain()
 	if err != nil && e.stopped == nil {
 		e.stopped = &run.Ending{Reason: finding.TargetError, Why: err.Error()}
 	}
-	if again {
-		e.logins++
-		e.note("the app ended the persona's session, so it signed in again")
-	}
-	return again && err == nil
+	e.logins++
+	e.board().note("the app ended the persona's session, so it signed in again")
+	return err == nil
 }
 
-// reach returns the task's control, going back to where it was seen if it is not on the screen.
-func (e *explorer) reach(t *task) (adapters.Control, bool) {
-	if c, ok := t.on(e.screen); ok && (!e.wary || t.afterRisk) && len(e.history) <= maxHistory {
-		return c, true
+// reach returns the task's control and the short way to it, going back to its spot if it is not on the screen.
+func (e *explorer) reach(t *task, at *spot) (adapters.Control, path, bool) {
+	if c, ok := t.on(e.screen); ok && (!e.wary || at.AfterRisk) && len(e.history) <= maxHistory {
+		return c, slices.Clip(at.Way), true
 	}
-	for _, way := range t.ways() {
+	e.board()
+	first := t.Way
+	for i, way := range at.ways()[first:] {
 		// What a page does by a timer after it has loaded has been seen. A fault is confirmed with the whole wait.
 		hasty := slices.Clone(way)
 		hasty[0].known = e.loaded[way[0].Value.Text()]
 		result, reached := e.follow(hasty)
-		if e.doubts.raise(e.s, result.Suspects, true); !reached {
+		if e.raise(result.Suspects, true); !reached {
 			continue
 		}
 		e.survey(way)
 		if c, ok := t.on(e.screen); ok {
-			t.way = way
-			return c, true
+			e.board()
+			t.Way = first + i
+			return c, slices.Clip(way), true
 		}
 	}
-	return adapters.Control{}, false
+	return adapters.Control{}, nil, false
 }
 
 // retry takes a way from a fresh start, and follows up whatever that shows.
 func (e *explorer) retry(way path) {
 	result, reached := e.follow(way)
-	doubted := e.doubts.raise(e.s, result.Suspects, true)
+	doubted := e.raise(result.Suspects, true)
 	if reached {
 		e.survey(way)
 	}

@@ -23,32 +23,32 @@ var inRecord = regexp.MustCompile(`(^|>)(li|tr|td|article)[.#]`)
 
 // stalls counts the controls that were pressed, by whether all that came of them was a held write.
 type stalls struct {
-	worked, held int
-	// byChannel holds, for each address that the latter wrote to, those of them that may as well have been reading.
-	byChannel map[string]map[string]bool
-	// fed is set if a page showed what had come by a socket, or by a request that counts as a write.
-	fed bool
+	Worked, Held int
+	// ByChannel holds, for each address that the latter wrote to, those of them that may as well have been reading.
+	ByChannel map[string]map[string]bool
+	// Fed is set if a page showed what had come by a socket, or by a request that counts as a write.
+	Fed bool
 }
 
 func (s *stalls) note(c adapters.Control, held []string, effect bool) {
 	switch {
 	case len(held) > 0:
-		s.held++
+		s.Held++
 		// The rows of a list each have the same button, and a switch is there to save something.
 		name := c.Name
 		if c.Submits || inRecord.MatchString(c.Kind) {
 			name = ""
 		}
 		for _, channel := range held {
-			if s.byChannel[channel] == nil {
-				s.byChannel[channel] = map[string]bool{}
+			if s.ByChannel[channel] == nil {
+				s.ByChannel[channel] = map[string]bool{}
 			}
 			if c.Checked == "" && c.Pressed == "" && (strings.HasPrefix(channel, "POST ") || strings.HasPrefix(channel, "WS ")) {
-				s.byChannel[channel][c.Kind+name] = true
+				s.ByChannel[channel][c.Kind+name] = true
 			}
 		}
 	case effect && !c.Editable:
-		s.worked++
+		s.Worked++
 	}
 }
 
@@ -56,18 +56,18 @@ func (s *stalls) note(c adapters.Control, held []string, effect bool) {
 // that save is not such an app: one is that reads by the same means as it writes.
 func (s *stalls) blind() string {
 	socket, shared := false, false
-	for channel, controls := range s.byChannel {
+	for channel, controls := range s.ByChannel {
 		socket, shared = socket || strings.HasPrefix(channel, "WS "), shared || len(controls) >= sharedChannel
 	}
 	means := "by requests that count as writes"
 	if socket {
 		means = "over a socket"
 	}
-	readsSo := shared || socket && s.fed || s.held > 1 && (socket || s.fed)
-	if s.held <= s.worked || !readsSo {
+	readsSo := shared || socket && s.Fed || s.Held > 1 && (socket || s.Fed)
+	if s.Held <= s.Worked || !readsSo {
 		return ""
 	}
-	return fmt.Sprintf("the app works %s, so %d of the %s that responded could not be tested", means, s.held, textfmt.Count(s.held+s.worked, "control"))
+	return fmt.Sprintf("the app works %s, so %d of the %s that responded could not be tested", means, s.Held, textfmt.Count(s.Held+s.Worked, "control"))
 }
 
 const (

@@ -23,7 +23,7 @@ var DoubleSubmit = declare(Rule{
 })
 
 var _ = declareOracle(Oracle{
-	Name: "doubling", Subject: "a double click sends it once",
+	Name: "doubling", Subject: "a double click sends it once", Mocks: true,
 	Match: func(t *Trial) bool { return creation(t) != nil && !t.Faulty },
 	Test: func(lab Lab, c adapters.Control) {
 		write := creation(rehearse(lab, c))

@@ -24,7 +24,7 @@ var FalseSuccess = declare(Rule{
 
 // This oracle fails a write and then grants it. Both answers are mocks, so no server hears of either.
 var _ = declareOracle(Oracle{
-	Name: "failing", Subject: "a failure shows",
+	Name: "failing", Subject: "a failure shows", Mocks: true,
 	Match: func(t *Trial) bool {
 		write := askedFor(t)
 		return write != nil && !t.Faulty && (write.Tag == "" || !admits(t) && (consumed(t) || len(t.news()) == 0 || slices.ContainsFunc(t.news(), isGlad)))

@@ -23,7 +23,7 @@ var InvalidAccepted = declare(Rule{
 })
 
 var _ = declareOracle(Oracle{
-	Name: "refusing", Subject: "it refuses bad input",
+	Name: "refusing", Subject: "it refuses bad input", Writes: true,
 	Match: func(t *Trial) bool {
 		return !t.Control.Editable && len(t.Typed) > 0 && !t.held() && !t.Faulty && len(nonsense(t.Before, t.Control)) > 0 && (grown(t) != nil || consumed(t) && len(t.news()) > 0)
 	},

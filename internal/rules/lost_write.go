@@ -23,7 +23,7 @@ var LostWrite = declare(Rule{
 
 // This oracle follows a record of the audit's own: it makes one, reloads, and works the controls of its row.
 var _ = declareOracle(Oracle{
-	Name: "saving", Subject: "what it saves is kept",
+	Name: "saving", Subject: "what it saves is kept", Writes: true,
 	Match: func(t *Trial) bool {
 		return !t.held() && (t.saved() != nil || slices.ContainsFunc(t.Typed, func(text string) bool {
 			l := t.After.listing(text)

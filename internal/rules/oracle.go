@@ -23,6 +23,8 @@ type Oracle struct {
 	Name string
 	// Subject ends the sentence "it could not be told whether …".
 	Subject string
+	// Writes marks an experiment that changes data even if the trial did not, and Mocks one whose writes it answers itself.
+	Writes, Mocks bool
 	// Match reports whether what came of using a control calls for the experiment.
 	Match func(*Trial) bool
 	// Test begins with the lab at the place where that control was met, reached from a fresh start.

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/internal/audit"
+	"github.com/uidebug/uidebug/internal/audit/audittest"
 	"github.com/uidebug/uidebug/internal/explain/verify"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
@@ -48,7 +49,7 @@ func auditOf(t *testing.T, some []example) (*fixture.Site, *session.Run, *findin
 	if ending := r.Open(); ending != nil {
 		t.Fatal(ending.Why)
 	}
-	r.Finish(run.Closing{Ending: audit.Audit(r, 5*time.Minute)})
+	r.Finish(run.Closing{Ending: audittest.Whole(r)})
 	record, err := journal.Read(r.Folder)
 	if err != nil {
 		t.Fatal(err)

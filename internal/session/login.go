@@ -164,14 +164,16 @@ func (t *Tab) signedIn(ctx context.Context, persona config.Persona, formRoutes [
 	return len(found.Shown) > 0, err
 }
 
-// SignInAgain signs the run's persona in if the app has sent the window to its login page, and reports whether it did.
-func (t *Tab) SignInAgain(from string) (again bool, err error) {
+// SentToLogin reports whether the app has sent the window from an address to the login page of the run's persona.
+func (t *Tab) SentToLogin(from string) bool {
 	persona, _ := t.Settings.Persona(t.Spec.As)
 	login, _ := t.address(persona.Path)
-	if t.Spec.As == "" || urls.Route(from) == urls.Route(login) || urls.Route(t.Ledger.Now().URL) != urls.Route(login) {
-		return false, nil
-	}
-	return true, t.Exclusively(func(ctx context.Context) error {
+	return t.Spec.As != "" && urls.Route(from) != urls.Route(login) && urls.Route(t.Address()) == urls.Route(login)
+}
+
+// SignInAgain signs the run's persona in during the run.
+func (t *Tab) SignInAgain() error {
+	return t.Exclusively(func(ctx context.Context) error {
 		if err := t.signInFreely(ctx); err != nil {
 			return fmt.Errorf("the app signed %q out, and signing in again failed: %w", t.Spec.As, err)
 		}

@@ -47,7 +47,7 @@ func (r *Run) Open() *run.Ending {
 			err = stage(r.driving)
 		}
 	}
-	if r.interrupted = err != nil; err != nil {
+	if r.interrupted.Store(err != nil); err != nil {
 		return &run.Ending{Reason: reason, Why: r.Secrets.Text(err.Error()), Down: errors.As(err, new(adapters.DownError))}
 	}
 	return nil
@@ -130,7 +130,7 @@ func (r *Run) beginRecord() (err error) {
 	if r.findings = policy.New(r.Journal, r.Settings.Ignore); r.Plan.Rechecks {
 		r.findings = policy.New(r.Journal, nil)
 	}
-	r.main, err = r.newTab()
+	r.main, err = r.newTab(0, &r.turn)
 	return err
 }
 

@@ -3,11 +3,10 @@ package session_test
 import (
 	"context"
 	"testing"
-	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web/cdp"
-	"github.com/uidebug/uidebug/internal/audit"
+	"github.com/uidebug/uidebug/internal/audit/audittest"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/rules/verdict"
 	"github.com/uidebug/uidebug/internal/run"
@@ -42,7 +41,7 @@ func TestAPanicIsAGapInTheRunAndTheRestGoesOn(t *testing.T) {
 		t.Fatal(ending.Why)
 	}
 	s.Main().Target = &buggy{Browser: s.Main().Target.(*cdp.Browser)}
-	end := s.Finish(run.Closing{Ending: audit.Audit(s, time.Minute)})
+	end := s.Finish(run.Closing{Ending: audittest.Whole(s)})
 	r := record(t, driven{s, site})
 	log, _ := s.Folder.Get("logs/agent.log")
 	fixture.Match(t, verdict.Decide(run.Audit, r, end).Summary, `^No verdict.*textbox "Town".*has a bug.*1 finding`)

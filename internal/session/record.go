@@ -25,7 +25,7 @@ func (m *Move) explain(ctx context.Context, err error) error {
 	var blocked *adapters.BlockedError
 	switch {
 	case ctx.Err() != nil:
-		m.interrupted = m.Acts()
+		m.interrupted.CompareAndSwap(false, m.Acts())
 		err = errors.New("the run ended during this step, so it may or may not have taken effect")
 	case errors.As(err, &blocked) && m.Node != nil:
 		m.Outcome.Box = blocked.Box
@@ -59,7 +59,7 @@ func (m *Move) record(ctx context.Context, err error, began time.Time) {
 	caption := m.Caption()
 	m.Note = textfmt.Clip(textfmt.Line(m.Secrets.Text(m.Note)), monitor.MaxBody)
 	entry := journal.Step{
-		Number: m.Number, Step: finding.Step{Step: caption, OK: m.ok, Note: textfmt.Clip(m.Note, 600)},
+		Number: m.Number, Step: finding.Step{Step: caption, OK: m.ok, Note: textfmt.Clip(m.Note, 600), Tab: m.Index},
 		Decisive: m.Author.Decisive, Slip: err != nil && IsSlip(err), Adrift: m.adrift(), InField: m.inField,
 	}
 	faulty := IsFaulty(err)
@@ -79,7 +79,7 @@ func (m *Move) record(ctx context.Context, err error, began time.Time) {
 		m.Plan.Watch(ctx, m, err, &entry)
 	}
 	m.Journal.Add(journal.Entry{Step: &entry})
-	m.Log("step %d %s (%d ms)", m.Number, m.line(), time.Since(began).Milliseconds())
+	m.Log("step %d %s (%d ms%s)", m.Number, m.line(), time.Since(began).Milliseconds(), entry.InTab(", "))
 
 	switch {
 	case m.Author.Unseen:

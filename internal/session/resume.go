@@ -52,7 +52,7 @@ func (t *Tab) saveStep(ctx context.Context) {
 		return
 	}
 	var data []byte
-	if target, ok := t.Target.(adapters.Portable); ok && t.Spec.Team.Movable && !t.finished && !t.Plan.Restarts {
+	if target, ok := t.Target.(adapters.Portable); ok && t.Spec.Team.Movable && !t.Plan.Restarts && !t.finished {
 		if state, err := target.Checkpoint(ctx); err == nil {
 			data, _ = json.Marshal(checkpoint{state, t.Plan.Memo})
 		}
@@ -64,7 +64,7 @@ func (t *Tab) saveStep(ctx context.Context) {
 func (t *Tab) reopen(ctx context.Context) (bool, error) {
 	saved := checkpoint{Memo: t.Plan.Memo}
 	target, ok := t.Target.(adapters.Portable)
-	if t.inherited == nil || !ok || json.Unmarshal(t.Tether.Checkpoint(), &saved) != nil {
+	if t.inherited == nil || !ok || t.Plan.Restarts || json.Unmarshal(t.Tether.Checkpoint(), &saved) != nil {
 		return false, nil
 	}
 	address, err := target.Restore(ctx, saved.Target)
@@ -149,13 +149,11 @@ func (r *Run) inherit(loss run.Loss) error {
 		batch, _ = steps.Parse(loss.Pending.Act.Steps, steps.MaxActLines)
 		r.inherited.decisive = loss.Pending.By == run.ByScript
 	}
-	if missing := loss.Steps - r.Steps(); missing > 0 || batch == nil && loss.Begun > r.Steps()+1 {
+	if missing := loss.Steps - r.Steps(); missing > 0 || batch == nil && loss.Begun > r.Steps()+MostTabs {
 		return fmt.Errorf("the record of its steps after step %d had not reached the store", r.Steps())
 	}
 	for r.Steps() < loss.Begun {
-		entry := journal.Step{Number: r.nextStep(), Step: finding.Step{
-			Step: "(an action of the audit)", Unknown: true, Note: "the worker was lost during this step, which may or may not have reached the app",
-		}}
+		entry := journal.Lost(r.nextStep())
 		if i := r.Steps() - loss.Steps - 1; i < len(batch) {
 			entry.Step.Step = r.Secrets.Known(r.recordable(batch[i]).String())
 			entry.Flow, entry.Decisive = entry.Step.Step, r.inherited.decisive

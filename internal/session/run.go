@@ -21,6 +21,7 @@ import (
 	"github.com/uidebug/uidebug/internal/rules/policy"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/secrets/vault"
+	"github.com/uidebug/uidebug/internal/session/monitor"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -45,6 +46,8 @@ type Run struct {
 	findings *policy.Ledger
 	agentLog *os.File
 	main     *Tab
+	others   others
+	common   monitor.Common
 	// inherited is set on a run that has moved here.
 	inherited *inheritance
 	atClose   []func()
@@ -55,11 +58,13 @@ type Run struct {
 	driving, holding         context.Context
 	stopDriving, stopHolding context.CancelFunc
 	released                 chan struct{}
+	// interrupted is set if the run ended during an action.
+	interrupted atomic.Bool
 	// waiting counts the calls that want the turn.
 	waiting atomic.Int32
 	// turn is held for the length of a call, and guards the main tab and what follows.
-	turn                  sync.Mutex
-	finished, interrupted bool
+	turn     sync.Mutex
+	finished bool
 }
 
 // New returns a run that has yet to Open.
@@ -126,6 +131,7 @@ func (r *Run) Spent(usage finding.Usage) { r.Journal.Add(journal.Entry{Usage: &u
 // Finish ends the run's record, and returns the ending that stands. It interrupts a call that is in progress.
 func (r *Run) Finish(closing run.Closing) run.Ending {
 	r.stopDriving()
+	r.dismissOthers()
 	r.turn.Lock()
 	defer r.turn.Unlock()
 	ending, t := closing.Ending, r.main
@@ -137,14 +143,14 @@ func (r *Run) Finish(closing run.Closing) run.Ending {
 		return ending
 	}
 	r.finished = true
-	t.finish(r.holding, ending.Reason == "" && !r.interrupted)
+	t.finish(r.holding, ending.Reason == "" && !r.interrupted.Load())
 	r.skipRest(closing)
 	r.findings.News()
 	switch lost := t.Monitor.Ending(); {
-	case lost != nil && (ending.Reason == "" || ending.Reason == finding.TargetError && !r.interrupted):
+	case lost != nil && (ending.Reason == "" || ending.Reason == finding.TargetError && !r.interrupted.Load()):
 		ending = *lost
 	case ending.Reason != "":
-	case r.interrupted:
+	case r.interrupted.Load():
 		ending = run.Ending{Reason: finding.Stopped, Why: "the run was ended in the middle of a step"}
 	case r.Journal.Err() != nil:
 		ending = run.Ending{Reason: finding.Unverified, Why: r.Journal.Err().Error()}
@@ -158,6 +164,7 @@ func (r *Run) Finish(closing run.Closing) run.Ending {
 // Close lets go of the target.
 func (r *Run) Close() (err error) {
 	r.stopHolding()
+	r.dismissOthers()
 	r.turn.Lock()
 	defer r.turn.Unlock()
 	select {

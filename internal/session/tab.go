@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -25,6 +27,8 @@ import (
 // Tab is one open copy of the app, and all that is known of it. Nothing in it outlives it but what it has put on record.
 type Tab struct {
 	*Run
+	// Index counts a run's tabs, from 0.
+	Index   int
 	Target  adapters.Target
 	Guard   Guard
 	Ledger  *policy.Witness
@@ -36,7 +40,10 @@ type Tab struct {
 	confined atomic.Bool
 	mocks    mocks
 
-	// The rest is guarded by the turn.
+	// turn guards the rest. The main tab's is the run's.
+	turn *sync.Mutex
+	// dismissed is set once a tab has been closed before its run.
+	dismissed  bool
 	sight      sight
 	screens    screens
 	flow       flow
@@ -50,8 +57,8 @@ type Tab struct {
 }
 
 // newTab returns a tab that has no target yet.
-func (r *Run) newTab() (t *Tab, err error) {
-	t = &Tab{Run: r, Guard: unguarded{}, Ledger: &policy.Witness{Ledger: r.findings}, endless: map[string]bool{}, clicks: newClicks()}
+func (r *Run) newTab(index int, turn *sync.Mutex) (t *Tab, err error) {
+	t = &Tab{Run: r, Index: index, turn: turn, Guard: unguarded{}, Ledger: &policy.Witness{Ledger: r.findings}, endless: map[string]bool{}, clicks: newClicks()}
 	t.screens.cleared, t.screens.swept = map[string]bool{}, map[string]bool{}
 	if t.Book, err = logbook.Open(r.Folder, r.App.Origin); err != nil {
 		return nil, err
@@ -60,7 +67,7 @@ func (r *Run) newTab() (t *Tab, err error) {
 		t.Guard = r.Plan.Guard(t)
 	}
 	t.Monitor = monitor.New(monitor.Config{
-		Secrets: &r.Secrets.Redactor, Ledger: t.Ledger, Book: t.Book, Journal: r.Journal, Folder: r.Folder,
+		Secrets: &r.Secrets.Redactor, Ledger: t.Ledger, Book: t.Book, Journal: r.Journal, Folder: r.Folder, Common: &r.common,
 		SignedIn: r.Spec.As != "", Native: r.Settings.Native(), Noticed: t.Guard.Noticed, Gap: r.Gap, Contain: r.contain,
 	}, r.App)
 	t.Ledger.Excuses = func(f finding.Finding) string {
@@ -73,10 +80,14 @@ func (r *Run) newTab() (t *Tab, err error) {
 }
 
 func (t *Tab) launch(ctx context.Context) (err error) {
-	if err := os.MkdirAll(t.Spec.Scratch, 0o700); err != nil {
+	scratch := t.Spec.Scratch
+	if t.Index > 0 {
+		scratch = filepath.Join(scratch, fmt.Sprint("tab-", t.Index))
+	}
+	if err := os.MkdirAll(scratch, 0o700); err != nil {
 		return err
 	}
-	options := adapters.Options{URL: t.Start, Scratch: t.Spec.Scratch, Sink: t.Monitor.See}
+	options := adapters.Options{URL: t.Start, Scratch: scratch, Sink: t.Monitor.See}
 	options.Width, options.Height, _ = steps.ParseViewport(t.Header.Viewport)
 	if t.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (t.Spec.Team.Tenure-1)*refsPerTenure
@@ -158,8 +169,11 @@ func (t *Tab) finish(ctx context.Context, whole bool) {
 		t.camera.Flush()
 	}
 	t.Monitor.NoteStillDown()
-	t.retire(ctx)
-	t.confined.Store(false)
+	// Another tab's browser is about to be killed, with its guard still up.
+	if t.Index == 0 {
+		t.retire(ctx)
+		t.confined.Store(false)
+	}
 	t.Book.Flush()
 }
 
@@ -171,7 +185,7 @@ func (t *Tab) retire(ctx context.Context) {
 
 func (t *Tab) close() (err error) {
 	// Only a browser that is killed sends nothing on its way out.
-	if !t.finished && (t.Attached() || t.Settings.Profile != "") {
+	if (t.Attached() || t.Settings.Profile != "") && !t.finished {
 		ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
 		defer cancel()
 		t.retire(ctx)
@@ -182,3 +196,6 @@ func (t *Tab) close() (err error) {
 	t.Book.Close()
 	return err
 }
+
+// LastStep is the number of the step that the tab is taking, or last took.
+func (t *Tab) LastStep() int { return t.Ledger.Now().Step }

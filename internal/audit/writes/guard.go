@@ -69,18 +69,30 @@ func (m memory) add(key string) {
 
 func (m memory) has(key string) bool { return m[sha256.Sum256([]byte(key))] }
 
-// Guard rules on an audit's writes. It is safe for concurrent use.
-type Guard struct {
-	policy Policy
-
-	mu  sync.Mutex
-	off bool
+// Known is what the guards of an audit's tabs have learnt of the app. Its lock is theirs.
+type Known struct {
+	mu sync.Mutex
 	// usual holds the writes that a page has sent untouched, and caused those that a step is known to have set off. Both
-	// have each write whole, and its channel. opened holds the addresses that a visit has begun at.
-	usual, caused, opened memory
+	// have each write whole, and its channel.
+	usual, caused memory
 	// writers holds, for each channel, the first action that wrote to it, or "" once another has too.
 	writers map[string]string
-	now     Touch
+}
+
+// NewKnown returns what is known of an app that has not been touched.
+func NewKnown() *Known {
+	return &Known{usual: memory{}, caused: memory{}, writers: map[string]string{}}
+}
+
+// Guard rules on the writes of one of an audit's tabs. It is safe for concurrent use.
+type Guard struct {
+	policy Policy
+	*Known
+
+	off bool
+	// opened holds the addresses that a visit has begun at.
+	opened memory
+	now    Touch
 	visit
 }
 
@@ -102,9 +114,9 @@ type visit struct {
 	answerStep              int
 }
 
-// NewGuard returns a guard on an app that has not been touched.
-func NewGuard(p Policy) *Guard {
-	return &Guard{policy: p, usual: memory{}, caused: memory{}, opened: memory{}, writers: map[string]string{}}
+// NewGuard returns the guard of a tab that has opened nothing.
+func NewGuard(p Policy, known *Known) *Guard {
+	return &Guard{policy: p, Known: known, opened: memory{}}
 }
 
 // OnlyReads reports whether the config says so of a request.

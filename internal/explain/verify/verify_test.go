@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/internal/audit"
+	"github.com/uidebug/uidebug/internal/audit/audittest"
 	"github.com/uidebug/uidebug/internal/explain/verify"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
@@ -43,7 +44,7 @@ func find(t testing.TB, site *fixture.Site, rule string, spec run.Spec, script s
 		t.Fatal(ending.Why)
 	}
 	if spec.Mode == run.Audit {
-		audit.Audit(s, time.Minute)
+		audittest.Whole(s)
 	} else if script != "" {
 		s.Act(session.Script, run.Call{Act: &run.Act{Steps: script}})
 	}

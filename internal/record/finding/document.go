@@ -116,6 +116,16 @@ type Step struct {
 	Unknown    bool   `json:"unknown,omitempty"`
 	Note       string `json:"note,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
+	// Tab says which of an audit's further tabs took it, from 1.
+	Tab int `json:"tab,omitempty"`
+}
+
+// InTab names the step's tab after a separator, unless that is the run's own.
+func (s Step) InTab(separator string) string {
+	if s.Tab == 0 {
+		return ""
+	}
+	return fmt.Sprint(separator, "tab ", s.Tab+1)
 }
 
 // Check is a criterion beside the check that decided it.

@@ -83,10 +83,12 @@ func (r *Record) apply(e Entry) {
 	case e.Header != nil:
 		r.Header = *e.Header
 	case e.Step != nil:
-		if last := len(r.Steps) - 1; last >= 0 && r.Steps[last].Number == e.Step.Number {
-			r.Steps = r.Steps[:last]
+		// Several tabs end their steps in any order.
+		if i, known := slices.BinarySearchFunc(r.Steps, e.Step.Number, func(s Step, number int) int { return s.Number - number }); known {
+			r.Steps[i] = *e.Step
+		} else {
+			r.Steps = slices.Insert(r.Steps, i, *e.Step)
 		}
-		r.Steps = append(r.Steps, *e.Step)
 	case e.Frame != nil:
 		r.Frames[e.Frame.Step] = *e.Frame
 	case e.Finding != nil:
@@ -146,7 +148,15 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
 		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: finding.Excuses(r.Excused), Unlisted: r.Unlisted,
 	}
+	inTabs := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Tab > 0 })
 	for _, s := range r.Steps {
+		// A step's number is its place in the list, which so waits for those that other tabs have begun.
+		if inTabs && s.Number > len(doc.Steps)+1 && r.Ending == nil && r.Moves == 0 {
+			break
+		}
+		for inTabs && s.Number > len(doc.Steps)+1 {
+			doc.Steps = append(doc.Steps, Lost(len(doc.Steps)+1).Step)
+		}
 		if s.Number > 0 {
 			s.Screenshot = folder.Path(r.Frames[s.Number].After)
 			doc.Steps = append(doc.Steps, s.Step)
@@ -169,4 +179,11 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		doc.Checks = r.Account.Checks
 	}
 	return doc
+}
+
+// Lost stands for a step that was begun and never recorded.
+func Lost(number int) Step {
+	return Step{Number: number, Step: finding.Step{
+		Step: "(an action of the audit)", Unknown: true, Note: "the worker was lost during this step, which may or may not have reached the app",
+	}}
 }

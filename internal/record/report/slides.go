@@ -45,6 +45,12 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 		faults[f.Step] = append(faults[f.Step], f)
 	}
 	taken := slices.DeleteFunc(slices.Clone(record.Steps), func(s journal.Step) bool { return s.Skipped })
+	// Each tab's steps are shown together.
+	slices.SortStableFunc(taken, func(a, b journal.Step) int { return a.Tab - b.Tab })
+	count := 0
+	for _, step := range taken {
+		count = max(count, step.Number)
+	}
 	var all []replay.Slide
 	var last string
 	for _, step := range thin(taken, maxSlides, func(s journal.Step) bool { return !s.OK || faults[s.Number] != nil }) {
@@ -52,7 +58,7 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 		last = cmp.Or(folder.Path(frame.After), last)
 		slide := replay.Slide{
 			Picture: cmp.Or(folder.Path(frame.Before), last), Mark: frame.Mark, Title: step.Step.Step, Detail: step.Note,
-			Label: fmt.Sprintf("%d/%d", step.Number, taken[len(taken)-1].Number),
+			Label: fmt.Sprintf("%d/%d", step.Number, count),
 		}
 		if step.Number == 0 {
 			slide.Label = "start"

@@ -67,7 +67,7 @@ func (t *Terminal) Progress(doc *finding.Document) {
 		s := doc.Steps[t.steps]
 		switch t.steps++; {
 		case s.OK:
-			t.printf("%4d %s\n", t.steps, t.paint(dim, textfmt.Clip(s.Step, 110)))
+			t.printf("%4d %s\n", t.steps, t.paint(dim, textfmt.Clip(s.Step, 110)+s.InTab("  · ")))
 		case !s.Skipped:
 			t.printf("%4d %s %s\n", t.steps, textfmt.Clip(textfmt.Line(s.Step), 110), t.paint(red, strings.ToLower(stepFate(s))))
 		}

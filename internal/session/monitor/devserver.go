@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/explain/digests"
 	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/rules"
@@ -16,15 +17,18 @@ import (
 
 // This file is what the monitor knows of the app's server: what it served, and whether its last build worked.
 
-func (m *Monitor) noteServed(entry string) {
-	if entry != "" {
-		m.Journal.Add(journal.Entry{Served: entry})
-	}
+// noteServed adds to the log of what has been served, which the journal has in the same order.
+func (m *Monitor) noteServed(add func(*digests.Log) string) {
+	m.Common.with(func() {
+		if entry := add(&m.Common.served); entry != "" {
+			m.Journal.Add(journal.Entry{Served: entry})
+		}
+	})
 }
 
 func (m *Monitor) loaded(l adapters.Loaded) {
 	if m.app.Owns(l.URL) {
-		m.noteServed(m.server.served.Asset(m.clean(l.URL), l.Digest))
+		m.noteServed(func(served *digests.Log) string { return served.Asset(m.clean(l.URL), l.Digest) })
 	}
 }
 
@@ -35,9 +39,9 @@ func (m *Monitor) answered(x adapters.Exchange) {
 	switch {
 	case !x.Done || x.Tag != "" || x.Aborted && x.Status == 0 || !m.app.Owns(x.URL):
 	case x.Type == "fetch" || x.Type == "xhr":
-		m.noteServed(m.server.served.Answer(x.Method, x.URL, x.Status, x.ResponseBody))
+		m.noteServed(func(served *digests.Log) string { return served.Answer(x.Method, x.URL, x.Status, x.ResponseBody) })
 	case logbook.Failed(x):
-		m.noteServed(m.server.served.Asset(x.URL, "failed"))
+		m.noteServed(func(served *digests.Log) string { return served.Asset(x.URL, "failed") })
 	}
 }
 
@@ -96,13 +100,13 @@ func (m *Monitor) Overlaid(text string) {
 
 // Served returns a digest of each part of the app as it was loaded.
 func (m *Monitor) Served() (entries []string) {
-	m.with(func() { entries = slices.Clip(m.server.served.Entries) })
+	m.Common.with(func() { entries = slices.Clip(m.Common.served.Entries) })
 	return entries
 }
 
 // Changes names what the app serves differently from when before had this many entries.
 func (m *Monitor) Changes(before []string, count int) (names []string) {
-	m.with(func() { names = m.server.served.Changes(before, count) })
+	m.Common.with(func() { names = m.Common.served.Changes(before, count) })
 	return names
 }
 

@@ -20,11 +20,8 @@ import (
 // downloadPatience is how long the end of a run waits for a download.
 const downloadPatience = 30 * time.Second
 
-// downloads counts the files that have been saved, and names those that are on their way.
-type downloads struct {
-	saved int
-	open  []string
-}
+// downloads names the files that are on their way.
+type downloads struct{ open []string }
 
 // AwaitDownloads keeps a run from passing without a file that it asked for.
 func (m *Monitor) AwaitDownloads(ctx context.Context) {
@@ -53,9 +50,13 @@ func (m *Monitor) download(d adapters.Download) {
 		m.tell("the download of %s failed", textfmt.Quote(name))
 		return
 	}
-	m.downloads.saved++
+	var number int
+	m.Common.with(func() {
+		m.Common.downloads++
+		number = m.Common.downloads
+	})
 	extension := filepath.Ext(name)
-	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, m.downloads.saved, textfmt.Slug(strings.TrimSuffix(name, extension)))
+	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, number, textfmt.Slug(strings.TrimSuffix(name, extension)))
 	if extension != "" {
 		key += "." + textfmt.Slug(extension)
 	}

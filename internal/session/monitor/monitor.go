@@ -40,6 +40,7 @@ type Config struct {
 	Book    *logbook.Book
 	Journal *journal.Writer
 	Folder  evidence.Folder
+	Common  *Common
 	// SignedIn is set if the run has a persona, and Native if the app has no pages.
 	SignedIn, Native bool
 	// Noticed is told when the app reads an answer of ours.
@@ -47,6 +48,20 @@ type Config struct {
 	// Gap records a panic of the adapter's. Contain is deferred to record one of our own.
 	Gap     func(what string, fault any)
 	Contain func(what string)
+}
+
+// Common is what the monitors of a run's tabs count together.
+type Common struct {
+	mu     sync.Mutex
+	served digests.Log
+	// downloads counts the files that have been saved.
+	downloads int
+}
+
+func (c *Common) with(f func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	f()
 }
 
 // Monitor watches one tab. It is safe for concurrent use.
@@ -138,7 +153,7 @@ func (m *Monitor) Thrown() (thrown []string) {
 func (m *Monitor) Afresh(served bool) {
 	m.with(func() {
 		if m.devServer.Errors, m.logged, m.thrown = nil, nil, nil; served {
-			m.server.served = digests.Log{}
+			m.Common.with(func() { m.Common.served = digests.Log{} })
 		}
 	})
 }
@@ -148,7 +163,7 @@ func (m *Monitor) Left() { m.stopped.Store(false) }
 
 // Inherit takes in what an earlier host recorded.
 func (m *Monitor) Inherit(r *journal.Record) {
-	m.with(func() { m.server.served.Entries, m.downloads.saved = r.Served, len(r.Files) })
+	m.Common.with(func() { m.Common.served.Entries, m.Common.downloads = r.Served, len(r.Files) })
 }
 
 // Still runs f while no event is taken.

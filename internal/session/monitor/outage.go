@@ -12,14 +12,12 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/explain/digests"
 	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
-// server is what is known of the app's own: what it has served, and whether it is up.
+// server is what is known of the app's own: whether it is up, and builds.
 type server struct {
-	served digests.Log
 	// unbuilt is the last script that was answered with a 500.
 	unbuilt string
 	// down is set while it does not answer.

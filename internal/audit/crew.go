@@ -1,0 +1,287 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
+)
+
+const (
+	usualPages   = 25
+	usualActions = 300
+	// batchTicks is the length of a batch: some twenty seconds.
+	batchTicks = 200
+	// worthATab is how much work must be waiting, in tasks, for one more browser to be started. A link counts for two, and an experiment for four.
+	worthATab = 12
+)
+
+// crew is an audit on one worker: its tabs, and the board that they work.
+type crew struct {
+	run      *session.Run
+	watch    *watch
+	board    *board
+	relay    *relay
+	deadline time.Time
+	working  sync.WaitGroup
+	// login signs a further tab in, and firstScreen is what it should then show.
+	login       []byte
+	firstScreen string
+
+	// The rest goes with the turn at the board.
+	explorers []*explorer
+	// hired counts the tabs that have been started, and full is set once no more may be.
+	hired int
+	full  bool
+	// more is set if a batch has ended before the work did, and ending once the audit is over.
+	more   bool
+	ending *run.Ending
+}
+
+// Batch explores the run's app for a while, and returns the ending once there is no more to do within the time that is
+// left. Running out of budget is a natural end.
+func Batch(r *session.Run, left time.Duration) *run.Ending {
+	c := r.Plan.Driver.(*crew)
+	if c.board == nil {
+		c.begin(left)
+	}
+	c.more = false
+	team := slices.Clone(c.explorers)
+	for _, e := range team {
+		e.s.clock.set(0)
+	}
+	for _, e := range team {
+		c.working.Go(func() { c.work(e) })
+	}
+	if c.working.Wait(); c.ending != nil || !c.more {
+		return c.end()
+	}
+	if r.Tether != nil {
+		c.board.Input = c.watch.seen()
+		if data, err := c.board.encode(); err == nil {
+			r.Tether.Save(r.Steps(), data)
+		} else {
+			r.Log("the agenda could not be saved: %v", err)
+		}
+	}
+	return nil
+}
+
+func (c *crew) explorer(t *session.Tab) *explorer {
+	e := &explorer{s: newTab(t), crew: c, loaded: map[string]string{}}
+	e.s.clock = clock{c.relay, t.Index}
+	return e
+}
+
+// begin takes the board as an earlier worker left it, if there was one, and looks at the first screen.
+func (c *crew) begin(left time.Duration) {
+	r := c.run
+	c.board, c.relay, c.deadline = newBoard(), newRelay(), time.Now().Add(left-min(left/4, 25*time.Second))
+	if r.Tether != nil && r.Tether.Checkpoint() != nil {
+		if saved, err := decodeBoard(r.Tether.Checkpoint()); err == nil {
+			c.board = saved
+			c.watch.restore(saved.Input)
+		} else {
+			r.Log("the audit begins again, since its agenda could not be read: %v", err)
+		}
+	}
+	e := c.explorer(r.Main())
+	c.explorers, c.hired, c.full = []*explorer{e}, 1, !r.MayOpenTabs()
+	if !c.full {
+		var err error
+		c.login, err = e.s.Login()
+		c.full = err != nil
+	}
+	e.s.clock.set(0)
+	e.history = path{opening(e.s.Start)}
+	e.guarded("the first screen", func() { e.survey(e.history) })
+	// A page that was open before we came has sockets and workers that we do not see.
+	e.wary, c.firstScreen, c.ending = e.s.Attached() && e.s.holds(), screenID(e.screen), e.stopped
+}
+
+// end makes the second looks at the app's pages, and draws the map.
+func (c *crew) end() *run.Ending {
+	e := c.explorers[0]
+	for _, other := range c.explorers[1:] {
+		c.working.Go(other.s.Dismiss)
+	}
+	e.s.clock.set(0)
+	if e.stopped == nil && c.ending != nil && c.ending.Reason != "" {
+		e.stopped = c.ending
+	}
+	e.guarded("the pages with their reads failed", e.injectFaults)
+	e.guarded("the pages with nobody signed in", e.revisitSignedOut)
+	c.working.Wait()
+	c.board.cover(e.s, c.board.Atlas.draw(e.s, &c.board.Agenda)...)
+	return cmp.Or(e.stopped, &run.Ending{})
+}
+
+// work has a tab take jobs until the batch is over.
+func (c *crew) work(e *explorer) {
+	defer e.s.clock.set(out)
+	defer func() {
+		if fault := recover(); fault != nil {
+			e.s.Gap("the rest of the app", fault)
+			e.board()
+			c.ending = cmp.Or(c.ending, &run.Ending{})
+		}
+	}()
+	for {
+		now := e.s.clock.await()
+		if e.stopped == signedOut {
+			c.explorers, c.full = slices.DeleteFunc(c.explorers, func(other *explorer) bool { return other == e }), true
+			c.more = true
+			c.working.Go(e.s.Dismiss)
+			return
+		}
+		if c.ending = cmp.Or(c.ending, e.stopped); c.ending != nil {
+			return
+		}
+		if now >= batchTicks {
+			c.more = true
+			return
+		}
+		job := c.assign(e)
+		if e.busy = job != nil; !slices.ContainsFunc(c.explorers, func(other *explorer) bool { return other.busy }) {
+			return
+		}
+		if job == nil {
+			e.s.clock.spend(stepTicks)
+			continue
+		}
+		c.hire(now)
+		job()
+		b := e.board()
+		b.Doubts.settle(e.s)
+		b.cover(e.s)
+	}
+}
+
+// assign gives a tab its next job, or nil. With writes, the further tabs make only the experiments that need none.
+func (c *crew) assign(e *explorer) func() {
+	b, readsOnly := c.board, mayWrite(c.run) && e.s.Index > 0
+	b.Agenda.prune(cmp.Or(c.run.Settings.Audit.MaxPages, usualPages))
+	var occupied []string
+	for _, other := range c.explorers {
+		if other != e {
+			occupied = append(occupied, other.at)
+		}
+	}
+	var next *task
+	if !readsOnly {
+		next = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
+	}
+	i := slices.IndexFunc(b.Experiments.Queue, func(x experiment) bool { return !readsOnly || !x.Writes })
+	if e.at = ""; next == nil && i < 0 {
+		return nil
+	}
+	if why := c.spent(); why != "" {
+		b.note("it stopped early: " + why)
+		c.ending = &run.Ending{}
+		return nil
+	}
+	// A page's experiments come before its links.
+	if i >= 0 && (next == nil || b.Agenda.rank(next) == leaves) {
+		x := b.Experiments.Queue[i]
+		b.Experiments.Queue = slices.Delete(b.Experiments.Queue, i, i+1)
+		return func() {
+			e.guarded("an experiment", func() { e.experiment(x) })
+			e.afterOutage()
+		}
+	}
+	if next.taken, e.at = true, pageOf(b.Agenda.spotOf(next).Page); b.Agenda.rank(next) == leaves {
+		e.at = pageOf(next.Control.Address)
+		// It counts against the budget from now, so that several tabs do not overrun that.
+		b.Agenda.Pages[e.at] = true
+	}
+	b.Actions++
+	return func() { e.attend(next) }
+}
+
+func (c *crew) spent() string {
+	if most := cmp.Or(c.run.Settings.Audit.MaxActions, usualActions); c.board.Actions >= most {
+		return fmt.Sprintf("it used its %d actions (audit.maxActions)", most)
+	}
+	if time.Now().After(c.deadline) {
+		return "it ran out of time (timeout)"
+	}
+	return ""
+}
+
+// waiting weighs the work that a further tab could take.
+func (c *crew) waiting() (weight int) {
+	for _, x := range c.board.Experiments.Queue {
+		if !mayWrite(c.run) || !x.Writes {
+			weight += 4
+		}
+	}
+	if mayWrite(c.run) {
+		// The main tab has its own work to go on with.
+		return 3 * weight
+	}
+	for _, t := range c.board.Agenda.Tasks {
+		if t.open() {
+			weight += 1 + c.board.Agenda.rank(t)/leaves
+		}
+	}
+	return weight
+}
+
+// hire starts one more tab if there is work enough for it.
+func (c *crew) hire(now int) {
+	if c.full || c.hired == session.MostTabs || c.waiting() < c.hired*worthATab {
+		return
+	}
+	own := clock{c.relay, c.hired}
+	c.hired++
+	ticks := launchTicks
+	if c.login != nil {
+		ticks += openTicks
+	}
+	own.set(now + ticks)
+	c.working.Go(func() {
+		defer own.set(out)
+		e, err := c.start(own.index)
+		if own.await(); err != nil {
+			c.run.Log("the audit goes on without another tab: %v", err)
+			c.full = true
+			return
+		}
+		c.explorers = append(c.explorers, e)
+		c.work(e)
+	})
+}
+
+// start opens a further tab. A login that is kept where it cannot be copied from shows as another first screen.
+func (c *crew) start(index int) (e *explorer, err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("panic: %v", fault)
+		}
+	}()
+	t, err := c.run.OpenTab(index, c.login)
+	if err != nil {
+		return nil, err
+	}
+	if e = c.explorer(t); c.login == nil {
+		return e, nil
+	}
+	var screen Screen
+	err = t.Exclusively(func(ctx context.Context) (err error) {
+		screen, err = e.s.read(ctx)
+		return err
+	})
+	if err == nil && screenID(screen) != c.firstScreen {
+		err = errors.New("the persona's login did not carry over")
+	}
+	if err != nil {
+		t.Dismiss()
+	}
+	return e, err
+}
