@@ -99,6 +99,10 @@ type Control struct {
 	Elsewhere bool
 	// Shared marks a control in a header, menu or footer, which is the same one on every page.
 	Shared bool
+	// Unlike marks a control whose words no sibling has, whatever their numbers.
+	Unlike bool
+	// Foreign marks a control of a header, menu or footer that is in another language than its page, as in a choice of languages.
+	Foreign bool
 	// Confirms marks a control of a dialog that asks whether to go ahead.
 	Confirms bool
 	// Submits marks a form's submit button, and HasSubmit a control of a form that has one.

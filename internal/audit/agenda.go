@@ -31,6 +31,8 @@ type spot struct {
 	Way, History path
 	// Place is where on the map it is, and Content what its lists showed.
 	Place, Content string
+	// Opener is the control that brought it up by one step that sent nothing, if one did.
+	Opener *task
 	// AfterRisk is set if a risky step had brought it up, and Wrote if a write had been sent since the fresh start.
 	AfterRisk, Wrote bool
 }
@@ -38,13 +40,21 @@ type spot struct {
 // ways returns the ways back to it, shortest first.
 func (s *spot) ways() []path {
 	ways := []path{s.Way}
-	if direct := (path{opening(s.Page)}); len(s.Way) > 1 && s.Way[len(s.Way)-1].Link != nil {
-		ways = []path{direct, s.Way}
+	for i, p := range slices.Backward(s.Way) {
+		if i > 0 && p.Led != "" {
+			ways = []path{append(path{opening(p.Led)}, s.Way[i+1:]...), s.Way}
+			break
+		}
 	}
 	if len(s.History) > len(s.Way) {
 		ways = append(ways, s.History)
 	}
 	return ways
+}
+
+// mayReopen reports whether its opener could bring it back on a screen.
+func (s *spot) mayReopen(screen Screen) bool {
+	return s.Opener != nil && !s.AfterRisk && urls.RoutePath(s.Page) == urls.RoutePath(screen.URL)
 }
 
 // task is one control, and one thing to do with it.
@@ -116,14 +126,26 @@ func navigates(c adapters.Control) bool {
 	return c.Address != "" && !strings.HasSuffix(c.Address, "#") && !strings.HasPrefix(c.Address, "javascript:")
 }
 
-var classes = regexp.MustCompile(`\.[\w-]+`)
+var (
+	classes   = regexp.MustCompile(`\.[\w-]+`)
+	lastPlace = regexp.MustCompile(`:nth-child\(\d+\)$`)
+)
+
+// wordsIn is a name without its numbers, such as the count that a chosen filter shows.
+func wordsIn(name string) string {
+	return strings.Join(strings.FieldsFunc(urls.Stable(name), func(r rune) bool { return strings.ContainsRune("#() ", r) }), " ")
+}
 
 // keyOf tells a control from all others, on any visit to its page.
 func keyOf(c adapters.Control, address string) string {
 	if navigates(c) {
 		return c.Address
 	}
-	key := c.Role + " " + urls.Stable(c.Name) + " " + classes.ReplaceAllString(c.Selector, "")
+	key := c.Role + " " + wordsIn(c.Name) + " " + classes.ReplaceAllString(c.Selector, "")
+	// A selector says which of its siblings it is only while no class does, and its name tells that anyway.
+	if c.Unlike {
+		key = lastPlace.ReplaceAllString(key, "")
+	}
 	if !c.Shared {
 		key += " " + routeOf(address)
 	}

@@ -20,6 +20,8 @@ type board struct {
 	// Visits holds how the first page of each route was seen, in the order found.
 	Visits  []visit
 	Screens map[string]bool
+	// Loaded holds how each address has looked once it had loaded with no fault.
+	Loaded  map[string]string
 	Actions int
 	Notes   []string
 	// Input is the guards', as of the last batch.
@@ -35,6 +37,7 @@ func newBoard() *board {
 		Stalls:      stalls{ByChannel: map[string]map[string]bool{}},
 		Atlas:       atlas{Stays: map[int]int{}},
 		Experiments: experiments{Known: map[string]bool{}, Called: map[string]int{}, Left: map[string][]string{}},
+		Loaded:      map[string]string{},
 		Screens:     map[string]bool{},
 		Input:       input{Shaped: map[string]bool{}},
 	}

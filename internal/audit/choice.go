@@ -14,6 +14,8 @@ const (
 	leaves = 4
 	// worthJoining is how many tasks a page must have left for a second tab to go there.
 	worthJoining = 8
+	// worthReturning is how many a spot must have left to be returned to before new pages are seen.
+	worthReturning = 3
 )
 
 // rank orders what is on one screen: last come what hides other controls, and then what leaves the page.
@@ -52,16 +54,17 @@ func (a *agenda) next(screen Screen, leaving bool, occupied []string) *task {
 		here[keyOf(c, screen.URL)] = !c.Disabled
 	}
 	open := slices.DeleteFunc(slices.Clone(a.Tasks), func(t *task) bool { return !t.open() })
-	ranks, left := make([]int, len(open)), map[string]int{}
+	ranks, left, atSpot := make([]int, len(open)), map[string]int{}, map[int]int{}
 	for i, t := range open {
 		if ranks[i] = a.rank(t); ranks[i] != leaves {
 			left[pageOf(a.spotOf(t).Page)]++
+			atSpot[t.Spot]++
 		}
 	}
 	var best *task
 	var bestScore []int
 	for i, t := range open {
-		// All of a page is tried before any link is followed, and links are followed in the order found.
+		// A page is tried before any link is followed, and links are followed in the order found.
 		at, score := a.spotOf(t), []int{1, t.Spot}
 		switch visible := here[t.Key] && (!leaving || at.AfterRisk); {
 		case ranks[i] == leaves:
@@ -77,11 +80,15 @@ func (a *agenda) next(screen Screen, leaving bool, occupied []string) *task {
 			score = []int{2, a.Series[t.Series].staleness(), t.Spot, elsewhere, unseen}
 		case visible:
 			score = []int{0, ranks[i] / 3, -t.Spot, ranks[i]}
-		case !slices.Contains(occupied, pageOf(at.Page)):
-		case left[pageOf(at.Page)] < worthJoining:
-			continue
-		default:
-			score = []int{3, t.Spot, -i}
+		case slices.Contains(occupied, pageOf(at.Page)):
+			if score = []int{4, t.Spot, -i}; left[pageOf(at.Page)] < worthJoining {
+				continue
+			}
+		case at.mayReopen(screen) && here[at.Opener.Key] && !leaving:
+			score = []int{0, 2, t.Spot}
+		// A new page gives more for its loading than a fresh start for one more option does.
+		case atSpot[t.Spot] < worthReturning && t.Control.Role != "button":
+			score[0] = 3
 		}
 		if best == nil || slices.Compare(score, bestScore) < 0 {
 			best, bestScore = t, score

@@ -2,8 +2,6 @@ package audit
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -18,8 +16,6 @@ const (
 	usualActions = 300
 	// batchTicks is the length of a batch: some twenty seconds.
 	batchTicks = 200
-	// worthATab is how much work must be waiting, in tasks, for one more browser to be started. A link counts for two, and an experiment for four.
-	worthATab = 12
 )
 
 // crew is an audit on one worker: its tabs, and the board that they work.
@@ -33,6 +29,8 @@ type crew struct {
 	// login signs a further tab in, and firstScreen is what it should then show.
 	login       []byte
 	firstScreen string
+	// further gives each of those tabs, and starts it if that has not been done.
+	further [session.MostTabs]func() (*explorer, error)
 
 	// The rest goes with the turn at the board.
 	explorers []*explorer
@@ -74,7 +72,7 @@ func Batch(r *session.Run, left time.Duration) *run.Ending {
 }
 
 func (c *crew) explorer(t *session.Tab) *explorer {
-	e := &explorer{s: newTab(t), crew: c, loaded: map[string]string{}}
+	e := &explorer{s: newTab(t), crew: c}
 	e.s.clock = clock{c.relay, t.Index}
 	return e
 }
@@ -94,15 +92,13 @@ func (c *crew) begin(left time.Duration) {
 	e := c.explorer(r.Main())
 	c.explorers, c.hired, c.full = []*explorer{e}, 1, !r.MayOpenTabs()
 	if !c.full {
-		var err error
-		c.login, err = e.s.Login()
-		c.full = err != nil
+		e.guarded("the first screen", func() { c.prepareTabs(e.s) })
 	}
 	e.s.clock.set(0)
 	e.history = path{opening(e.s.Start)}
 	e.guarded("the first screen", func() { e.survey(e.history) })
 	// A page that was open before we came has sockets and workers that we do not see.
-	e.wary, c.firstScreen, c.ending = e.s.Attached() && e.s.holds(), screenID(e.screen), e.stopped
+	e.wary, c.ending = e.s.Attached() && e.s.holds(), e.stopped
 }
 
 // end makes the second looks at the app's pages, and draws the map.
@@ -212,76 +208,4 @@ func (c *crew) spent() string {
 		return "it ran out of time (timeout)"
 	}
 	return ""
-}
-
-// waiting weighs the work that a further tab could take.
-func (c *crew) waiting() (weight int) {
-	for _, x := range c.board.Experiments.Queue {
-		if !mayWrite(c.run) || !x.Writes {
-			weight += 4
-		}
-	}
-	if mayWrite(c.run) {
-		// The main tab has its own work to go on with.
-		return 3 * weight
-	}
-	for _, t := range c.board.Agenda.Tasks {
-		if t.open() {
-			weight += 1 + c.board.Agenda.rank(t)/leaves
-		}
-	}
-	return weight
-}
-
-// hire starts one more tab if there is work enough for it.
-func (c *crew) hire(now int) {
-	if c.full || c.hired == session.MostTabs || c.waiting() < c.hired*worthATab {
-		return
-	}
-	own := clock{c.relay, c.hired}
-	c.hired++
-	ticks := launchTicks
-	if c.login != nil {
-		ticks += openTicks
-	}
-	own.set(now + ticks)
-	c.working.Go(func() {
-		defer own.set(out)
-		e, err := c.start(own.index)
-		if own.await(); err != nil {
-			c.run.Log("the audit goes on without another tab: %v", err)
-			c.full = true
-			return
-		}
-		c.explorers = append(c.explorers, e)
-		c.work(e)
-	})
-}
-
-// start opens a further tab. A login that is kept where it cannot be copied from shows as another first screen.
-func (c *crew) start(index int) (e *explorer, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("panic: %v", fault)
-		}
-	}()
-	t, err := c.run.OpenTab(index, c.login)
-	if err != nil {
-		return nil, err
-	}
-	if e = c.explorer(t); c.login == nil {
-		return e, nil
-	}
-	var screen Screen
-	err = t.Exclusively(func(ctx context.Context) (err error) {
-		screen, err = e.s.read(ctx)
-		return err
-	})
-	if err == nil && screenID(screen) != c.firstScreen {
-		err = errors.New("the persona's login did not carry over")
-	}
-	if err != nil {
-		t.Dismiss()
-	}
-	return e, err
 }

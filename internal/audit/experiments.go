@@ -91,7 +91,7 @@ func (e *explorer) experiment(x experiment) {
 		return e.screen, c, ok
 	}}
 	defer func() { e.screen, e.wary = Screen{}, true }()
-	for range 2 {
+	for _, l.routine = range []bool{true, false} {
 		l.run(oracle)
 		e.failed(l.failed)
 		disturbed := e.s.guard.withheld.Load() != held || e.crew.watch.sent.Load() != sent && (len(l.kept) == 0 || len(l.broken)+len(l.others) > 0)

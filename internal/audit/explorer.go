@@ -43,8 +43,6 @@ type explorer struct {
 	varied     int
 	confirming bool
 	logins     int
-	// loaded holds how each address has looked once it had loaded with no fault.
-	loaded map[string]string
 	// outages counts the times that the app's server has stopped, as far as they have been dealt with.
 	outages int
 	// stopped is why the audit cannot go on, or else signedOut.
@@ -113,9 +111,22 @@ func (e *explorer) failed(err error) bool {
 }
 
 // survey looks at the screen, and puts its new controls on the agenda. way is the short way that led to it.
-func (e *explorer) survey(way path) {
+func (e *explorer) survey(way path) { e.surveyAfter(way, nil) }
+
+// surveyAfter is survey with the opener of what is new on the screen.
+func (e *explorer) surveyAfter(way path, opener *task) {
 	var err error
+	before := e.screen
 	if e.screen, err = e.s.survey(); e.failed(err) || e.screen.URL == "" {
+		return
+	}
+	if last := way[len(way)-1]; last.Link != nil && last.Led == "" {
+		last.Led = e.screen.URL
+		way = append(slices.Clip(way[:len(way)-1]), last)
+	}
+	// The same controls in another language are no new ground.
+	if translated(before, e.screen) {
+		e.wary = true
 		return
 	}
 	// What a mock has made of a page is checked, and not explored.
@@ -127,7 +138,9 @@ func (e *explorer) survey(way path) {
 		e.vary()
 	}
 	b := e.board()
-	b.Agenda.add(e.s, e.screen, e.spot(way))
+	at := e.spot(way)
+	at.Opener = opener
+	b.Agenda.add(e.s, e.screen, at)
 	b.Wall.see(e.screen, way)
 	if id := screenID(e.screen); !b.Screens[id] {
 		b.Stalls.Fed = b.Stalls.Fed || e.s.fedByWrites()
@@ -221,7 +234,11 @@ func (e *explorer) try(t *task) (left string) {
 	case arrived:
 		e.retry(path{opening(c.Address)})
 	case last.Effect || len(doubted) == 0:
-		if e.survey(way); e.s.holds() && e.screen.URL != "" {
+		var opener *task
+		if len(probes) == 1 && !c.Editable && c.Type != "select" && !navigates(c) && len(last.Sent) == 0 && t.Stage == "" {
+			opener = &task{Key: t.Key, Control: c}
+		}
+		if e.surveyAfter(way, opener); e.s.holds() && e.screen.URL != "" {
 			trial := e.s.trial(c, before, e.screen, probes, results)
 			trial.Drifted = textfmt.Digest(before.Content()) != from.Content
 			b := e.board()

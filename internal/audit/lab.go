@@ -35,6 +35,8 @@ type lab struct {
 	// history is what has been done since then, and untouched is set while that is nothing.
 	history   path
 	untouched bool
+	// routine is set while its steps need no pictures.
+	routine bool
 	// failed is why the experiment cannot go on.
 	failed error
 
@@ -147,16 +149,14 @@ func (l *lab) take(c adapters.Control, probes ...Probe) *rules.Trial {
 			break
 		}
 		p.Credentials = p.Credentials || c.Ref != 0 && nearCredentials(l.s, c, before)
+		p.routine = l.routine
 		result := l.s.try(p)
-		p.Ref = 0
+		p.Ref, p.routine = 0, false
 		results, l.history, l.others, l.untouched = append(results, result), append(l.history, p), append(l.others, result.Suspects...), false
 		l.failed = result.Err
 	}
 	if l.failed == nil && probes[0].Verb != "mock" {
-		l.failed = l.s.Exclusively(func(ctx context.Context) (err error) {
-			l.screen, err = l.s.read(ctx)
-			return err
-		})
+		l.screen, l.failed = l.s.peek()
 	}
 	t := l.s.trial(c, before, l.screen, probes, results)
 	t.Faulty = t.Faulty || slices.ContainsFunc(l.s.Ledger.Excused(), func(f finding.Finding) bool {

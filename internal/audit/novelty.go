@@ -89,3 +89,21 @@ func (s *series) staleness() int {
 func (s *series) isKnown() bool {
 	return s.staleness() > 0 && len(s.Builds) >= enoughAlike && len(slices.Compact(slices.Clone(s.Builds[len(s.Builds)-enoughAlike:]))) == 1
 }
+
+// translated reports whether most of the app's menus have changed their words at once.
+func translated(before, after Screen) bool {
+	names, same, changed := map[string]string{}, 0, 0
+	for _, c := range before.Controls {
+		if c.Shared && c.Name != "" {
+			names[c.Selector+urls.Path(c.Address)] = wordsIn(c.Name)
+		}
+	}
+	for _, c := range after.Controls {
+		if was, known := names[c.Selector+urls.Path(c.Address)]; known && was == wordsIn(c.Name) {
+			same++
+		} else if known && navigates(c) {
+			changed++
+		}
+	}
+	return changed >= 3 && changed > same
+}

@@ -4,12 +4,16 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/uidebug/uidebug/internal/session"
 )
 
 // A tab's clock counts ticks for what it does, and not the time that it took.
 const (
+	// tick is about what one stands for.
+	tick = 100 * time.Millisecond
+
 	readTicks   = 1
 	stepTicks   = 2
 	varyTicks   = 4

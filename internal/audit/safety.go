@@ -75,6 +75,8 @@ func whyNot(s tab, c adapters.Control, afterRisk bool) string {
 		return "links that read as destructive"
 	case c.Confirms && !dismisses(c), afterRisk && !dismisses(c) && !navigates(c) && confirmation.MatchString(c.Name):
 		return "confirmations, which are only dismissed"
+	case c.Foreign && s.KeepsState():
+		return "would change the language, which a fresh start cannot put back"
 	case c.Type == "file":
 		return "would upload a file"
 	}

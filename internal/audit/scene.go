@@ -49,6 +49,15 @@ func (t tab) read(ctx context.Context) (screen Screen, err error) {
 	return screen, nil
 }
 
+// peek reads the screen, and checks nothing.
+func (t tab) peek() (screen Screen, err error) {
+	err = t.Exclusively(func(ctx context.Context) error {
+		screen, err = t.read(ctx)
+		return err
+	})
+	return screen, err
+}
+
 // conceal marks what says who the persona is, and then hides the secrets.
 func (t tab) conceal(s *Screen) {
 	persona, _ := t.Settings.Persona(t.Spec.As)

@@ -33,8 +33,12 @@ type Probe struct {
 	Place string
 	// known is how its page looked when an open step last loaded it with no fault.
 	known string
+	// routine marks a step that gets a picture only if it goes wrong, as it has been filmed before.
+	routine bool
 	// Agrees accepts the native confirmation that the step brings up.
 	Agrees bool
+	// Led is the address that a link led to.
+	Led string
 	// Link is set if an open step stands in for a click on it.
 	Link *adapters.Node
 }
@@ -51,7 +55,7 @@ type Probed struct {
 	Stalled bool
 	// Spoiled is set if the page is no longer as a user would have it, because of a write that was held back or a script that was stopped.
 	Spoiled bool
-	// Loaded is the fingerprint of the page that an open step has given.
+	// Loaded is the outline of the page that an open step has given.
 	Loaded string
 	// Sent, Said and During are for the oracles, as in a rules.Trial.
 	Sent   []adapters.Exchange
@@ -86,11 +90,14 @@ func (p Probe) ticks() int {
 	case p.Verb == "mock":
 		return 0
 	}
-	return stepTicks
+	return stepTicks + int(p.Pause/tick)
 }
 
 // author is the explorer. Outside the audit nothing would hold back the writes of its steps, so they make no flow.
-var author = &session.Author{Patience: 250 * time.Millisecond, ExpectLimit: 250 * time.Millisecond, Confined: true, NoFlow: true}
+var (
+	author = &session.Author{Patience: 250 * time.Millisecond, ExpectLimit: 250 * time.Millisecond, Confined: true, NoFlow: true}
+	unseen = &session.Author{Patience: author.Patience, ExpectLimit: author.ExpectLimit, Confined: true, NoFlow: true, Unseen: true}
+)
 
 // tab is a tab as the explorer uses it.
 type tab struct {
@@ -127,8 +134,12 @@ func (t tab) try(p Probe) (result Probed) {
 			t.Monitor.AwaitAnswers(ctx)
 			t.Explain(ctx)
 		}
+		by := author
+		if p.routine {
+			by = unseen
+		}
+		m := p.Move(t.Tab, by)
 		result.Suspects = t.Ledger.Trial(func() {
-			m := p.Move(t.Tab, author)
 			err = m.Take(ctx)
 			if finish(); t.guard.Waiting() {
 				unanswered := t.Fingerprint(ctx)
@@ -138,7 +149,10 @@ func (t tab) try(p Probe) (result Probed) {
 				m.AnswerHeld(ctx)
 				finish()
 				result.Stalled = unanswered == before || unanswered != t.Fingerprint(ctx)
-				if m.Film(); !result.Stalled && !wasUpset && t.Address() == from && p.Verb != "open" {
+				if !p.routine {
+					m.Film()
+				}
+				if !result.Stalled && !wasUpset && t.Address() == from && p.Verb != "open" {
 					t.guard.Unmoved()
 				}
 			}
@@ -147,11 +161,14 @@ func (t tab) try(p Probe) (result Probed) {
 				result.Said = append(result.Said, t.Secrets.Known(text))
 			}
 		})
+		if p.routine && (err != nil || len(result.Suspects) > 0) {
+			m.Film()
+		}
 		if now := t.Address(); now != from && p.Verb != "open" && p.Link == nil && strings.Contains(now, "?") {
 			t.guard.watch.shaped(t.OnApp(now))
 		}
 		if p.Verb == "open" && t.holds() {
-			result.Loaded = t.Fingerprint(ctx)
+			result.Loaded = t.Outline(ctx)
 		}
 		result.Sent, _ = t.Book.Since(since)
 		state := t.guard.State()
@@ -182,6 +199,7 @@ func (t tab) excuse(f finding.Finding, why string) {
 func (t tab) survey() (screen Screen, err error) {
 	t.clock.spend(readTicks)
 	err = t.Exclusively(func(ctx context.Context) error {
+		t.Develop()
 		t.Outwait(ctx)
 		screen, err = t.read(ctx)
 		return err

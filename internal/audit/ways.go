@@ -9,6 +9,7 @@ import (
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -30,11 +31,11 @@ func (e *explorer) take(p Probe) Probed {
 	}
 	e.failed(result.Err)
 	if p.Verb == "open" && len(e.history) == 0 {
-		if e.loaded[p.Value.Text()] = result.Loaded; len(result.Suspects) > 0 {
-			delete(e.loaded, p.Value.Text())
+		if e.board().Loaded[p.Value.Text()] = result.Loaded; len(result.Suspects) > 0 {
+			delete(e.board().Loaded, p.Value.Text())
 		}
 	}
-	p.Ref, p.known = 0, ""
+	p.Ref, p.known, p.routine = 0, "", false
 	e.wrote = e.wrote || slices.ContainsFunc(result.Sent, func(x adapters.Exchange) bool { return p.Verb != "open" && x.Tag == "" && e.s.IsWrite(x) })
 	e.history, e.wary = append(slices.Clip(e.history), p), e.wary || p.Risky || result.Spoiled
 	return result
@@ -79,8 +80,27 @@ func (e *explorer) signInAgain(wanted string) bool {
 	return err == nil
 }
 
+// reopen presses the control that brought up a spot's own, such as a menu's button, if that is on the screen.
+func (e *explorer) reopen(at *spot) {
+	if !at.mayReopen(e.screen) {
+		return
+	}
+	if c, ok := at.Opener.on(e.screen); ok && c.Expanded != "true" {
+		p := probesOf(c, e.screen, "", nil)[0]
+		p.Credentials = nearCredentials(e.s, c, e.screen)
+		doubted := e.raise(e.take(p).Suspects, false)
+		e.survey(at.Way)
+		// A control that only had something in its way has been tried by now.
+		e.board().Doubts.drop(func(f finding.Finding) bool { return rules.Of(f.Rule).OfState && slices.ContainsFunc(doubted, same(f)) })
+		e.confirm(doubted, e.history)
+	}
+}
+
 // reach returns the task's control and the short way to it, going back to its spot if it is not on the screen.
 func (e *explorer) reach(t *task, at *spot) (adapters.Control, path, bool) {
+	if _, shown := t.on(e.screen); !shown && !e.wary && len(e.history) < maxHistory {
+		e.reopen(at)
+	}
 	if c, ok := t.on(e.screen); ok && (!e.wary || at.AfterRisk) && len(e.history) <= maxHistory {
 		return c, slices.Clip(at.Way), true
 	}
@@ -89,7 +109,10 @@ func (e *explorer) reach(t *task, at *spot) (adapters.Control, path, bool) {
 	for i, way := range at.ways()[first:] {
 		// What a page does by a timer after it has loaded has been seen. A fault is confirmed with the whole wait.
 		hasty := slices.Clone(way)
-		hasty[0].known = e.loaded[way[0].Value.Text()]
+		hasty[0].known = e.board().Loaded[way[0].Value.Text()]
+		for i := range hasty[1:] {
+			hasty[i].routine = true
+		}
 		result, reached := e.follow(hasty)
 		if e.raise(result.Suspects, true); !reached {
 			continue

@@ -38,7 +38,7 @@ type Move struct {
 	// Before, if set, is called before the step is done, and may refuse it. Link is the link that the step stands for.
 	Before func(context.Context) error
 	Link   *adapters.Node
-	// Known, if set, is the fingerprint of the page that an open step is expected to give. Once it does, no timer is waited for.
+	// Known, if set, is the outline of the page that an open step is expected to give. Once it does, no timer is waited for.
 	Known string
 
 	// The rest of the exported fields are what came of it. Node is its element, and Checked the result of its condition.

@@ -83,6 +83,7 @@ func (m *Move) record(ctx context.Context, err error, began time.Time) {
 
 	switch {
 	case m.Author.Unseen:
+		m.unfilmed = true
 	case !m.ok && ctx.Err() == nil:
 		m.camera.Own(m.shot())
 	default:
@@ -105,9 +106,10 @@ func (m *Move) shot() camera.Shot {
 	sh := camera.Shot{Step: m.Number, Name: m.Secrets.Known(bare.String()), Box: o.Box, Changed: o.Effect || o.Scrolled, Displaced: moved || o.Scrolled || m.Step.Verb == "scroll"}
 	// A click's element may be gone afterwards. One that had to be scrolled to was not there before.
 	sh.Before = m.ok && m.Acts() && m.Step.Verb != "fill" && m.Step.Verb != "select" && !o.Scrolled
-	if o.Scrolled && moved {
+	if o.Scrolled && moved || m.unfilmed && sh.Before {
 		sh.Box = nil
 	}
+	sh.Changed, m.unfilmed = sh.Changed || m.unfilmed, false
 	return sh
 }
 

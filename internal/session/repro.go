@@ -5,7 +5,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
@@ -39,4 +41,19 @@ func (t *Tab) Fingerprint(ctx context.Context) string {
 		_, _ = fmt.Fprintln(sum, n.Role, n.Name, n.Text, n.Value, n.Checked, n.Pressed, n.Expanded, n.Selected, n.Disabled)
 	}
 	return fmt.Sprintf("%s %x", urls.RoutePath(page.URL), sum.Sum(nil)[:6])
+}
+
+// Outline is as Fingerprint, and is the same whatever the page's texts say, such as how long ago something was.
+func (t *Tab) Outline(ctx context.Context) string {
+	page, err := t.Read(ctx)
+	if err != nil || page.Dialog != nil {
+		return ""
+	}
+	var parts []string
+	for _, n := range page.Nodes {
+		if parts = append(parts, n.Role); n.Control {
+			parts = append(parts, urls.Stable(n.Name), fmt.Sprint(n.Disabled))
+		}
+	}
+	return urls.RoutePath(page.URL) + " " + textfmt.Digest(strings.Join(parts, "\n"))
 }

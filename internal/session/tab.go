@@ -52,6 +52,8 @@ type Tab struct {
 	endless map[string]bool
 	clicks  clicks
 	paused  bool
+	// unfilmed is set while the last picture may be out of date, as steps have gone without one.
+	unfilmed bool
 	// signedOut is set once a step has dropped the persona's login, and emulates once one has changed the colour scheme.
 	signedOut, emulates bool
 }
@@ -199,3 +201,6 @@ func (t *Tab) close() (err error) {
 
 // LastStep is the number of the step that the tab is taking, or last took.
 func (t *Tab) LastStep() int { return t.Ledger.Now().Step }
+
+// Develop begins to take the picture that the last steps are waiting for.
+func (t *Tab) Develop() { t.camera.Hurry() }

@@ -62,6 +62,10 @@ type Browser struct {
 	diverted  bool
 	sockets   map[string]string
 	pageTexts []pageText
+	// scriptTexts holds those that have been asked for, by hash, and digested the addresses whose content has been read.
+	scriptTexts map[string]string
+	scriptBytes int
+	digested    map[string]bool
 }
 
 // Open starts or attaches to a browser, and returns once it has a window to drive.
@@ -69,6 +73,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	ctx, cancel := context.WithTimeout(ctx, launchLimit)
 	defer cancel()
 	b := &Browser{options: o, caughtUp: make(chan struct{}), sessions: map[string]*session{}, sockets: map[string]string{}}
+	b.scriptTexts, b.digested = map[string]string{}, map[string]bool{}
 	t, err := o.Transport, error(nil)
 	if o.CDPURL != "" {
 		if t, err = Dial(ctx, o.CDPURL); err != nil {

@@ -24,10 +24,18 @@ const (
 	// maxDigested is the largest page, style sheet or picture whose content is read. Of a larger one, its size is the digest.
 	maxDigested = 512 << 10
 	keptPages   = 8
+	maxScripts  = 20000
+	// keptText bounds the scripts whose text is kept, in bytes.
+	keptText = 32 << 20
 )
 
 // pageText is the markup of a document as it was served.
 type pageText struct{ url, text string }
+
+type script struct {
+	id   proto.RuntimeScriptID
+	hash string
+}
 
 type scriptParsed struct {
 	ScriptID               proto.RuntimeScriptID
@@ -37,14 +45,14 @@ type scriptParsed struct {
 
 func (s *session) onScriptParsed(e *scriptParsed) {
 	if s.debugger.scripts == nil {
-		s.debugger.scripts, s.debugger.latest = map[proto.RuntimeScriptID]string{}, map[string]proto.RuntimeScriptID{}
+		s.debugger.scripts, s.debugger.latest = map[proto.RuntimeScriptID]string{}, map[string]script{}
 	}
-	if e.URL == "" || len(e.URL) >= 2000 || len(s.debugger.scripts) >= 20000 {
+	if e.URL == "" || len(e.URL) >= 2000 || len(s.debugger.scripts) >= maxScripts {
 		return
 	}
 	// A script that begins further in is part of a page.
 	if s.debugger.scripts[e.ScriptID] = e.URL; e.StartLine+e.StartColumn == 0 && e.URL != page.URL {
-		s.debugger.latest[e.URL] = e.ScriptID
+		s.debugger.latest[e.URL] = script{e.ScriptID, e.Hash}
 		s.Emit(adapters.Loaded{Type: "script", URL: e.URL, Digest: textfmt.Digest(e.Hash)})
 	}
 }
@@ -69,6 +77,13 @@ func (s *session) digest(r *web.Request, size float64) {
 	b := s.Browser
 	if r.Type != "document" && r.Type != "stylesheet" && r.Type != "image" || r.Status >= 400 {
 		return
+	}
+	// What the cache gives is what has been read before.
+	if s.digested[r.URL] && size == 0 && r.Type != "document" {
+		return
+	}
+	if len(s.digested) < maxScripts {
+		s.digested[r.URL] = true
 	}
 	if size > maxDigested {
 		b.Emit(adapters.Loaded{Type: r.Type, URL: r.URL, Digest: textfmt.Digest(fmt.Sprint(size))})
@@ -134,7 +149,7 @@ func (b *Browser) Text(ctx context.Context, address string) (string, bool) {
 	address, _, _ = strings.Cut(address, "#")
 	var text string
 	var owner *session
-	var id proto.RuntimeScriptID
+	var latest script
 	b.Mu.Lock()
 	for _, p := range b.pageTexts {
 		if p.url == address {
@@ -143,14 +158,20 @@ func (b *Browser) Text(ctx context.Context, address string) (string, bool) {
 	}
 	for _, s := range b.sessions {
 		if found, ok := s.debugger.latest[address]; ok && (owner == nil || s.window.IsCurrent()) {
-			owner, id = s, found
+			owner, latest = s, found
 		}
 	}
+	text = cmp.Or(text, b.scriptTexts[latest.hash])
 	b.Mu.Unlock()
-	var script struct{ ScriptSource string }
-	if text == "" && owner != nil {
-		_ = owner.call(ctx, "Debugger.getScriptSource", map[string]any{"scriptId": id}, &script)
+	if text != "" || owner == nil {
+		return text, text != ""
 	}
-	text = cmp.Or(text, script.ScriptSource)
-	return text, text != ""
+	var got struct{ ScriptSource string }
+	_ = owner.call(ctx, "Debugger.getScriptSource", map[string]any{"scriptId": latest.id}, &got)
+	b.Mu.Lock()
+	defer b.Mu.Unlock()
+	if b.scriptBytes += len(got.ScriptSource); b.scriptBytes < keptText && latest.hash != "" {
+		b.scriptTexts[latest.hash] = got.ScriptSource
+	}
+	return got.ScriptSource, got.ScriptSource != ""
 }

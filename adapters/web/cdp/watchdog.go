@@ -43,7 +43,7 @@ type debugger struct {
 	linesLogged  int
 	// scripts holds the address of each script, and latest the newest whole script at each address.
 	scripts map[proto.RuntimeScriptID]string
-	latest  map[string]proto.RuntimeScriptID
+	latest  map[string]script
 }
 
 type pausedEvent struct {

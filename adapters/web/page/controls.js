@@ -23,6 +23,19 @@ function fieldsFor(el) {
   return [];
 }
 
+/** @param {Element} el @returns {boolean} whether it has words that none of a few siblings has */
+function isUnlike(el) {
+  const words = (/** @type {Element} */ a) => (a.textContent ?? '').replace(/[\d\s()]/g, '');
+  const [own, siblings] = [words(el), [...el.parentElement?.children ?? []]];
+  return own !== '' && siblings.length < 40 && !siblings.some((other) => other !== el && other.localName === el.localName && words(other) === own);
+}
+
+/** @param {Element} el @returns {boolean} whether it is marked as being in, or leading to, another language than its page */
+function isForeign(el) {
+  const [own, page] = [el.getAttribute('hreflang') ?? el.getAttribute('lang'), document.documentElement.getAttribute('lang')];
+  return Boolean(own && page && own.toLowerCase() !== page.toLowerCase());
+}
+
 /** @param {Element} el @param {string} role @param {boolean} hasTwin @returns {UINode} */
 function describeControl(el, role, hasTwin) {
   const attribute = (/** @type {string} */ name) => el.getAttribute(name) ?? '';
@@ -37,6 +50,8 @@ function describeControl(el, role, hasTwin) {
     address: el instanceof HTMLAnchorElement ? el.href : '',
     elsewhere: el.hasAttribute('download') || !['', '_self', '_top', '_parent'].includes(attribute('target')),
     shared: Boolean(closest(el, (a) => ['banner', 'navigation', 'contentinfo'].includes(roleOf(a)))),
+    foreign: isForeign(el) && Boolean(closest(el, (a) => a.matches('header, nav, footer, [role=menu], [role=listbox]'))),
+    unlike: isUnlike(el),
     confirms: popup?.getAttribute('role') === 'alertdialog' || /are you sure|cannot be undone|can.t be undone/i.test(popup?.textContent ?? ''),
     submits: Boolean(form) && el.matches('button:not([type=button], [type=reset]), input[type=submit], input[type=image]'),
     hasSubmit: form instanceof HTMLFormElement && form.querySelector('button:not([type=button], [type=reset]), input[type=submit]') !== null,
@@ -55,7 +70,8 @@ export function listControls() {
   const found = new Map();
   for (const { el, style, visible, parent } of survey()) {
     const role = roleOf(el);
-    if (!visible || found.size >= 600) continue;
+    // What lets the pointer through to the control around it is a part of that.
+    if (!visible || found.size >= 600 || style.pointerEvents === 'none' && up(parent, (a) => found.has(a.el) && a.style.pointerEvents !== 'none')) continue;
     if (el instanceof HTMLLabelElement && el.control && standInFor(el.control)) found.set(el.control, roleOf(el.control));
     else if (CONTROL_ROLES.has(role) && (role !== 'listbox' || el instanceof HTMLSelectElement) && !wrapsControl(el)) found.set(el, role);
     else if (isClickable(el, style) && !el.matches('[draggable=true]') && !up(parent, (a) => found.has(a.el) || a.el instanceof HTMLLabelElement)) found.set(el, 'clickable');

@@ -91,6 +91,15 @@ func (c *Camera) Hold() {
 	}
 }
 
+// Hurry has the waiting steps' frame taken now, and does not wait for it.
+func (c *Camera) Hurry() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.waiting) > 0 {
+		c.timer.Reset(0)
+	}
+}
+
 // Flush gives the waiting steps their frame now.
 func (c *Camera) Flush() {
 	c.taking.Lock()

@@ -24,7 +24,9 @@ func Crop(picture image.Image, mark adapters.Rect) []byte {
 	part.Min.Y, part.Max.Y = span(mark.Y, mark.H, leastHeight, whole.Dy())
 	cropped := image.NewRGBA(part)
 	draw.Draw(cropped, part, picture, part.Min, draw.Src)
-	outline(cropped, whole, mark, markColors[Bad])
+	for _, side := range outline(whole, mark) {
+		fill(cropped, side, markColors[Bad])
+	}
 	var out bytes.Buffer
 	_ = jpeg.Encode(&out, cropped, &jpeg.Options{Quality: 88}) // A buffer takes any write.
 	return out.Bytes()

@@ -26,12 +26,13 @@ var (
 	markColors = map[Tone]color.RGBA{Plain: {0xff, 0x9f, 0x0a, 0xff}, Bad: {0xe5, 0x1c, 0x23, 0xff}}
 )
 
+// painter works in the colour space that the pictures come in and that the video has, so most are only copied.
 type painter struct {
-	canvas *image.RGBA
+	canvas planes
 	pen    pen
 	// stage is the last picture as it was laid out, since the next slide often has the same.
-	stage   *image.RGBA
-	staged  string
+	stage   planes
+	staged  *string
 	picture image.Rectangle
 }
 
@@ -40,12 +41,14 @@ func fill(img *image.RGBA, r image.Rectangle, c color.Color) {
 }
 
 func (p *painter) paint(s Slide) {
-	if p.stage == nil || p.staged != s.Picture {
+	if p.staged == nil || *p.staged != s.Picture {
 		p.layOut(s.Picture)
 	}
-	copy(p.canvas.Pix, p.stage.Pix)
+	copy(p.canvas.pix, p.stage.pix)
 	if s.Mark != nil {
-		outline(p.canvas, p.picture, *s.Mark, markColors[s.Tone])
+		for _, side := range outline(p.picture, *s.Mark) {
+			p.canvas.fill(side, markColors[s.Tone])
+		}
 	}
 	bar := image.NewRGBA(image.Rect(0, 0, width, barHeight))
 	fill(bar, bar.Rect, barColors[s.Tone])
@@ -56,15 +59,12 @@ func (p *painter) paint(s Slide) {
 	x := p.pen.write(bar, s.Label, margin, baseline, 26, 1, faintColor)
 	p.pen.write(bar, s.Title, x+18, baseline, 26, 1, textColor)
 	p.pen.write(bar, s.Detail, margin, 72, 20, 2, faintColor)
-	draw.Draw(p.canvas, bar.Rect.Add(image.Pt(0, stageHeight)), bar, image.Point{}, draw.Src)
+	p.canvas.put(image.Pt(0, stageHeight), bar)
 }
 
 func (p *painter) layOut(path string) {
-	if p.stage == nil {
-		p.stage = image.NewRGBA(image.Rect(0, 0, width, stageHeight))
-	}
-	p.staged, p.picture = path, image.Rectangle{}
-	fill(p.stage, p.stage.Rect, stageColor)
+	p.staged, p.picture = &path, image.Rectangle{}
+	p.stage.fill(image.Rect(0, 0, width, stageHeight), stageColor)
 	file, err := os.Open(path)
 	if err != nil {
 		return
@@ -77,26 +77,28 @@ func (p *painter) layOut(path string) {
 	size := picture.Bounds().Size()
 	scale := min(1, float64(width)/float64(size.X), float64(stageHeight)/float64(size.Y))
 	shown := image.Pt(int(float64(size.X)*scale), int(float64(size.Y)*scale))
-	p.picture = image.Rectangle{Max: shown}.Add(image.Pt((width-shown.X)/2, (stageHeight-shown.Y)/2))
-	if scale == 1 {
-		draw.Draw(p.stage, p.picture, picture, image.Point{}, draw.Src)
-	} else {
-		draw.ApproxBiLinear.Scale(p.stage, p.picture, picture, picture.Bounds(), draw.Src, nil)
+	p.picture = image.Rectangle{Max: shown}.Add(image.Pt((width-shown.X)/2&^1, (stageHeight-shown.Y)/2&^1))
+	if same, ok := picture.(*image.YCbCr); ok && scale == 1 && same.SubsampleRatio == p.stage.SubsampleRatio {
+		p.stage.copy(p.picture.Min, same)
+		return
 	}
+	scaled := image.NewRGBA(image.Rectangle{Max: shown})
+	draw.ApproxBiLinear.Scale(scaled, scaled.Rect, picture, picture.Bounds(), draw.Src, nil)
+	p.stage.put(p.picture.Min, scaled)
 }
 
-// outline draws a frame around mark, which is in parts of the width of picture, a region of img.
-func outline(img *image.RGBA, picture image.Rectangle, mark adapters.Rect, c color.Color) {
+// outline returns the sides of a frame around mark, which is in parts of the width of picture.
+func outline(picture image.Rectangle, mark adapters.Rect) []image.Rectangle {
 	const gap, thickness = 3, 4
 	w := float64(picture.Dx())
 	box := image.Rect(int(mark.X*w), int(mark.Y*w), int((mark.X+mark.W)*w), int((mark.Y+mark.H)*w)).Add(picture.Min)
 	outer := box.Inset(-gap - thickness).Intersect(picture)
 	if outer.Empty() {
-		return
+		return nil
 	}
 	inner := outer.Inset(thickness)
-	fill(img, image.Rect(outer.Min.X, outer.Min.Y, outer.Max.X, inner.Min.Y), c)
-	fill(img, image.Rect(outer.Min.X, inner.Max.Y, outer.Max.X, outer.Max.Y), c)
-	fill(img, image.Rect(outer.Min.X, outer.Min.Y, inner.Min.X, outer.Max.Y), c)
-	fill(img, image.Rect(inner.Max.X, outer.Min.Y, outer.Max.X, outer.Max.Y), c)
+	return []image.Rectangle{
+		image.Rect(outer.Min.X, outer.Min.Y, outer.Max.X, inner.Min.Y), image.Rect(outer.Min.X, inner.Max.Y, outer.Max.X, outer.Max.Y),
+		image.Rect(outer.Min.X, outer.Min.Y, inner.Min.X, outer.Max.Y), image.Rect(inner.Max.X, outer.Min.Y, outer.Max.X, outer.Max.Y),
+	}
 }

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -64,7 +63,7 @@ func Write(ctx context.Context, path string, slides []Slide) error {
 	defer os.Remove(draft)
 	// Captions are drawn here and not by ffmpeg, whose filters would read a page's text as their own syntax.
 	cmd := exec.CommandContext(ctx, ffmpeg, "-nostdin", "-loglevel", "error", "-y",
-		"-f", "rawvideo", "-pixel_format", "rgba", "-video_size", fmt.Sprintf("%dx%d", width, height), "-framerate", "1", "-probesize", "32", "-i", "pipe:0",
+		"-f", "rawvideo", "-pixel_format", "yuvj420p", "-video_size", fmt.Sprintf("%dx%d", width, height), "-framerate", "1", "-probesize", "32", "-i", "pipe:0",
 		"-c:v", "libx264", "-preset", "ultrafast", "-crf", "24", "-pix_fmt", "yuv420p", "-movflags", "+faststart", "-f", "mp4", "file:"+draft)
 	var said bytes.Buffer
 	cmd.Stderr = &said
@@ -75,11 +74,11 @@ func Write(ctx context.Context, path string, slides []Slide) error {
 	if err != nil {
 		return err
 	}
-	p := &painter{canvas: image.NewRGBA(image.Rect(0, 0, width, height))}
+	p := &painter{canvas: newPlanes(), stage: newPlanes()}
 	for _, slide := range slides {
 		p.paint(slide)
 		for range max(1, slide.Seconds) {
-			_, _ = frames.Write(p.canvas.Pix) // Wait has the reason.
+			_, _ = frames.Write(p.canvas.pix) // Wait has the reason.
 		}
 	}
 	_ = frames.Close()

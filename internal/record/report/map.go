@@ -54,7 +54,10 @@ func thumbnail(path string) template.URL {
 	}
 	size := frame.Bounds().Size()
 	small := image.NewRGBA(image.Rect(0, 0, thumbnailWidth, max(1, size.Y*thumbnailWidth/size.X)))
-	draw.BiLinear.Scale(small, small.Bounds(), frame, frame.Bounds(), draw.Src, nil)
+	// The quick scaler skips pixels unless it only halves.
+	twice := image.NewRGBA(image.Rectangle{Max: small.Rect.Max.Mul(2)})
+	draw.ApproxBiLinear.Scale(twice, twice.Rect, frame, frame.Bounds(), draw.Src, nil)
+	draw.ApproxBiLinear.Scale(small, small.Rect, twice, twice.Rect, draw.Src, nil)
 	var out bytes.Buffer
 	_ = jpeg.Encode(&out, small, nil)
 	return template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(out.Bytes()))

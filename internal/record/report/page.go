@@ -83,7 +83,7 @@ func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	for i, s := range doc.Steps {
 		data.Film = append(data.Film, pageStep{Step: s, Number: i + 1})
 	}
-	data.Film = slices.DeleteFunc(data.Film, func(s pageStep) bool { return s.Skipped })
+	data.Film = slices.DeleteFunc(data.Film, func(s pageStep) bool { return s.Skipped || doc.Coverage != nil && s.OK && s.Screenshot == "" })
 	data.Film = thin(data.Film, maxFilmstrip, func(s pageStep) bool { return !s.OK })
 	for i, s := range data.Film {
 		data.Film[i].Picture = embedded(s.Screenshot, "image/jpeg", &room)

@@ -44,12 +44,17 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 	for _, f := range worst[:min(len(worst), maxFaultSlides)] {
 		faults[f.Step] = append(faults[f.Step], f)
 	}
-	taken := slices.DeleteFunc(slices.Clone(record.Steps), func(s journal.Step) bool { return s.Skipped })
+	taken := slices.DeleteFunc(slices.Clone(record.Steps), func(s journal.Step) bool {
+		// An audit does not film each time that it takes a step again.
+		return s.Skipped || record.Coverage != nil && s.OK && faults[s.Number] == nil && record.Frames[s.Number].After == ""
+	})
 	// Each tab's steps are shown together.
 	slices.SortStableFunc(taken, func(a, b journal.Step) int { return a.Tab - b.Tab })
 	count := 0
-	for _, step := range taken {
-		count = max(count, step.Number)
+	for _, step := range record.Steps {
+		if !step.Skipped {
+			count = step.Number
+		}
 	}
 	var all []replay.Slide
 	var last string
