@@ -31,13 +31,13 @@ print(json.dumps({n: [dict(r) for r in db.execute(f'select * from "{n}"')] for n
   return JSON.parse(run('python', ['-c', script, file], { maxBuffer: 1 << 28 }));
 }
 
-async function gitea(t, cwd) {
-  const url = 'http://127.0.0.1:3300';
+async function gitea(t, cwd, port = 3300) {
+  const url = `http://127.0.0.1:${port}`;
   fs.writeFileSync(path.join(cwd, 'app.ini'), `I_AM_BEING_UNSAFE_RUNNING_AS_ROOT = true
 WORK_PATH = ${cwd}
 [server]
 HTTP_ADDR = 127.0.0.1
-HTTP_PORT = 3300
+HTTP_PORT = ${port}
 ROOT_URL = ${url}/
 DISABLE_SSH = true
 OFFLINE_MODE = true
@@ -72,6 +72,7 @@ ACCESS_LOG_TEMPLATE = ACCESS "{{.Ctx.Req.Method}} {{.Ctx.Req.URL.RequestURI}} HT
   await api('boss', '/repos/boss/shop/releases', { tag_name: 'v1.0', name: 'First' });
   for (const title of ['The cart forgets', 'Prices are pale']) await api('boss', '/repos/boss/shop/issues', { title, body: '- [ ] look into it' });
   await api('boss', '/repos/boss/shop/issues/2/comments', { body: 'Seen here too.' });
+  for (const name of ['atlas', 'billing', 'courier', 'depot']) await api('kim', '/user/repos', { name });
   await api('boss', '/users/boss/tokens', { name: 'deploy', scopes: ['read:user'] });
   // A user's first login sets their language.
   await api('boss', '/user/settings', { language: 'en-US' }, 'PATCH');
@@ -85,13 +86,17 @@ ACCESS_LOG_TEMPLATE = ACCESS "{{.Ctx.Req.Method}} {{.Ctx.Req.URL.RequestURI}} HT
   };
 }
 
-async function django(t, cwd) {
-  const url = 'http://127.0.0.1:3301';
+async function django(t, cwd, port = 3301) {
+  const url = `http://127.0.0.1:${port}`;
   const options = { cwd, env: { ...process.env, PYTHONUNBUFFERED: '1' } };
   run('django-admin', ['startproject', 'site1', '.'], options);
   fs.appendFileSync(path.join(cwd, 'site1', 'settings.py'), `
 INSTALLED_APPS += ['django.contrib.sites', 'django.contrib.flatpages', 'django.contrib.redirects']
 SITE_ID = 1
+`);
+  fs.appendFileSync(path.join(cwd, 'site1', 'urls.py'), `
+from django.contrib.redirects.admin import RedirectAdmin
+RedirectAdmin.list_per_page = 5
 `);
   run('python', ['manage.py', 'migrate'], options);
   run('python', ['manage.py', 'shell', '-c', `from django.contrib.auth.models import *
@@ -100,8 +105,8 @@ from django.contrib.redirects.models import Redirect
 User.objects.create_superuser('boss', 'boss@example.test', '${PASSWORD}')
 for n in range(12): User.objects.create_user(f'clerk{n}', f'clerk{n}@example.test').groups.add(Group.objects.get_or_create(name=f'Team {n % 3}')[0])
 for n in ['about', 'terms']: FlatPage.objects.create(url=f'/{n}/', title=n, content='Some words.').sites.add(1)
-Redirect.objects.create(site_id=1, old_path='/old/', new_path='/about/')`], options);
-  const log = await serve(t, 'python', ['manage.py', 'runserver', '--noreload', '127.0.0.1:3301'], options, `${url}/admin/login/`);
+for n in 'blog careers contact faq help jobs legal news old press shop team'.split(): Redirect.objects.create(site_id=1, old_path=f'/{n}/', new_path='/about/')`], options);
+  const log = await serve(t, 'python', ['manage.py', 'runserver', '--noreload', `127.0.0.1:${port}`], options, `${url}/admin/login/`);
   return {
     url, log, database: path.join(cwd, 'db.sqlite3'), starts: ['/admin/', '/admin/auth/group/1/change/', '/admin/auth/user/1/change/'],
     persona: { path: '/admin/login/', fields: { username: 'boss', password: PASSWORD }, submit: 'Log in' },
@@ -109,30 +114,32 @@ Redirect.objects.create(site_id=1, old_path='/old/', new_path='/about/')`], opti
   };
 }
 
-async function datasette(t, cwd) {
-  const url = 'http://127.0.0.1:3302';
+async function datasette(t, cwd, port = 3302) {
+  const url = `http://127.0.0.1:${port}`;
   run('python', ['-c', `import sqlite3
 db = sqlite3.connect('shop.db'); db.execute('create table lamps (id integer primary key, name text, kind text, price real, added text)')
 words = 'Arc Clip Globe Tripod Banker Paper Brass Amber Opal Linen Cedar Slate Coral Ivory'.split()
 db.executemany('insert into lamps values (?, ?, ?, ?, ?)', [(i + 1, w + ' lamp', ['Desk', 'Floor', 'Wall'][i % 3], i * 37 % 140 + 4.5, f'2031-{i * 5 % 12 + 1:02}-{i + 1:02}') for i, w in enumerate(words)])
+db.execute('create table makers (id integer primary key, name text, city text, staff integer)')
+db.executemany('insert into makers values (null, ?, ?, ?)', [('Lumen', 'Oslo', 40), ('Beacon', 'Turin', 7), ('Wick', 'Oslo', 112), ('Halo', 'Ghent', 23), ('Ember', 'Turin', 9), ('Prism', 'Oslo', 65)])
 db.commit()`], { cwd });
-  await serve(t, 'datasette', ['shop.db', '--port', '3302', '--setting', 'default_page_size', '6'], { cwd }, url);
+  await serve(t, 'datasette', ['shop.db', '--port', `${port}`, '--setting', 'default_page_size', '6'], { cwd }, url);
   return { url, starts: ['/shop/lamps'] };
 }
 
-async function jupyterlab(t, cwd) {
-  const url = 'http://127.0.0.1:3303';
+async function jupyterlab(t, cwd, port = 3303) {
+  const url = `http://127.0.0.1:${port}`;
   const files = path.join(cwd, 'files');
   fs.mkdirSync(files);
   for (const name of ['budget.csv', 'notes.md', 'plan.txt', 'survey.json', 'todo.txt']) fs.writeFileSync(path.join(files, name), name.endsWith('json') ? '{}' : `${name},1\n`);
-  const args = ['--allow-root', '--no-browser', '--port=3303', '--IdentityProvider.token=', `--ServerApp.root_dir=${files}`];
+  const args = ['--allow-root', '--no-browser', `--port=${port}`, '--IdentityProvider.token=', `--ServerApp.root_dir=${files}`];
   await serve(t, 'jupyter-lab', args, { cwd, env: { ...process.env, HOME: cwd, PATH: `${bin}:${process.env.PATH}` } }, `${url}/lab`);
   return { url, starts: ['/lab'] };
 }
 
-async function nodeRed(t, cwd) {
-  const url = 'http://127.0.0.1:3304';
-  await serve(t, '../node_modules/.bin/node-red', ['--userDir', cwd, '--port', '3304', '-D', 'uiHost=127.0.0.1', '-D', 'editorTheme.tours=false', '--no-telemetry'], { cwd }, url);
+async function nodeRed(t, cwd, port = 3304) {
+  const url = `http://127.0.0.1:${port}`;
+  await serve(t, '../node_modules/.bin/node-red', ['--userDir', cwd, '--port', `${port}`, '-D', 'uiHost=127.0.0.1', '-D', 'editorTheme.tours=false', '--no-telemetry'], { cwd }, url);
   return { url, starts: ['/'] };
 }
 
