@@ -101,6 +101,8 @@ type Control struct {
 	Shared bool
 	// Unlike marks a control whose words no sibling has, whatever their numbers.
 	Unlike bool
+	// Heads marks a control in the header of a table's column.
+	Heads bool
 	// Foreign marks a control of a header, menu or footer that is in another language than its page, as in a choice of languages.
 	Foreign bool
 	// Confirms marks a control of a dialog that asks whether to go ahead.
@@ -131,8 +133,13 @@ const (
 	OwnKeys = "own"
 )
 
+// AnyWord stands for a word of mixed case.
+const AnyWord = "Auditsample"
+
 // Limits are what a field says that it takes.
 type Limits struct {
-	Min, Max, Pattern    string
+	Min, Max, Pattern string
+	// Fits is a word that the pattern takes, if one is known. It is AnyWord if the pattern takes that.
+	Fits                 string
 	MinLength, MaxLength int
 }

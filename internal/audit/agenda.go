@@ -101,6 +101,8 @@ type agenda struct {
 	// Taken counts the tasks of each family of look-alikes.
 	Taken map[string]int
 	Pages map[string]bool
+	// Kinds counts the tasks of each kind of control that have been begun.
+	Kinds map[string]int
 	// Leads holds where each link leads, by its name.
 	Leads map[string]string
 	// Unlisted counts, for each page, the controls that were too many to list.
@@ -171,6 +173,10 @@ func families(c adapters.Control, address string) map[string]int {
 	if u, err := url.Parse(c.Address); err == nil && navigates(c) {
 		if pageOf(c.Address) == pageOf(address) {
 			return map[string]int{"places " + routeOf(address) + c.Kind: fewKin}
+		}
+		// Each column's header sorts by code or data of its own.
+		if c.Heads && urls.RoutePath(c.Address) == urls.RoutePath(address) {
+			return map[string]int{"heads " + routeOf(address) + c.Name: 2}
 		}
 		return map[string]int{"pages " + routeOf(c.Address) + strings.Join(slices.Sorted(maps.Keys(u.Query())), "&"): fewPages}
 	}

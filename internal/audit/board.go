@@ -31,7 +31,8 @@ type board struct {
 func newBoard() *board {
 	return &board{
 		Agenda: agenda{
-			Known: map[string]bool{}, Taken: map[string]int{}, Pages: map[string]bool{}, Leads: map[string]string{}, Unlisted: map[string]int{}, Series: map[string]*series{},
+			Known: map[string]bool{}, Taken: map[string]int{}, Kinds: map[string]int{},
+			Pages: map[string]bool{}, Leads: map[string]string{}, Unlisted: map[string]int{}, Series: map[string]*series{},
 		},
 		Doubts:      doubts{Missed: map[string]int{}},
 		Stalls:      stalls{ByChannel: map[string]map[string]bool{}},

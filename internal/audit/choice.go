@@ -33,6 +33,20 @@ func (a *agenda) rank(t *task) int {
 	return 0
 }
 
+// staleness is how little a task promises beside its neighbours: by how many of its kind have been taken, and then by
+// whether it is of the page's own content. A form's fields keep their order.
+func (a *agenda) staleness(t *task) int {
+	c := t.Control
+	if c.Editable || c.Submits || c.Heads && a.Kinds[c.Kind] < fewTwins || c.Type == "select" || c.Checked != "" && !inRecord.MatchString(c.Kind) {
+		return 0
+	}
+	stale := 2 * min(a.Kinds[c.Kind], 3)
+	if c.Shared || c.Expanded != "" {
+		stale++
+	}
+	return stale
+}
+
 // prune leaves out the links that are past the budget of pages, or that lead to more of the same.
 func (a *agenda) prune(mostPages int) {
 	for _, t := range a.Tasks {
@@ -77,9 +91,19 @@ func (a *agenda) next(screen Screen, leaving bool, occupied []string) *task {
 			if urls.RoutePath(t.Control.Address) == urls.RoutePath(at.Page) {
 				elsewhere = 0
 			}
-			score = []int{2, a.Series[t.Series].staleness(), t.Spot, elsewhere, unseen}
+			score = []int{2, a.Series[t.Series].staleness(), t.Spot, elsewhere, a.staleness(t), unseen}
+		// What every page has comes after what this one has, unless a step has just brought it up.
+		case t.Control.Shared && at.Opener == nil && (len(at.Way) == 1 || at.Way[len(at.Way)-1].Link != nil):
+			if score = []int{2, 0, t.Spot, 1, 1, 2}; !visible && slices.Contains(occupied, pageOf(at.Page)) {
+				continue
+			}
+		// The fifth row's control is much like the first four.
+		case inRecord.MatchString(t.Control.Kind) && !t.Control.Heads && a.Kinds[t.Control.Kind] >= sample:
+			if score = []int{3, t.Spot}; visible {
+				score[1] = -1
+			}
 		case visible:
-			score = []int{0, ranks[i] / 3, -t.Spot, ranks[i]}
+			score = []int{0, ranks[i] / 3, -t.Spot, ranks[i] / 2, a.staleness(t), ranks[i]}
 		case slices.Contains(occupied, pageOf(at.Page)):
 			if score = []int{4, t.Spot, -i}; left[pageOf(at.Page)] < worthJoining {
 				continue

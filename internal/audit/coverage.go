@@ -18,6 +18,7 @@ const (
 	notFound    = "could not be found again"
 	notOperated = "could not be operated"
 	tryAgain    = "could not be operated as things stood"
+	cutShort    = "had sent a write when the run lost its worker"
 	stopsServer = "the app's server stopped each time that it was tried"
 )
 
@@ -29,6 +30,8 @@ func (a *agenda) blind() string {
 	switch {
 	case left(cannotHold):
 		return needsLeave
+	case left(cutShort):
+		return finding.CutShort
 	case left(stopsServer):
 		return "the app's server stopped each time that one control was tried; see its log, or list that control in audit.avoid"
 	case left(notFound, notOperated, "") && !slices.ContainsFunc(a.Tasks, func(t *task) bool { return t.Done }):

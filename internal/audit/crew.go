@@ -24,6 +24,7 @@ type crew struct {
 	watch    *watch
 	board    *board
 	relay    *relay
+	budget   time.Duration
 	deadline time.Time
 	working  sync.WaitGroup
 	// login signs a further tab in, and firstScreen is what it should then show.
@@ -60,15 +61,22 @@ func Batch(r *session.Run, left time.Duration) *run.Ending {
 	if c.working.Wait(); c.ending != nil || !c.more {
 		return c.end()
 	}
-	if r.Tether != nil {
-		c.board.Input = c.watch.seen()
-		if data, err := c.board.encode(); err == nil {
-			r.Tether.Save(r.Steps(), data)
-		} else {
-			r.Log("the agenda could not be saved: %v", err)
-		}
-	}
+	c.save()
 	return nil
+}
+
+// save stores the board for the next worker, if the run could move to one. The jobs in hand are on it as not begun.
+func (c *crew) save() {
+	r := c.run
+	if r.Tether == nil || r.Context().Err() != nil {
+		return
+	}
+	c.board.Input = c.watch.seen()
+	if data, err := c.board.encode(); err == nil {
+		r.Tether.Save(r.Steps(), data)
+	} else {
+		r.Log("the agenda could not be saved: %v", err)
+	}
 }
 
 func (c *crew) explorer(t *session.Tab) *explorer {
@@ -80,7 +88,8 @@ func (c *crew) explorer(t *session.Tab) *explorer {
 // begin takes the board as an earlier worker left it, if there was one, and looks at the first screen.
 func (c *crew) begin(left time.Duration) {
 	r := c.run
-	c.board, c.relay, c.deadline = newBoard(), newRelay(), time.Now().Add(left-min(left/4, 25*time.Second))
+	c.budget = left - min(left/4, 25*time.Second)
+	c.board, c.relay, c.deadline = newBoard(), newRelay(), time.Now().Add(c.budget)
 	if r.Tether != nil && r.Tether.Checkpoint() != nil {
 		if saved, err := decodeBoard(r.Tether.Checkpoint()); err == nil {
 			c.board = saved
@@ -152,10 +161,13 @@ func (c *crew) work(e *explorer) {
 			continue
 		}
 		c.hire(now)
+		sent := c.watch.sent.Load()
 		job()
 		b := e.board()
 		b.Doubts.settle(e.s)
-		b.cover(e.s)
+		if b.cover(e.s); e.s.Index == 0 && c.watch.sent.Load() != sent && e.stopped == nil {
+			c.save()
+		}
 	}
 }
 
@@ -173,7 +185,7 @@ func (c *crew) assign(e *explorer) func() {
 	if !readsOnly {
 		next = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
 	}
-	i := slices.IndexFunc(b.Experiments.Queue, func(x experiment) bool { return !readsOnly || !x.Writes })
+	i := slices.IndexFunc(b.Experiments.Queue, func(x *experiment) bool { return !x.taken && (!readsOnly || !x.Writes) })
 	if e.at = ""; next == nil && i < 0 {
 		return nil
 	}
@@ -182,13 +194,17 @@ func (c *crew) assign(e *explorer) func() {
 		c.ending = &run.Ending{}
 		return nil
 	}
-	// A page's experiments come before its links.
-	if i >= 0 && (next == nil || b.Agenda.rank(next) == leaves) {
+	// A page's experiments come before its links and the app's menus.
+	if i >= 0 && (next == nil || b.Agenda.rank(next) == leaves || next.Control.Shared && b.Agenda.spotOf(next).Opener == nil) {
 		x := b.Experiments.Queue[i]
-		b.Experiments.Queue = slices.Delete(b.Experiments.Queue, i, i+1)
+		x.taken = true
 		return func() {
-			e.guarded("an experiment", func() { e.experiment(x) })
+			again := false
+			e.guarded("an experiment", func() { again = !e.experiment(x) })
 			e.afterOutage()
+			queue := &e.board().Experiments.Queue
+			x.taken, x.Writes = false, true
+			*queue = slices.DeleteFunc(*queue, func(other *experiment) bool { return other == x && !again })
 		}
 	}
 	if next.taken, e.at = true, pageOf(b.Agenda.spotOf(next).Page); b.Agenda.rank(next) == leaves {
@@ -197,14 +213,27 @@ func (c *crew) assign(e *explorer) func() {
 		b.Agenda.Pages[e.at] = true
 	}
 	b.Actions++
+	b.Agenda.Kinds[next.Control.Kind]++
 	return func() { e.attend(next) }
+}
+
+// keptBack is the time that is left for the second looks, which a large app would otherwise never get.
+func (c *crew) keptBack() time.Duration {
+	var perPage time.Duration
+	if injectsFaults(c.run) {
+		perPage += 12 * time.Second
+	}
+	if slices.ContainsFunc(c.board.Visits, func(v visit) bool { return v.Own }) {
+		perPage += time.Second
+	}
+	return min(c.budget/3, perPage*time.Duration(len(c.board.Visits)))
 }
 
 func (c *crew) spent() string {
 	if most := cmp.Or(c.run.Settings.Audit.MaxActions, usualActions); c.board.Actions >= most {
 		return fmt.Sprintf("it used its %d actions (audit.maxActions)", most)
 	}
-	if time.Now().After(c.deadline) {
+	if time.Until(c.deadline) < c.keptBack() {
 		return "it ran out of time (timeout)"
 	}
 	return ""

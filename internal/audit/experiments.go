@@ -26,11 +26,13 @@ type experiment struct {
 	Key  string
 	// Writes is set if it needs writes to be sent, or the app's data to stand still.
 	Writes bool
+	// taken is set while a tab is at it.
+	taken bool
 }
 
 // experiments is those that have been called for, and what has become of them.
 type experiments struct {
-	Queue []experiment
+	Queue []*experiment
 	Known map[string]bool
 	// Called counts them by oracle.
 	Called map[string]int
@@ -55,7 +57,9 @@ func (x *experiments) consult(a *agenda, t *task, trial *rules.Trial) {
 		if x.Known[o.Name+key], x.Called[o.Name] = true, x.Called[o.Name]+1; x.Called[o.Name] > mostExperiments {
 			x.leave(o, t, "past the budget for telling")
 		} else {
-			x.Queue = append(x.Queue, experiment{o.Name, slices.Index(a.Tasks, t), trial, key, a.spotOf(t).Wrote || o.Writes || len(trial.Writes) > 0 && !o.Mocks})
+			x.Queue = append(x.Queue, &experiment{
+				Oracle: o.Name, Task: slices.Index(a.Tasks, t), Met: trial, Key: key, Writes: a.spotOf(t).Wrote || o.Writes || len(trial.Writes) > 0 && !o.Mocks,
+			})
 		}
 	}
 }
@@ -76,8 +80,8 @@ func (x *experiments) lines() (lines []string) {
 	return lines
 }
 
-// experiment makes one. A breach is a finding once a second run of it has shown the same.
-func (e *explorer) experiment(x experiment) {
+// experiment makes one, or reports that it is left to the main tab. A breach is a finding once a second run of it has shown the same.
+func (e *explorer) experiment(x *experiment) (made bool) {
 	agenda, oracle := &e.board().Agenda, rules.OracleOf(x.Oracle)
 	t := agenda.Tasks[x.Task]
 	at := agenda.spotOf(t)
@@ -96,9 +100,7 @@ func (e *explorer) experiment(x experiment) {
 		e.failed(l.failed)
 		disturbed := e.s.guard.withheld.Load() != held || e.crew.watch.sent.Load() != sent && (len(l.kept) == 0 || len(l.broken)+len(l.others) > 0)
 		if e.stopped == signedOut || beside && disturbed {
-			x.Writes = true
-			e.board().Experiments.Queue = append(e.board().Experiments.Queue, x)
-			return
+			return false
 		}
 		if len(e.raise(l.broken, true)) == 0 {
 			break
@@ -108,6 +110,7 @@ func (e *explorer) experiment(x experiment) {
 		e.board().Experiments.leave(oracle, t, "it could not be told")
 	}
 	e.confirm(e.raise(l.others, false), slices.Concat(way, l.history))
+	return true
 }
 
 // Retest makes the experiment that found f again, in a tab that a verification holds. way is the steps that lead to its control.

@@ -140,6 +140,7 @@ func (e *explorer) surveyAfter(way path, opener *task) {
 	b := e.board()
 	at := e.spot(way)
 	at.Opener = opener
+	b.Agenda.carryOver(before, e.screen)
 	b.Agenda.add(e.s, e.screen, at)
 	b.Wall.see(e.screen, way)
 	if id := screenID(e.screen); !b.Screens[id] {
@@ -179,9 +180,10 @@ func (e *explorer) vary() {
 
 // try operates one control. It returns why that was not done, or "".
 func (e *explorer) try(t *task) (left string) {
-	// What may have written is not done again after a move. A link is, as after each fresh start, since pages lie behind it.
-	if mayWrite(e.s.Run) && !t.Retried && e.s.Attempt(t.Key+t.Option+t.Stage) && !navigates(t.Control) {
-		return "tried before the run lost its worker"
+	// A link is followed again after a move, as it is after each fresh start, since pages lie behind it.
+	key := t.Key + t.Option + t.Stage
+	if e.s.HasWritten(key) && !navigates(t.Control) {
+		return cutShort
 	}
 	from := e.board().Agenda.spotOf(t)
 	c, way, ok := e.reach(t, from)
@@ -195,6 +197,7 @@ func (e *explorer) try(t *task) (left string) {
 	heldBefore := len(e.s.guard.State().Held) > 0
 	before, probes := e.screen, probesOf(c, e.screen, t.Option, nil)
 	var results []Probed
+	e.s.guard.trying.Store(&key)
 	for _, p := range probes {
 		p.Credentials = nearCredentials(e.s, c, e.screen)
 		if p.Verb == "open" {
@@ -204,6 +207,7 @@ func (e *explorer) try(t *task) (left string) {
 		p.Ref, results = 0, append(results, last)
 		way, suspects, held = append(way, p), append(suspects, last.Suspects...), append(held, last.Held...)
 	}
+	e.s.guard.trying.Store(nil)
 	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
 	if last.Err != nil && len(suspects) == 0 && e.stopped == nil {
 		if e.screen = (Screen{}); t.Retried || len(e.history) <= len(way) {

@@ -32,6 +32,8 @@ type Guard struct {
 	*writes.Guard
 	tab   *session.Tab
 	watch *watch
+	// trying is the key of the task whose control is being used, until that sends a write.
+	trying atomic.Pointer[string]
 	// withheld counts the writes that were held only since this is not the main tab.
 	withheld atomic.Int32
 	// risky, madeUp and credentials list the steps of the flow, from 0, that were taken with care, so that a
@@ -92,6 +94,9 @@ func (g *Guard) note(r adapters.Request, w finding.Write) {
 	t := g.tab
 	if w.Fate == finding.Sent {
 		g.watch.sent.Add(1)
+		if key := g.trying.Swap(nil); key != nil {
+			t.Writing(*key)
+		}
 	}
 	// The main tab does such work again, with its writes.
 	if w.Fate == finding.Held && mayWrite(t.Run) && t.Index > 0 {

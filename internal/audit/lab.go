@@ -88,7 +88,7 @@ func (l *lab) Find(c adapters.Control) (adapters.Control, bool) {
 
 // freeText reports whether a field takes any word, and is likely to be shown.
 func freeText(c adapters.Control) bool {
-	return c.Role == "textbox" && (c.Type == "" || c.Type == "text") && !c.ReadOnly && !c.Disabled && c.Limits.Pattern == "" &&
+	return c.Role == "textbox" && (c.Type == "" || c.Type == "text") && !c.ReadOnly && !c.Disabled && (c.Limits.Pattern == "" || c.Limits.Fits == adapters.AnyWord) &&
 		(c.Limits.MaxLength == 0 || c.Limits.MaxLength >= markLength) && c.Limits.MinLength <= markLength && !strings.ContainsAny(plausible(c, false), "0123456789@/")
 }
 
@@ -103,11 +103,11 @@ func newMark() string {
 }
 
 func (l *lab) Use(c adapters.Control, with rules.Input) *rules.Trial {
-	given, mark := map[int]string{}, ""
+	given, mark, marked := map[int]string{}, "", 0
 	maps.Copy(given, with.Values)
 	for _, field := range l.screen.Controls {
-		if with.Marked && mark == "" && freeText(field) && (field.Ref == c.Ref || slices.Contains(c.Fields, field.Ref)) {
-			mark = newMark()
+		if _, set := given[field.Ref]; with.Marked && !set && mark == "" && freeText(field) && (field.Ref == c.Ref || slices.Contains(c.Fields, field.Ref)) {
+			mark, marked = newMark(), field.Ref
 			given[field.Ref] = mark
 		}
 	}
@@ -117,7 +117,7 @@ func (l *lab) Use(c adapters.Control, with rules.Input) *rules.Trial {
 		last.Verb = "dblclick"
 	}
 	t := l.take(c, probes...)
-	t.Mark = mark
+	t.Mark, t.Marked = mark, marked
 	return t
 }
 

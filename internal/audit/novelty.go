@@ -107,3 +107,22 @@ func translated(before, after Screen) bool {
 	}
 	return changed >= 3 && changed > same
 }
+
+// carryOver takes a control for known that has only a new selector, or more text in it, as a dropdown has when it opens.
+func (a *agenda) carryOver(before, after Screen) {
+	if routeOf(before.URL) != routeOf(after.URL) {
+		return
+	}
+	sameStage := stageOf(before) == stageOf(after)
+	for _, was := range before.Controls {
+		i := slices.IndexFunc(after.Controls, func(c adapters.Control) bool { return c.Ref == was.Ref })
+		if i < 0 || !a.Known[keyOf(was, before.URL)] {
+			continue
+		}
+		now := after.Controls[i]
+		grown := now.Role != "button" && (now.Name == "" || was.Name != "" && strings.HasPrefix(now.Name, was.Name))
+		if now.Role == was.Role && !navigates(now) && (grown || now.Name == was.Name && sameStage) {
+			a.Known[keyOf(now, after.URL)] = true
+		}
+	}
+}

@@ -95,7 +95,7 @@ var values = []struct {
 	{regexp.MustCompile(`zip|post.?(al|code)`), "94105"},
 	{regexp.MustCompile(`\botp\b|one-time|\bpin\b|verification`), "123456"},
 	{regexp.MustCompile(`\byear\b`), "2024"},
-	{regexp.MustCompile(`numeric|decimal|amount|price|quantity|\bqty\b|\bage\b|\bcount\b|number of`), "12"},
+	{regexp.MustCompile(`\bnumeric|decimal|amount|price|quantity|\bqty\b|\bage\b|\bcount\b|number of`), "12"},
 	{regexp.MustCompile(`coupon|voucher|promo|code`), "WELCOME10"},
 	{regexp.MustCompile(`search|filter|find|query`), "an"},
 	{regexp.MustCompile(`user.?name|handle|login|slug`), "ada1815"},
@@ -120,6 +120,8 @@ func plausible(c adapters.Control, changed bool) string {
 	if pattern, err := regexp.Compile("^(?:" + c.Limits.Pattern + ")$"); err == nil && c.Limits.Pattern != "" {
 		tries := []string{value, strings.TrimPrefix(c.Placeholder, "e.g. "), "1234567890", "sample", example(c.Limits.Pattern), c.Value}
 		value = tries[max(0, slices.IndexFunc(tries, func(try string) bool { return try != "" && pattern.MatchString(try) }))]
+	} else if err != nil {
+		value = cmp.Or(c.Limits.Fits, value)
 	}
 	for utf8.RuneCountInString(value) < min(c.Limits.MinLength, maxTyped) {
 		value += value

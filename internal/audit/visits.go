@@ -12,6 +12,7 @@ import (
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -54,9 +55,11 @@ func (e *explorer) labAt(key string) *lab {
 	return &lab{s: e.s, key: key, screen: e.screen, kept: map[string]bool{}}
 }
 
+func injectsFaults(r *session.Run) bool { return r.Spec.Faults || r.Settings.Audit.Faults }
+
 // injectFaults loads each page with each of its reads failed, emptied and slow.
 func (e *explorer) injectFaults() {
-	if !e.s.Spec.Faults && !e.s.Settings.Audit.Faults || !e.s.holds() {
+	if !injectsFaults(e.s.Run) || !e.s.holds() {
 		return
 	}
 	tried := map[string]bool{}

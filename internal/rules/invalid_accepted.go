@@ -11,8 +11,10 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // InvalidAccepted is a form that takes nonsense.
@@ -91,7 +93,9 @@ func consumed(t *Trial) bool {
 
 func testRefusing(lab Lab, c adapters.Control) {
 	wrong := nonsense(lab.Scene(), c)
-	good := lab.Use(c, Input{})
+	// A server may refuse a record that it has already.
+	unique := len(rehearse(lab, c).Writes) > 0
+	good := lab.Use(lab.Afresh(), Input{Marked: unique})
 	if grown(good) == nil && (!consumed(good) || len(good.news()) == 0) || good.held() {
 		return
 	}
@@ -103,14 +107,16 @@ func testRefusing(lab Lab, c adapters.Control) {
 				values[f.Ref] = value
 			}
 		}
-		t := lab.Use(c, Input{Values: values})
+		t := lab.Use(c, Input{Values: values, Marked: unique})
 		b := Breach{What: fmt.Sprintf("%s takes %s", t.label(), w.what)}
 		switch list, into := grown(t), grown(good); {
 		case t.held() || t.Faulty:
 			return
 		case list != nil && into != nil && list.Kind == into.Kind && !isMended(t, *list, w):
 			b.Expect = rowCount(t.After.like(*list), len(list.Rows))
-		case into == nil && len(t.news()) > 0 && t.news()[0].Text == good.news()[0].Text && t.news()[0].Ref != 0 && !isAlarming(t.news()[0]) && !slices.ContainsFunc(t.Typed, t.After.holds):
+		case movesOnAlike(good, t):
+			b.Expect = steps.Cond{Kind: steps.CondURL, Text: urls.Path(t.Before.URL)}
+		case into == nil && len(t.news()) > 0 && len(good.news()) > 0 && t.news()[0].Text == good.news()[0].Text && t.news()[0].Ref != 0 && !isAlarming(t.news()[0]) && !slices.ContainsFunc(t.Typed, t.After.holds):
 			b.Expect = listed(t.news()[0].Text, true)
 		default:
 			continue
@@ -135,4 +141,17 @@ func isMended(t *Trial, was adapters.List, w wrongInput) bool {
 		}
 	}
 	return false
+}
+
+// movesOnAlike reports whether a server has answered two posts of a form with the same other page, and with good news
+// or one more row.
+func movesOnAlike(good, t *Trial) bool {
+	landing := urls.Stable(urls.Path(t.After.URL))
+	if landing == urls.Stable(urls.Path(t.Before.URL)) || landing != urls.Stable(urls.Path(good.After.URL)) || slices.ContainsFunc(t.news(), isAlarming) ||
+		!slices.ContainsFunc(t.Writes, succeeded) || strings.Contains(t.After.URL, urls.Path(t.Before.URL)) {
+		return false
+	}
+	return slices.ContainsFunc(good.news(), isGlad) && slices.ContainsFunc(t.news(), isGlad) || slices.ContainsFunc(good.After.Lists, func(l adapters.List) bool {
+		return good.Mark != "" && rowWith(l, good.Mark) >= 0 && len(t.After.like(l).Rows) == len(l.Rows)+1
+	})
 }

@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/steps"
@@ -25,7 +24,7 @@ var LostWrite = declare(Rule{
 var _ = declareOracle(Oracle{
 	Name: "saving", Subject: "what it saves is kept", Writes: true,
 	Match: func(t *Trial) bool {
-		return !t.held() && (t.saved() != nil || slices.ContainsFunc(t.Typed, func(text string) bool {
+		return !t.held() && (t.saved() != nil || resaves(t) || slices.ContainsFunc(t.Typed, func(text string) bool {
 			l := t.After.listing(text)
 			return len(text) > 3 && l != nil && len(l.Rows) > len(t.Before.like(*l).Rows)
 		}))
@@ -55,6 +54,8 @@ func testSaving(lab Lab, c adapters.Control) {
 	case kept:
 		lab.Kept(LostWrite)
 		lab.Kept(StaleView)
+	case write != nil && write.Top && judgePostedEdit(lab, made, *write):
+		return
 	case write != nil && isLost(made, loaded, *write):
 		if late := across(lab.Do(allowLate), lab.Do(again)); !late.After.shows(mark) && !late.After.holds(mark) {
 			lab.Broken(LostWrite, Breach{What: fmt.Sprintf("What %s saved with %s is gone after a reload", made.label(), requestName(*write)), Expect: listed(mark, false)})
@@ -64,6 +65,43 @@ func testSaving(lab Lab, c adapters.Control) {
 	if made.After.listing(mark) != nil {
 		testOwnRow(lab, c, mark, kept, again)
 	}
+}
+
+// resaves reports whether a form has sent the text that it came with, as that of a record does.
+func resaves(t *Trial) bool {
+	sent := Trial{Writes: t.Writes}
+	for _, field := range t.Before.fields(t.Control) {
+		sent.Typed = append(sent.Typed, field.Value)
+	}
+	return t.Control.Submits && sent.saved() != nil
+}
+
+// judgePostedEdit opens a record's form again, after the server has answered it with a page that still has the old text.
+// It reports whether the edit is lost.
+func judgePostedEdit(lab Lab, made *Trial, write adapters.Exchange) bool {
+	fields := made.Before.fields(made.Control)
+	i := slices.IndexFunc(fields, func(f adapters.Control) bool { return f.Ref == made.Marked })
+	// A form that is headed by one of its own values is that of a record, and no new one with its defaults.
+	named := slices.ContainsFunc(made.Before.Texts, func(text adapters.Text) bool {
+		return text.Heading && slices.ContainsFunc(fields, func(f adapters.Control) bool { return len(f.Value) > 3 && text.Text == f.Value })
+	})
+	if i < 0 || !named || fields[i].Value == "" || made.After.shows(made.Mark) || slices.ContainsFunc(made.news(), isAlarming) ||
+		!made.After.shows(fields[i].Value) && !made.After.holds(fields[i].Value) {
+		return false
+	}
+	lab.Do(allowLate)
+	form := lab.Do(steps.Step{Verb: "open", Value: steps.Literal(made.Before.URL)}).After
+	if form.holds(made.Mark) {
+		lab.Kept(LostWrite)
+	}
+	if form.shows(made.Mark) || !slices.ContainsFunc(form.Controls, func(c adapters.Control) bool { return c.Selector == fields[i].Selector && c.Value == fields[i].Value }) {
+		return false
+	}
+	lab.Broken(LostWrite, Breach{
+		What:   fmt.Sprintf("What %s saved with %s is gone when its form is opened again", made.label(), requestName(write)),
+		Expect: steps.Cond{Kind: steps.CondValue, Target: &steps.Locator{CSS: fields[i].Selector}, Text: made.Mark},
+	})
+	return true
 }
 
 func requestName(x adapters.Exchange) string { return x.Method + " " + urls.Path(x.URL) }
@@ -115,67 +153,4 @@ func isSetApart(record, list string) bool {
 		listed := states[m[1]]
 		return len(listed) > 0 && !slices.Contains(listed, m[2]) && len(slices.Compact(listed)) == 1 || len(listed) == 0 && (m[1] == "status" || m[1] == "state") && m[2] != `"ok"` && m[2] != `"success"`
 	})
-}
-
-// mostRowControls bounds the controls of the audit's own row that are tried.
-const mostRowControls = 3
-
-// testOwnRow works the controls of a row that the audit made, beside a second one that must stay as it is.
-func testOwnRow(lab Lab, form adapters.Control, mark string, keeps bool, again steps.Step) {
-	another := func() string {
-		if c, found := lab.Find(form); found {
-			return lab.Use(c, Input{Marked: true}).Mark
-		}
-		return ""
-	}
-	if !keeps {
-		mark = another()
-	}
-	if mark == "" || another() == "" {
-		return
-	}
-	for tried := 0; tried < mostRowControls; tried++ {
-		s := lab.Scene()
-		l := s.listing(mark)
-		if l == nil {
-			return
-		}
-		controls := slices.DeleteFunc(slices.Clone(s.Controls), func(c adapters.Control) bool {
-			return !slices.Contains(l.Rows[rowWith(*l, mark)].Controls, c.Ref) || c.Editable || c.Disabled || c.Address != "" || c.Type == "select"
-		})
-		if tried >= len(controls) {
-			return
-		}
-		t := lab.Use(controls[tried], Input{Agree: true})
-		if t.held() || t.Faulty || judgeRow(lab, t) {
-			return
-		}
-		if keeps && !judgeLasting(lab, t, *l, mark, again) || t.After.Modal != 0 && !keeps {
-			return
-		}
-	}
-}
-
-// judgeLasting reloads after a control of a row has been used, and reports whether all is well.
-func judgeLasting(lab Lab, t *Trial, was adapters.List, mark string, again steps.Step) bool {
-	before, now := was.Rows[rowWith(was, mark)], t.After.like(was)
-	at := rowWith(now, mark)
-	// New controls may offer to undo it, and a tick that changes nothing else may only select the row.
-	removed := at < 0 && t.After.Modal == 0 && len(now.Rows) == len(was.Rows)-1 && !t.After.holds(mark) && (len(t.Writes) > 0 || !slices.ContainsFunc(t.After.Controls, func(c adapters.Control) bool {
-		return !slices.ContainsFunc(t.Before.Controls, func(old adapters.Control) bool { return old.Name == c.Name })
-	}))
-	ticked := at >= 0 && t.Control.Checked == "false" && (now.Rows[at].Struck != before.Struck || len(t.Writes) > 0 && now.Rows[at].State != before.State)
-	if removed || ticked {
-		lab.Do(steps.Step{Verb: "wait", Pause: 600 * time.Millisecond}) // An app may save after a pause.
-	}
-	loaded := lab.Do(again).After.like(was)
-	if at = rowWith(loaded, mark); at < 0 || standing(loaded.Rows[at]) != standing(before) || !removed && !ticked || slices.ContainsFunc(t.news(), isAlarming) {
-		return true
-	}
-	b := Breach{What: fmt.Sprintf("The row that %s removed is back after a reload", t.label()), Expect: listed(mark, true)}
-	if ticked {
-		b = Breach{What: fmt.Sprintf("What %s changed is undone by a reload", t.label()), Expect: steps.Cond{Kind: "checked", Target: &steps.Locator{Role: t.Control.Role, In: &steps.Locator{Name: mark}}}}
-	}
-	lab.Broken(LostWrite, b)
-	return false
 }

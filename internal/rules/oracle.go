@@ -96,6 +96,8 @@ type Trial struct {
 	// Option is what was chosen in a list, Typed what was entered in fields, and Mark the word that Input.Marked asked for.
 	Option, Mark string
 	Typed        []string
+	// Marked is the ref of the field that got the mark.
+	Marked int
 	// During is the screen while a write had no answer yet, if one was kept waiting.
 	Before, During, After *Scene
 	// Requests are the app's own, and Writes those of them that may change its data.

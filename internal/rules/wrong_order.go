@@ -15,7 +15,7 @@ import (
 // WrongOrder is a sort that does not sort.
 var WrongOrder = declare(Rule{
 	Name: "wrong-order", Kind: flow, Severity: finding.High,
-	FiresOn: "A column that is out of order after its header, or a choice that names it, has sorted it; five numbers or dates that any sort leaves in the order of their spelling; a sort that loses rows",
+	FiresOn: "A column that is out of order after its header, or a choice that names it, has sorted it; words that run against the direction that their header states; five numbers or dates that any sort leaves in the order of their spelling; a sort that loses rows",
 	NotOn:   "A sort by relevance, by a hidden key or by last name; ranks such as High and Low; mixed units; a pinned row",
 })
 
@@ -138,7 +138,8 @@ func judgeColumn(t *Trial, was, now adapters.List, head adapters.Head, marked bo
 		return nil, false
 	case asText:
 		return outOfOrder(t, now, head.Key, spelt), false
-	case c.Disorder() == 0 && c.Kind == order.Numbers && stated && marked && c.Breaks(descending) != nil && sameRows(was, now):
+	// Numbers and dates may be shown as ranks and ages, which run the other way.
+	case c.Disorder() == 0 && stated && marked && c.Breaks(descending) != nil && (c.Kind == order.Numbers && sameRows(was, now) || c.Kind == order.Text && c.Distinct() >= leastByChance):
 		return outOfOrder(t, now, head.Key, descending), false
 	case c.Disorder() == 0:
 		return nil, true

@@ -152,6 +152,12 @@ func (r *Run) inherit(loss run.Loss) error {
 	if missing := loss.Steps - r.Steps(); missing > 0 || batch == nil && loss.Begun > r.Steps()+MostTabs {
 		return fmt.Errorf("the record of its steps after step %d had not reached the store", r.Steps())
 	}
+	// Other tabs may have gone on past the step that one was taking.
+	for i := 1; i < len(record.Steps); i++ {
+		for number := record.Steps[i-1].Number + 1; number < record.Steps[i].Number; number++ {
+			r.Journal.Add(journal.Entry{Step: new(journal.Lost(number))})
+		}
+	}
 	for r.Steps() < loss.Begun {
 		entry := journal.Lost(r.nextStep())
 		if i := r.Steps() - loss.Steps - 1; i < len(batch) {
@@ -183,18 +189,17 @@ func (r *Run) takeOver() error {
 	return nil
 }
 
-// Attempt notes that the audit is about to try a control. It reports whether an earlier host has done so already.
-func (r *Run) Attempt(key string) (before bool) {
-	if r.Tether == nil {
-		return false
+// Writing stores that the audit's control with this key is about to send a write.
+func (r *Run) Writing(key string) {
+	if r.Tether != nil {
+		r.Journal.Add(journal.Entry{Tried: finding.ID("tried", key)})
+		r.Save()
 	}
-	key = finding.ID("tried", key)
-	if r.inherited != nil && r.inherited.Tried[key] {
-		return true
-	}
-	r.Journal.Add(journal.Entry{Tried: key})
-	r.Save()
-	return false
+}
+
+// HasWritten reports whether an earlier host has said that.
+func (r *Run) HasWritten(key string) bool {
+	return r.inherited != nil && r.inherited.Tried[finding.ID("tried", key)]
 }
 
 // salvage closes the record of a team's run that this host never opened, and returns its ending.

@@ -2,7 +2,7 @@
 // Each app runs twice, seeded and not, and the two are audited side by side.
 //   ONLY=gitea,django/users   picks apps or groups
 //   CONFIRM=1                 audits nothing, and checks by its steps that each fault shows, and only when it is seeded
-//   AUDIT_SECONDS, UIDEBUG_BIN, KEEP_IN (a folder for the runs), RECALL_FLOOR
+//   AUDIT_SECONDS, UIDEBUG_BIN, KEEP_IN (a folder for the runs; the unseeded ones in it are used again), RECALL_FLOOR
 import assert from 'node:assert/strict';
 import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
@@ -37,7 +37,11 @@ async function project(t, app, faults, cwd, env) {
   }).then(JSON.parse);
   return {
     hits, errors,
-    audit: (group) => run(group.start, ['--timeout', AUDIT_SECONDS, ...(group.flags ?? [])]),
+    async audit(group) {
+      const kept = path.join(cwd, 'audit.json');
+      if (faults.length || !fs.existsSync(kept)) fs.writeFileSync(kept, JSON.stringify(await run(group.start, ['--timeout', AUDIT_SECONDS, ...(group.flags ?? [])])));
+      return JSON.parse(fs.readFileSync(kept, 'utf8'));
+    },
     async show(fault) {
       const doc = await run(fault.page, ['--steps', '-'], fault.shows.join('\n'));
       return { shown: doc.steps.filter((step) => step.ok && !step.skipped).length >= fault.shows.length && doc.steps.every((step) => step.ok), why: doc.summary };

@@ -161,3 +161,36 @@ func TestADrainingWorkerFinishesOrHandsOver(t *testing.T) {
 		t.Errorf("it left %v", left)
 	}
 }
+
+func TestAnAuditGoesOnFromItsAgendaWhenItsWorkerDies(t *testing.T) {
+	s := newService(t)
+	rooms := []string{"hall", "attic", "cellar", "garden", "study", "shed", "porch", "loft"}
+	for name, html := range Maze(6, rooms...) {
+		s.site.Put(name, html)
+	}
+	small := NewSite(t, Maze(6, rooms[:3]...))
+	small.Put("hall", `<button onclick="fetch('/status/200',{method:'POST'}).then(r=>done(r.ok?'kept':'Failed by uidebug'))">Keep</button>`)
+	// The last page keeps the audit waiting until its worker is gone.
+	small.Put("cellar", `<script>fetch('/wait/14000').then(()=>done(1))</script>Cellar<button onclick="fetch('/never')">Wait</button>`)
+	s.project("shop", `"wide": {"adapter": "browser", "url": "SITE/home"}, "small": {"adapter": "browser", "url": "`+small.URL+`/home", "audit": {"writes": true}}`)
+	a, doomed := s.server().agent(t, "shop"), s.worker()
+	writing := a.Start(Args{"target": "small", "mode": "audit"})
+	Eventually(t, "the write has been judged", func() bool { return len(small.Requests("?attic-a")) > 0 })
+	inTabs := a.Start(Args{"target": "wide", "mode": "audit"})
+	s.worker()
+	Eventually(t, "the last page is being opened", func() bool { return len(small.Requests("/cellar")) > 0 })
+	Eventually(t, "a second tab is at work", func() bool {
+		return slices.ContainsFunc(inTabs.Findings(nil).Steps, func(s finding.Step) bool { return s.Tab > 0 })
+	})
+	doomed.Kill()
+	small.Put("cellar", "Cellar")
+
+	doc := writing.Verdict("", "went on elsewhere")
+	if doc.Coverage.Untested > 0 || len(doc.Coverage.Map) != 4 || len(small.Writes()) != 1 {
+		t.Errorf("it sent %v, and covered %+v", small.Writes(), doc.Coverage)
+	}
+	doc = inTabs.Verdict(finding.BugsFound, "went on elsewhere")
+	if Match(t, string(doc.JSON()), "hall is not defined", "loft is not defined"); doc.Coverage.Untested > 0 {
+		t.Errorf("left: %v", doc.Coverage.Left)
+	}
+}

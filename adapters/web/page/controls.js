@@ -1,9 +1,10 @@
 // The controls of a frame, with what the explorer needs to choose among them and to fill them in.
 
 import { describe } from './describe.js';
-import { ancestorsOf, closest, openModal, standInFor } from './dom.js';
+import { ancestorsOf, closest, standInFor } from './dom.js';
 import { landmarkOf } from './identity.js';
 import { keysOf } from './keys.js';
+import { frontDialog } from './overlay.js';
 import { refOf, selectorOf } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, FIELDS, isClickable, roleOf, wrapsControl } from './roles.js';
 import { hoverMenus } from './sheets.js';
@@ -21,6 +22,17 @@ function fieldsFor(el) {
     if (fields.length) return fields;
   }
   return [];
+}
+
+const SAMPLES = ['Auditsample', 'sample', 'SAMPLE', 'sample1', '1234567890'];
+
+/** @param {string} pattern @returns {string} a plain word that the browser takes for it, or '' */
+function fitting(pattern) {
+  try {
+    return pattern && (SAMPLES.find((text) => new RegExp(`^(?:${pattern})$`, 'v').test(text)) ?? '');
+  } catch {
+    return SAMPLES[0]; // The browser ignores a pattern that it cannot read.
+  }
 }
 
 /** @param {Element} el @returns {boolean} whether it has words that none of a few siblings has */
@@ -52,6 +64,7 @@ function describeControl(el, role, hasTwin) {
     shared: Boolean(closest(el, (a) => ['banner', 'navigation', 'contentinfo'].includes(roleOf(a)))),
     foreign: isForeign(el) && Boolean(closest(el, (a) => a.matches('header, nav, footer, [role=menu], [role=listbox]'))),
     unlike: isUnlike(el),
+    heads: Boolean(el.closest('thead, [role=columnheader]')),
     confirms: popup?.getAttribute('role') === 'alertdialog' || /are you sure|cannot be undone|can.t be undone/i.test(popup?.textContent ?? ''),
     submits: Boolean(form) && el.matches('button:not([type=button], [type=reset]), input[type=submit], input[type=image]'),
     hasSubmit: form instanceof HTMLFormElement && form.querySelector('button:not([type=button], [type=reset]), input[type=submit]') !== null,
@@ -60,15 +73,26 @@ function describeControl(el, role, hasTwin) {
     keys: keysOf(el),
     rel: attribute('rel'),
     hints: ['id', 'name', 'autocomplete', 'inputmode', 'title', 'formaction', 'data-action', 'data-method'].map(attribute).join(' ').trim(),
-    limits: { min: attribute('min'), max: attribute('max'), pattern: attribute('pattern'), minLength: Number(attribute('minlength')) || 0, maxLength: Number(attribute('maxlength')) || 0 },
+    limits: { min: attribute('min'), max: attribute('max'), pattern: attribute('pattern'), fits: fitting(attribute('pattern')), minLength: Number(attribute('minlength')) || 0, maxLength: Number(attribute('maxlength')) || 0 },
   };
+}
+
+/** @param {Element} el @param {Map<Element, string>} found @returns {boolean} whether a click on it lands on a control inside it */
+function isWrapper(el, found) {
+  const { left, top, width, height } = el.getBoundingClientRect();
+  const [x, y] = [left + width / 2, top + height / 2];
+  return [...el.querySelectorAll('a[href], button')].slice(0, 20).some((inner) => {
+    const box = inner.getBoundingClientRect();
+    return found.has(inner) && box.left <= x && x <= box.right && box.top <= y && y <= box.bottom;
+  });
 }
 
 /** @returns {UINode[]} */
 export function listControls() {
   /** @type {Map<Element, string>} */
   const found = new Map();
-  for (const { el, style, visible, parent } of survey()) {
+  const dialog = frontDialog();
+  for (const { el, style, visible, parent } of survey(dialog)) {
     const role = roleOf(el);
     // What lets the pointer through to the control around it is a part of that.
     if (!visible || found.size >= 600 || style.pointerEvents === 'none' && up(parent, (a) => found.has(a.el) && a.style.pointerEvents !== 'none')) continue;
@@ -76,13 +100,14 @@ export function listControls() {
     else if (CONTROL_ROLES.has(role) && (role !== 'listbox' || el instanceof HTMLSelectElement) && !wrapsControl(el)) found.set(el, role);
     else if (isClickable(el, style) && !el.matches('[draggable=true]') && !up(parent, (a) => found.has(a.el) || a.el instanceof HTMLLabelElement)) found.set(el, 'clickable');
   }
+  for (const [el, role] of found) if (role === 'clickable' && isWrapper(el, found)) found.delete(el);
   const twins = Map.groupBy(found.keys(), (el) => `${el.textContent}${el.getAttribute('aria-label')}`);
   const hasTwin = new Set([...twins.values()].filter((all) => all.length > 1).flatMap((all) => all.slice(0, 30)));
   const listed = [...found].filter(([el]) => !closest(el, (a) => a.hasAttribute('inert') || a.getAttribute('aria-hidden') === 'true'))
     .map(([el, role]) => describeControl(el, role, hasTwin.has(el)));
   listed.push(...hoverMenus().map((el) => ({ ...describeControl(el, 'group', false), type: 'hover', keys: '' })));
   // The survey takes a sample of a long list.
-  const all = [...(openModal() ?? document).querySelectorAll(CONTROLS)];
+  const all = [...(dialog ?? document).querySelectorAll(CONTROLS)];
   if (listed.length && all.length > 2 * SAMPLED_LIST) listed[0].unlisted = all.filter((el) => !found.has(el) && el.checkVisibility()).length;
   return listed;
 }

@@ -1,7 +1,7 @@
 // What a screen says, with its records told from the rest, for the oracles.
 
 import { parseColor } from './color.js';
-import { openModal } from './dom.js';
+import { frontDialog } from './overlay.js';
 import { isStableName, knownRef, refOf, selectorOf } from './refs.js';
 import { hasWords, kindOf, MOST_SURVEYED, survey, up, wordsOf } from './survey.js';
 import { shownText } from './text.js';
@@ -82,7 +82,7 @@ function headsOf(row) {
   return [...header?.children ?? []].map((cell, i) => ({
     text: shownText(cell).slice(0, 100),
     key: ` > :nth-child(${i + 1})`,
-    sort: cell.getAttribute('aria-sort') ?? '',
+    sort: cell.getAttribute('aria-sort') ?? ['ascending', 'descending'].find((name) => cell.classList.contains(name)) ?? '',
     controls: [cell, ...cell.querySelectorAll('*')].flatMap((el) => knownRef(el) ?? []),
   }));
 }
@@ -110,7 +110,8 @@ function toneOf(item) {
 
 /** @param {string[]} known */
 export function readScene(known) {
-  const items = survey();
+  const modal = frontDialog();
+  const items = survey(modal);
   const children = Map.groupBy(items, (item) => item.parent);
   const lists = [];
   /** @type {Set<Item>} */
@@ -125,10 +126,9 @@ export function readScene(known) {
     lists.push({ kind, holder, like, rows });
   }
   const texts = items.filter((item) => item.visible && hasWords(item)).map((item) => ({ item, inRow: Boolean(up(item, (a) => listed.has(a))) }));
-  const modal = openModal();
   return {
     modal: modal && refOf(modal),
-    nativeModal: modal?.localName === 'dialog',
+    nativeModal: modal?.matches(':modal'),
     lists: lists.sort((a, b) => b.rows.length - a.rows.length).slice(0, MOST_LISTS).map(({ kind, holder, like, rows }) => ({
       kind,
       selector: `${selectorOf(holder.el)} > ${like}${isHeaderRow(holder.el.children[0] ?? holder.el) ? ':not(:first-child)' : ''}`,

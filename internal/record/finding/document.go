@@ -139,6 +139,9 @@ type Check struct {
 	Note       string `json:"note,omitempty"`
 }
 
+// CutShort is why an audit is blind that lost its worker between a write and the judging of it.
+const CutShort = "the worker was lost just after a control had sent a write, which is not sent again; run again"
+
 // Coverage says how much of the app an audit saw, and what it left.
 type Coverage struct {
 	Screens  int      `json:"screens"`

@@ -40,7 +40,7 @@ type Entry struct {
 	Outage string `json:"outage,omitempty"`
 	// Moved marks where another host took the run over.
 	Moved bool `json:"moved,omitempty"`
-	// Tried is a control that the audit is about to operate.
+	// Tried is a control that is about to send a write for the audit.
 	Tried string `json:"tried,omitempty"`
 	// Unchecked names a screen on which the page checks could not run, and says why.
 	Unchecked string `json:"unchecked,omitempty"`

@@ -151,7 +151,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 	inTabs := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Tab > 0 })
 	for _, s := range r.Steps {
 		// A step's number is its place in the list, which so waits for those that other tabs have begun.
-		if inTabs && s.Number > len(doc.Steps)+1 && r.Ending == nil && r.Moves == 0 {
+		if inTabs && s.Number > len(doc.Steps)+1 && r.Ending == nil {
 			break
 		}
 		for inTabs && s.Number > len(doc.Steps)+1 {

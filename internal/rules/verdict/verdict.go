@@ -128,6 +128,12 @@ func byMode(mode run.Mode, r *journal.Record) (finding.Reason, string) {
 
 // byLoss says why the loss of a host keeps a run from its verdict, or returns "".
 func byLoss(mode run.Mode, r *journal.Record, reason finding.Reason) string {
+	// An audit does again what its agenda does not have as done.
+	if mode == run.Audit && r.Coverage != nil && r.Coverage.Blind == finding.CutShort {
+		return finding.CutShort
+	} else if mode == run.Audit {
+		return ""
+	}
 	for _, s := range r.Steps {
 		switch {
 		case s.Unknown:
@@ -137,9 +143,6 @@ func byLoss(mode run.Mode, r *journal.Record, reason finding.Reason) string {
 		case s.Decisive && !s.OK:
 			return ""
 		}
-	}
-	if mode == run.Audit && r.Moves > 0 && len(r.Tried) > 0 {
-		return "the audit could not go back to what it had tried before it lost its worker; run again"
 	}
 	if mode == run.Goal && r.Moves > 0 && reason != "" {
 		return "the goal was not shown to be reached after the page had lost its state with the worker; run again"
