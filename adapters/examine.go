@@ -20,6 +20,9 @@ type Scope struct {
 	// LayoutOnly leaves out the rules that do not depend on the viewport's width.
 	LayoutOnly  bool `json:"layoutOnly"`
 	Breakpoints bool `json:"breakpoints"`
+	// Relations adds the flaws that have a Relation. With Pair, nothing is checked but whether that relation holds.
+	Relations bool      `json:"relations"`
+	Pair      *Relation `json:"pair"`
 	// Watch is a node whose flaws, and those of what it holds, are to be marked Watched.
 	Watch int `json:"watch"`
 	// Patterns holds, by rule, the expression that its check looks for.
@@ -39,6 +42,23 @@ type Examination struct {
 	AsksLogin bool
 	// BuildError is what a dev server's overlay says. Nothing is checked while one is up.
 	BuildError string
+	// Stance is that of the scope's Pair, if both its boxes show and it holds.
+	Stance string
+}
+
+// Relation is a box that is not within another, or not apart from it. At one width, that may be a fault or a design.
+type Relation struct {
+	// Kind is the side of Other that Ref should stay within, or "apart". Other is 0 for the window.
+	Kind  string `json:"kind"`
+	Ref   int    `json:"ref"`
+	Other int    `json:"other"`
+	// Words is set if it is the text of Ref that counts.
+	Words bool `json:"words"`
+	// Depth is by how many pixels it is broken.
+	Depth float64 `json:"depth"`
+	// Placed is set if the author has moved one of the two from the flow. Stance changes with the styles that place them.
+	Placed bool   `json:"placed"`
+	Stance string `json:"stance"`
 }
 
 // Flaw is one cause of a fault on the screen.
@@ -60,6 +80,8 @@ type Flaw struct {
 	Surplus  bool
 	// Ink is set on text whose contrast is, or may be, too low.
 	Ink *Ink
+	// Relation is set on one that only a comparison of widths can show to be a fault.
+	Relation *Relation
 	// Suspects are the styles that may cause it.
 	Suspects []Suspect
 	Watched  bool
@@ -75,6 +97,8 @@ type Ink struct {
 	// Ratio and Ground are set unless only the pixels can tell what is behind the text.
 	Ratio  float64
 	Ground *[4]float64
+	// Halos is what its shadows lay over the ground, on each side of a letter.
+	Halos [][4]float64
 }
 
 // Portrait is a JPEG of the viewport, with where a node is in it.

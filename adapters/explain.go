@@ -42,6 +42,8 @@ type Identity struct {
 	Neighbours []string `json:"neighbours,omitempty"`
 	// Unique is set if no other element has its tag and attributes.
 	Unique bool `json:"unique,omitempty"`
+	// Unseen marks one that only a screen reader met.
+	Unseen bool `json:"unseen,omitempty"`
 	// Origin serves only to find its source, and is not stored.
 	Origin *Origin `json:"origin,omitempty"`
 }

@@ -50,7 +50,7 @@ func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.
 			}
 		}
 		all.BuildError, all.AsksLogin = all.BuildError+found.BuildError, all.AsksLogin || found.AsksLogin
-		all.Dark = all.Dark || found.Dark
+		all.Dark, all.Stance = all.Dark || found.Dark, all.Stance+found.Stance
 		all.Breakpoints, all.Dialog = append(all.Breakpoints, found.Breakpoints...), all.Dialog+found.Dialog
 		return err
 	})

@@ -28,12 +28,14 @@ import (
 //	step: STEP      what is done to the page. Without any, the page checks alone look at it
 //	want: PATTERN   what its finding, or else the replies to its steps, must match; with a "!", must not
 //	alone           it needs a page of its own
+//	widths          the page checks look at it across a range of widths, which ends its finding's line
 //	script          its steps are a script's, and it is judged by the run's findings
 //	audit: FLAGS    an audit judges it, with "reads", "writes" or "faults". See oracles_test.go
 type example struct {
 	name, html, audit string
 	steps, wants      []string
 	alone, script     bool
+	widths            bool
 }
 
 func examplesOf(t *testing.T, rule, kind string) (all []example) {
@@ -51,6 +53,8 @@ func examplesOf(t *testing.T, rule, kind string) (all []example) {
 				e.wants = append(e.wants, value)
 			case "audit":
 				e.audit = value
+			case "widths":
+				e.widths = true
 			case "alone", "script":
 				e.alone, e.script = true, key == "script"
 			default:
@@ -80,8 +84,12 @@ func eachRule(t *testing.T, audited bool, test func(t *testing.T, rule string)) 
 	}
 }
 
-func open(t *testing.T, site *fixture.Site) *session.Run {
-	r := session.New(fixture.Spec(t, "", run.Spec{URL: site.URL + "/home", Target: "url"}))
+func open(t *testing.T, site *fixture.Site, e example) *session.Run {
+	spec := run.Spec{URL: site.URL + "/home", Target: "url"}
+	if e.widths {
+		spec.Widths = "400-820"
+	}
+	r := session.New(fixture.Spec(t, "", spec))
 	t.Cleanup(func() { _ = r.Close() })
 	if ending := r.Open(); ending != nil {
 		t.Fatal(ending.Why)
@@ -89,11 +97,11 @@ func open(t *testing.T, site *fixture.Site) *session.Run {
 	return r
 }
 
-// findings runs a script on the page "home", and returns all that the run found.
-func findings(t *testing.T, site *fixture.Site, script []string) (*session.Run, *finding.Document) {
-	r := open(t, site)
-	if len(script) > 0 {
-		r.Act(session.Script, run.Call{Act: &run.Act{Steps: strings.Join(script, "\n")}})
+// findings treats the page "home" as an example says, and returns all that the run found.
+func findings(t *testing.T, site *fixture.Site, e example) (*session.Run, *finding.Document) {
+	r := open(t, site, e)
+	if len(e.steps) > 0 {
+		r.Act(session.Script, run.Call{Act: &run.Act{Steps: strings.Join(e.steps, "\n")}})
 	}
 	r.Finish(run.Closing{})
 	record, err := journal.Read(r.Folder)
@@ -114,11 +122,11 @@ func look(t *testing.T, rule string, some []example) {
 			html += fmt.Sprintf(`<div id=case-%c style="margin:40px 0">%s</div>`, 'a'+i, e.html)
 		}
 	}
-	_, doc := findings(t, fixture.NewSite(t, map[string]string{"home": html}), some[0].steps)
+	_, doc := findings(t, fixture.NewSite(t, map[string]string{"home": html}), some[0])
 	var found []string
 	for _, f := range doc.Findings() {
 		element := cmp.Or(f.Element, &finding.Element{})
-		found = append(found, fmt.Sprintf("%s %s %s | %s | %d times", f.Severity, f.Rule, element.Selector, f.What(), f.Count))
+		found = append(found, fmt.Sprintf("%s %s %s | %s | %d times | %s", f.Severity, f.Rule, element.Selector, f.What(), f.Count, f.Widths))
 		if _, err := os.Stat(f.Screenshot); err != nil {
 			t.Errorf("%s has no picture", f.What())
 		}
@@ -140,7 +148,7 @@ func look(t *testing.T, rule string, some []example) {
 // drive takes each example's steps, all in one browser.
 func drive(t *testing.T, some []example) {
 	site := fixture.NewSite(t, map[string]string{"home": "<h1>Home</h1>"})
-	r := open(t, site)
+	r := open(t, site, example{})
 	for i, e := range some {
 		t.Run(e.name, func(t *testing.T) {
 			site.Put(fmt.Sprint("case", i), e.html)
@@ -161,11 +169,13 @@ func TestEachRuleFiresWhereItMustAndNowhereElse(t *testing.T) {
 	eachRule(t, false, func(t *testing.T, rule string) {
 		var driven []example
 		for _, kind := range []string{"fires", "quiet"} {
-			var together []example
+			var together, swept []example
 			for _, e := range examplesOf(t, rule, kind) {
 				switch {
 				case e.alone:
 					t.Run(e.name, func(t *testing.T) { t.Parallel(); look(t, rule, []example{e}) })
+				case e.widths:
+					swept = append(swept, e)
 				case e.steps != nil:
 					driven = append(driven, e)
 				default:
@@ -174,6 +184,9 @@ func TestEachRuleFiresWhereItMustAndNowhereElse(t *testing.T) {
 			}
 			if together != nil {
 				t.Run(kind, func(t *testing.T) { t.Parallel(); look(t, rule, together) })
+			}
+			if swept != nil {
+				t.Run(kind+" across widths", func(t *testing.T) { t.Parallel(); look(t, rule, swept) })
 			}
 		}
 		if driven != nil {
@@ -192,7 +205,7 @@ func TestNoHarmlessChangeSilencesARuleOrPassesAsAFix(t *testing.T) {
 			return strings.NewReplacer("WORDS", words, "CLASS", class).Replace(e.html)
 		}
 		site := fixture.NewSite(t, map[string]string{"home": page("Send the form", "plain")})
-		r, doc := findings(t, site, e.steps)
+		r, doc := findings(t, site, e)
 		if doc.Bugs, doc.Visual = slices.DeleteFunc(doc.Findings(), func(f finding.Finding) bool { return f.Rule != rule }), nil; len(doc.Bugs) != 1 {
 			t.Fatalf("found %+v", doc.Bugs)
 		}
@@ -210,4 +223,31 @@ func TestNoHarmlessChangeSilencesARuleOrPassesAsAFix(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestABoxThatLeavesAnotherAtSomeWidthsHasASourceAndIsVerifiedAtAllOfThem(t *testing.T) {
+	t.Parallel()
+	page := func(class, width string) string {
+		return fmt.Sprintf(`<!doctype html><style>
+.%[1]s{width:%s;border:1px solid;position:relative}
+</style><div style="width:50%%;border:1px solid"><div id=it class=%[1]s>Plan<b style="position:absolute;top:0;right:-20px;background:#ff0">New</b></div></div>`, class, width)
+	}
+	site := fixture.NewSite(t, map[string]string{"home.html": page("card", "300px"), "home": "<script>location.replace('/home.html')</script>"})
+	r, doc := findings(t, site, example{widths: true})
+	if len(doc.Findings()) != 1 || doc.Visual[0].Source == nil || doc.Visual[0].Source.Line != 2 || !slices.Contains(doc.Visual[0].Repro, "viewport 400x720") {
+		t.Fatalf("found %+v", doc.Findings())
+	}
+	var pool verify.Pool
+	defer pool.Close()
+	request := run.Verify{Cases: []run.Case{{Run: *doc}}, Spec: run.Spec{Project: r.Spec.Project, Folder: t.TempDir(), Scratch: r.Spec.Scratch, Linger: time.Hour}}
+	for _, c := range []struct{ what, html, want string }{
+		{"renamed", page("tile", "300px"), finding.VerifiedFail},
+		{"fixed at the repro's width only", page("card", "300px") + "<style>@media (max-width:500px){.card{width:auto}}</style>", finding.VerifiedFail},
+		{"fixed", page("card", "auto"), finding.VerifiedPass},
+	} {
+		site.Put("home.html", c.html)
+		if verified := pool.Run(t.Context(), request); verified.Results[0].Verdict != c.want || c.want == finding.VerifiedPass && len(verified.New) > 0 {
+			t.Errorf("%s: want %s, got %+v", c.what, c.want, verified)
+		}
+	}
 }

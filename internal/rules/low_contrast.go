@@ -14,8 +14,8 @@ import (
 // LowContrast is text that is hard to read on its ground.
 var LowContrast = declare(Rule{
 	Name: "low-contrast", Severity: finding.Medium,
-	FiresOn: "Text below WCAG 2 AA, measured on the pixels over gradients and pictures. High if unreadable; low if a near miss, or if its class calls it a logo or disabled",
-	NotOn:   "A disabled control, or letters with an outline",
+	FiresOn: "Text below WCAG 2 AA, with its shadows, and measured on the pixels over gradients and pictures. High if unreadable; low if a near miss, or if its class calls it a logo or disabled",
+	NotOn:   "A disabled control and its label, or letters with an outline or a tight shadow that stands out from them",
 	Screen:  Screen{Confirm: confirmContrast},
 	Recheck: Recheck{Standing: true, OnElement: true, Proof: func(t *Retrial) *finding.Result { return cmp.Or(notEmptied(t), notDisabled(t)) }},
 })
@@ -34,6 +34,9 @@ func confirmContrast(f *finding.Finding, flaw adapters.Flaw, portrait *adapters.
 		// The style sheet is more exact than a JPEG, but does not know of what is merely placed behind the text.
 		if middle := grounds[len(grounds)/2]; ink.Ground == nil || contrast(*ink.Ground, middle) > 1.25 {
 			ratio, over = contrast(ink.Color, middle), " against the pixels behind it"
+			for _, halo := range ink.Halos {
+				ratio = max(ratio, contrast(ink.Color, blend(halo, middle)))
+			}
 		}
 	}
 	if ratio == 0 || ratio >= ink.Needs || over != "" && ratio >= nearMiss*ink.Needs {
@@ -76,6 +79,14 @@ func groundsOf(portrait *adapters.Portrait, picture image.Image) [][4]float64 {
 	return grounds
 }
 
+// blend lays a colour, which may be translucent, over a ground.
+func blend(color, ground [4]float64) [4]float64 {
+	for i := range 3 {
+		ground[i] = color[i]*color[3] + ground[i]*(1-color[3])
+	}
+	return ground
+}
+
 // contrast is WCAG 2's ratio for a colour, which may be translucent, on a ground.
 func contrast(text, ground [4]float64) float64 {
 	var ink, paper float64
@@ -86,7 +97,7 @@ func contrast(text, ground [4]float64) float64 {
 		return math.Pow((c+0.055)/1.055, 2.4)
 	}
 	for i, weight := range []float64{0.2126, 0.7152, 0.0722} {
-		ink += weight * linear(text[i]*text[3]+ground[i]*(1-text[3]))
+		ink += weight * linear(blend(text, ground)[i])
 		paper += weight * linear(ground[i])
 	}
 	return (max(ink, paper) + 0.05) / (min(ink, paper) + 0.05)

@@ -1,8 +1,9 @@
 // low-contrast: text below WCAG 2 AA. The adapter's caller confirms each sighting against the pixels behind it.
 
 import { contrastOf, contrastRatio, opacityOf, over, parseColor } from '#page/color.js';
-import { closest, isRoot, parentOf } from '#page/dom.js';
-import { CONTROLS, isEditingHost, takesText } from '#page/roles.js';
+import { closest, isRoot, parentOf, queryAll } from '#page/dom.js';
+import { CONTROLS, isDisabled, isEditingHost, takesText } from '#page/roles.js';
+import { halosOf, hasEdge } from '#page/shadows.js';
 import { hasArea, hasWords, intersect, isMoving, kindOf, shownLines, up } from '#page/survey.js';
 import { suspect } from '#page/suspects.js';
 import { shownText } from '#page/text.js';
@@ -12,16 +13,15 @@ import { fieldValue } from '#page/values.js';
 /** @import { Item } from '#page/survey.js' */
 /** @import { Suspect } from '#page/suspects.js' */
 
-/** @param {CSSStyleDeclaration} style @param {RGBA} ink @returns {boolean} whether a shadow or an outline gives the letters an edge */
-function hasEdge(style, ink) {
-  const edges = [...style.textShadow.match(/\w+\([^)]*\)/g) ?? [], ...(parseFloat(style.webkitTextStrokeWidth) > 0 ? [style.webkitTextStrokeColor] : [])];
-  return edges.some((edge) => contrastRatio(over(parseColor(edge), [ink[0], ink[1], ink[2], 1]), ink) >= 1.5);
+/** @param {Element} el @param {Set<Element>} labels those that disabled controls point at @returns {boolean} whether it is disabled, or names a control that is */
+function isInactive(el, labels) {
+  if (el.matches(':disabled, [aria-disabled=true], [inert], [aria-busy=true]')) return true;
+  return labels.has(el) || (el instanceof HTMLLabelElement && el.control !== null && isDisabled(el.control));
 }
 
-/** @param {Item} item @param {RGBA} ink @returns {string | undefined} why its colours alone do not show that it is hard to read */
-function whyExempt(item, ink) {
-  const disabled = (/** @type {Element} */ a) => a.matches(':disabled, [aria-disabled=true], [inert], [aria-busy=true]') || (a instanceof HTMLLabelElement && Boolean(a.control?.matches(':disabled')));
-  if (closest(item.el, disabled)) return 'it is disabled';
+/** @param {Item} item @param {RGBA} ink @param {number | undefined} ratio @returns {string | undefined} why its colours alone do not show that it is hard to read */
+function whyExempt(item, ink, ratio) {
+  if (ratio === 1 && closest(item.el, (a) => a.matches('[aria-hidden=true]'))) return 'it is hidden from the eye and from screen readers alike';
   if (hasEdge(item.style, ink)) return 'its letters have a shadow or an outline';
   const recolours = (/** @type {Item} */ { style }) => style.mixBlendMode !== 'normal' || /(invert|sepia)\((?!0\))|(brightness|contrast)\((?!1\))|url\(/.test(style.filter);
   return up(item, recolours) ? 'a filter changes its colours' : undefined;
@@ -41,7 +41,7 @@ function inkSetters(el) {
   const outer = ground && !isRoot(ground) && parentOf(ground);
   const borrowed = outer && getComputedStyle(outer).color === getComputedStyle(el).color;
   const grounds = ground ? [suspect(ground, 'background-color background-image')] : [];
-  return [...(faded ? [suspect(faded, 'opacity')] : []), ...(borrowed ? grounds : []), suspect(el, 'color'), ...grounds];
+  return [...(faded ? [suspect(faded, 'opacity')] : []), ...(borrowed ? grounds : []), suspect(el, 'color text-shadow'), ...grounds];
 }
 
 /** @type {Check} */
@@ -50,6 +50,8 @@ export default {
   find(items) {
     const pictures = items.filter(({ el, rect, style, floats }) => rect.width > 60 && rect.height > 30 &&
       (el.matches('img, video, canvas') || (floats && style.backgroundImage !== 'none'))).slice(0, 100);
+    /** @type {Set<Element> | undefined} */
+    let labels;
     return items.flatMap((item) => {
       const { el, style } = item;
       const typed = takesText(el) && !isEditingHost(el) && item.visible && fieldValue(el) !== '' && !el.matches('[type=range], [type=color]');
@@ -59,15 +61,18 @@ export default {
       const color = /** @type {RGBA} */ ([...parseColor(style.webkitTextFillColor)]);
       const overPicture = !typed && pictures.some((p) => hasArea(intersect(p.rect, item.rect), 8) && shownLines(item).some((line) => hasArea(intersect(p.rect, line), 4)));
       const known = overPicture ? undefined : contrastOf(el);
+      const halos = halosOf(el, style);
+      if (known && halos.length) known.ratio = Math.max(...halos.map((halo) => contrastRatio(known.text, over(halo, known.ground))));
       if ((known && known.ratio >= needs) || color[3] === 0 || size < 4) return [];
       if ((!typed && !shownLines(item).length) || isMoving(item)) return [];
       // Where the pointer happens to rest must not decide what is found.
       if (up(item, (a) => a.el.matches(':hover') && a.el.matches(CONTROLS) && !takesText(a.el))) return [];
-      const excuse = whyExempt(item, color);
+      const inactive = labels ??= new Set(queryAll('[aria-labelledby]:is(:disabled, [aria-disabled=true])').flatMap((a) => a.ariaLabelledByElements ?? []));
+      const excuse = closest(el, (a) => isInactive(a, inactive)) ? 'it is disabled' : whyExempt(item, color, known?.ratio);
       if (excuse && !known) return [];
       color[3] *= opacityOf(el);
       const key = known ? [...known.text, ...known.ground].map(Math.round).join() : color.join() + kindOf(el);
-      return color[3] < 0.05 ? [] : [{ el, what: excuse ? 'has little contrast' : '', excuse, mild: isCalledExempt(el), key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground } }];
+      return color[3] < 0.05 ? [] : [{ el, what: excuse ? 'has little contrast' : '', excuse, mild: isCalledExempt(el), key, suspects: () => inkSetters(el), ink: { color, needs, ratio: known?.ratio ?? 0, ground: known?.ground, halos } }];
     // The worst come first, since only so many are measured on their pixels.
     }).sort((a, b) => (a.ink.ratio || 2) - (b.ink.ratio || 2));
   },

@@ -11,7 +11,8 @@ import (
 // MissingName is what a screen reader cannot name.
 var MissingName = declare(Rule{
 	Name: "missing-name", Severity: finding.Medium,
-	FiresOn: "A control or picture with no accessible name", NotOn: "Decoration",
+	FiresOn: "A control or picture with no accessible name. Low if only a screen reader meets it, as when it is empty or off the screen",
+	NotOn:   "Decoration, or what is hidden from a screen reader too",
 	Screen: Screen{OnTree: func(t *flat.Tree, it *flat.Item) *adapters.Flaw {
 		names := func(a *flat.Item) bool {
 			return a.Control && a.Name != "" || a.Role == "combobox" || a.Role == "spinbutton"

@@ -1,7 +1,7 @@
 // overflow: a page that scrolls sideways, and content that sticks out of a box that one can see.
 
-import { parseColor } from '#page/color.js';
-import { ancestorsOf, isInline, isRoot } from '#page/dom.js';
+import { ancestorsOf } from '#page/dom.js';
+import { hasVisibleEdge, isMoved } from '#page/relations.js';
 import { EVERYWHERE, hasArea, hasWords, intersect, isMoving, kindOf, shownLines, up } from '#page/survey.js';
 import { suspect } from '#page/suspects.js';
 /** @import { Check, Sighting } from '#page/examine.js' */
@@ -9,17 +9,9 @@ import { suspect } from '#page/suspects.js';
 
 const WIDENERS = 'min-width width grid-template-columns flex-basis text-wrap-mode left';
 
-/** @param {Item} item @returns {boolean} whether its edges show, by a border or by a ground unlike what is around it */
-function hasVisibleEdge({ el, style, parent }) {
-  if (isRoot(el) || isInline(style)) return false;
-  const bordered = (/** @type {'Right' | 'Bottom' | 'Top'} */ side) => parseFloat(style[`border${side}Width`]) > 0 && parseColor(style[`border${side}Color`])[3] > 0.05;
-  const around = up(parent, (a) => parseColor(a.style.backgroundColor)[3] > 0)?.style.backgroundColor ?? 'rgb(255, 255, 255)';
-  return (bordered('Right') && bordered('Bottom')) || style.boxShadow !== 'none' || (parseColor(style.backgroundColor)[3] > 0.03 && style.backgroundColor !== around);
-}
-
-/** @param {Item} item @returns {boolean} whether its author has moved it from where the flow would put it */
-function isNudged({ floats, style }) {
-  return floats || (style.position === 'relative' && style.inset !== '0px') || /(^| )-/.test(style.margin) || style.float !== 'none';
+/** @param {Item} item @returns {boolean} whether it is out of the flow, by a move or as a float */
+function isNudged(item) {
+  return isMoved(item) || item.style.float !== 'none';
 }
 
 /** @param {Item[]} items @param {Set<Element>} taken @returns {Sighting[]} */
@@ -32,7 +24,9 @@ function widensThePage(items, taken) {
   const beyond = (/** @type {Edges} */ r) => (rtl ? -r.left - scrollX : r.right + scrollX - page.clientWidth) > 2;
   const inPage = items.filter((item) => (item.parent?.layer ?? item.el) === document.body && item.style.position !== 'fixed');
   // A page that hides its overflow does so for its decoration. Words in the flow are then out of all reach.
-  const cutOff = hidden && inPage.find((item) => !taken.has(item.el) && item.layer === document.body && hasWords(item) && shownLines(item).some(beyond) && !up(item, isNudged) && !isMoving(item));
+  const cut = inPage.filter((item) => hidden && !taken.has(item.el) && item.layer === document.body && hasWords(item) && shownLines(item).some(beyond) && !up(item, isNudged) && !isMoving(item));
+  const [cutOff] = cut;
+  for (const item of cut) taken.add(item.el);
   if (hidden) return cutOff ? [{ el: cutOff.el, suspects: () => [cutOff.el, ...ancestorsOf(cutOff.el).reverse()].slice(0, 6).map((el) => suspect(el, WIDENERS)), what: `is cut off by the side of a window of ${innerWidth} px, and the page cannot be scrolled to it` }] : [];
   const culprits = inPage.filter((item) => item.visible && (beyond(intersect(item.rect, item.parent?.clip ?? EVERYWHERE)) || (item.layer === document.body && shownLines(item).some(beyond))));
   // The outermost may only have been stretched by one thing inside it.

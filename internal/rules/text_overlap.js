@@ -2,6 +2,7 @@
 
 import { opacityOf, parseColor } from '#page/color.js';
 import { ancestorsOf, closest, holds } from '#page/dom.js';
+import { isTurned } from '#page/relations.js';
 import { hasArea, hasWords, intersect, isMoving, shownLines, up, wordsOf } from '#page/survey.js';
 import { suspect } from '#page/suspects.js';
 import { MAX_TEXT } from '#page/text.js';
@@ -24,8 +25,7 @@ function shields(item, other, area) {
 /** @param {Item} item @returns {boolean} whether it is scenery, or is not where its box says */
 function isBackdrop(item) {
   const faint = parseColor(item.style.webkitTextFillColor)[3] * opacityOf(item.el) < 0.3;
-  const turned = (/** @type {Item} */ a) => a.style.rotate !== 'none' || /^matrix(3d|\([^,]+, (?!0,))/.test(a.style.transform);
-  return faint || isMoving(item) || Boolean(up(item, (a) => turned(a) || a.style.clipPath !== 'none' || !a.style.writingMode.startsWith('horizontal')));
+  return faint || isMoving(item) || Boolean(up(item, (a) => isTurned(a) || a.style.clipPath !== 'none' || !a.style.writingMode.startsWith('horizontal')));
 }
 
 /** What may have put two texts in one place: a shift of either, or else a box too small for the first.

@@ -41,6 +41,8 @@ type screens struct {
 	known   map[string]bool
 	watch   int
 	failure error
+	// relation is the kind of relation of the watched element that a verification is about, if any.
+	relation string
 }
 
 // examineWhenIdle has the screen examined once nobody is using the tab. The turn is held.
@@ -77,7 +79,7 @@ func (t *Tab) examine(ctx context.Context) {
 		return
 	}
 	began := time.Now()
-	seen, err := t.insist(ctx, adapters.Scope{Breakpoints: t.Spec.Widths != "" || t.Plan.Varies, Watch: t.screens.watch})
+	seen, err := t.insist(ctx, adapters.Scope{Breakpoints: t.Spec.Widths != "" || t.Plan.Varies, Watch: t.screens.watch, Relations: t.screens.relation != ""})
 	defer func() { t.screens.stale = t.screens.stale || ctx.Err() != nil }()
 	if !t.Plan.Rechecks {
 		defer t.Explain(ctx)
@@ -100,28 +102,41 @@ func (t *Tab) examine(ctx context.Context) {
 		f := t.findingOf(flaw)
 		switch {
 		case t.screens.cleared[f.ID], h.Hung != "" && flaw.Lasting:
+		case flaw.Relation != nil && (!flaw.Watched || flaw.Relation.Kind != t.screens.relation):
 		// A wait for an answer that we are holding back is no fault, and is not worth a mention once we have given it.
 		case flaw.Lasting && t.Guard.Waiting(), t.Ledger.Excuse(f):
-		case t.screens.known[f.ID] && !flaw.Watched:
-		case t.Ledger.Knows(f):
-			t.stamp(&f)
-			t.Ledger.Recount(f)
+		case t.screens.known[f.ID] && !flaw.Watched, t.recounted(f):
 		case flaw.Lasting && !t.hasLasted(flaw, was):
 		case t.waiting.Load() > 0:
 			t.screens.stale = true
-		case flaw.Surplus, portraits >= maxPortraits && flaw.Ink != nil && !flaw.Watched:
-			if confirm := rules.Of(f.Rule).Screen.Confirm; confirm == nil || confirm(&f, flaw, nil, nil) {
-				t.Ledger.Unlist(f)
-			}
 		default:
-			portraits++
-			t.reportFlaw(ctx, flaw, f)
+			t.enterFlaw(ctx, flaw, f, &portraits)
 		}
 	}
 	if screen := urls.Route(t.Ledger.Now().URL) + " " + seen.Dialog; t.Spec.Widths != "" && !t.screens.swept[screen] {
 		t.screens.swept[screen] = true
 		_ = t.Guard.Touches(ctx, "trying other widths")
 		t.sweep(ctx, seen.Breakpoints)
+	}
+}
+
+// recounted reports whether f is already a finding, and notes that it has been seen again if so.
+func (t *Tab) recounted(f finding.Finding) bool {
+	known := t.Ledger.Knows(f)
+	if known {
+		t.stamp(&f)
+		t.Ledger.Recount(f)
+	}
+	return known
+}
+
+// enterFlaw reports a new flaw, or only lists it if it is one too many. portraits counts the pictures of this look at the screen.
+func (t *Tab) enterFlaw(ctx context.Context, flaw adapters.Flaw, f finding.Finding, portraits *int) {
+	if !flaw.Surplus && (*portraits < maxPortraits || flaw.Ink == nil || flaw.Watched) {
+		*portraits++
+		t.reportFlaw(ctx, flaw, f)
+	} else if confirm := rules.Of(f.Rule).Screen.Confirm; confirm == nil || confirm(&f, flaw, nil, nil) {
+		t.Ledger.Unlist(f)
 	}
 }
 
@@ -192,6 +207,9 @@ func (t *Tab) Recheck(ctx context.Context, watch int) error {
 	t.outwait(ctx)
 	return errors.Join(t.screens.failure, ctx.Err())
 }
+
+// WatchRelation has the checks also report a relation of this kind that the watched element breaks. "" is none.
+func (t *Tab) WatchRelation(kind string) { t.screens.relation = kind }
 
 // ScrollTo brings an element into view, which may make the page send something.
 func (t *Tab) ScrollTo(ctx context.Context, ref int) error {

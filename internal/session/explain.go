@@ -61,6 +61,9 @@ func (t *Tab) recheckOf(f finding.Finding) *finding.Recheck {
 	if flaw := f.Clues.Flaw; flaw != nil && flaw.Lasting {
 		recheck.Place, recheck.PlaceContent, recheck.LateMS = t.Secrets.Storable(flaw.Place), flaw.PlaceContent, 0
 	}
+	if flaw := f.Clues.Flaw; flaw != nil && flaw.Relation != nil {
+		recheck.Relation = flaw.Relation.Kind
+	}
 	return recheck
 }
 

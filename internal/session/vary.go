@@ -6,7 +6,6 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/steps"
-	"github.com/uidebug/uidebug/internal/rules"
 )
 
 // A page whose styles change between the widths of a small phone and of a tablet is made for phones.
@@ -43,22 +42,16 @@ func (t *Tab) examineAs(ctx context.Context, step steps.Step, undo adapters.Acti
 	if err != nil {
 		return
 	}
-	for i, flaw := range seen.Flaws {
+	portraits := 0
+	for _, flaw := range seen.Flaws {
 		f := t.findingOf(flaw)
 		switch f.Repro = []string{step.String()}; {
-		case flaw.Lasting, t.screens.cleared[f.ID] && step.Width > 0, t.Ledger.Excuse(f):
-		case t.Ledger.Knows(f):
-			t.stamp(&f)
-			t.Ledger.Recount(f)
-		case flaw.Surplus || i > maxPortraits && flaw.Ink != nil:
-			if confirm := rules.Of(f.Rule).Screen.Confirm; confirm == nil || confirm(&f, flaw, nil, nil) {
-				t.Ledger.Unlist(f)
-			}
+		case flaw.Lasting, t.screens.cleared[f.ID] && step.Width > 0, t.Ledger.Excuse(f), t.recounted(f):
 		default:
 			if step.Width > 0 {
 				f.Widths = strconv.Itoa(step.Width)
 			}
-			t.reportFlaw(ctx, flaw, f)
+			t.enterFlaw(ctx, flaw, f, &portraits)
 			t.Explain(ctx)
 		}
 	}

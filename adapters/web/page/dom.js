@@ -136,6 +136,17 @@ export function isShown(el) {
   return !closest(el, (a) => hidesAll(a, getComputedStyle(a)));
 }
 
+/** @param {Element} area @returns {Element | undefined} the picture on which an area of a map lies */
+export function imageOf(area) {
+  const map = area.closest('map');
+  return map ? queryAll('img[usemap]').find((img) => [map.name, map.id].includes(img.getAttribute('usemap')?.slice(1) || '#')) : undefined;
+}
+
+/** @param {Element} el @returns {boolean} whether its styles leave it to a screen reader, though it may not show */
+export function isAnnounced(el) {
+  return Boolean((el.localName === 'area' ? imageOf(el) : el)?.checkVisibility({ visibilityProperty: true }));
+}
+
 /** A styled checkbox or file picker hides its input and shows a label.
  * @param {Element} el @returns {Element | undefined} */
 export function standInFor(el) {

@@ -1,11 +1,12 @@
 // What tells an element from all others, in another run and after an edit to the app.
 
 import { describe, TEST_ID_ATTRIBUTES } from './describe.js';
-import { ancestorsOf, holds, isRoot, parentOf } from './dom.js';
+import { ancestorsOf, holds, isRoot, isShown, parentOf } from './dom.js';
 import { originOf } from './makers.js';
 import { nameOf, placeholderOf } from './names.js';
 import { isStableName, selectorOf } from './refs.js';
 import { CONTROL_ROLES, FIELDS, roleOf, takesText } from './roles.js';
+import { isOutOfSight } from './survey.js';
 import { allText, MAX_TEXT, shownText, squeeze } from './text.js';
 import { fieldValue } from './values.js';
 /** @import { UINode } from './describe.js' */
@@ -15,7 +16,7 @@ const IDENTIFYING = ['id', 'class', 'name', 'type', 'href', 'src', 'alt', 'title
 export const MOST_COMPARED = 2000;
 
 /** @typedef {{tag: string, attributes?: Record<string, string>, label?: string, path: string, twin?: number, twins?: number,
- *   near?: string, climb?: number, neighbours?: string[], unique?: boolean, origin?: object}} Identity */
+ *   near?: string, climb?: number, neighbours?: string[], unique?: boolean, unseen?: boolean, origin?: object}} Identity */
 
 /** @param {Element} el @returns {string} */
 export function labelOf(el) {
@@ -106,5 +107,5 @@ export function describeFlawed(el) {
   if (!takesText(el) && !isRoot(el)) node.text = (el.getElementsByTagName('*').length < 300 ? shownText(el) : squeeze(allText(el).slice(0, MAX_TEXT))).slice(0, MAX_TEXT);
   // An icon font's glyph is no name.
   for (const key of ['name', 'text']) if (!/[^\s\ue000-\uf8ff]/.test(node[key] ?? '')) delete node[key];
-  return { ...node, selector: selectorOf(el), identity: identityOf(el) };
+  return { ...node, selector: selectorOf(el), identity: { ...identityOf(el), unseen: !isShown(el) || isOutOfSight(el) } };
 }

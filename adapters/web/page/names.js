@@ -7,8 +7,16 @@ import { fieldValue, isSecret } from './values.js';
 
 /** @typedef {{seen: Set<Element>, byLabelledBy: boolean, withHidden: boolean}} Naming */
 
+const STOPGAPS = new Map([['image', 'Submit'], ['file', 'Choose File']]);
+
 /** @param {Element} el @param {string} [role] @returns {string} */
 export function nameOf(el, role = roleOf(el)) {
+  return authoredName(el, role) || (el instanceof HTMLInputElement && STOPGAPS.get(el.type)) || '';
+}
+
+/** A name without the browser's stopgaps, which say nothing of what a control is for.
+ * @param {Element} el @param {string} role @returns {string} */
+export function authoredName(el, role) {
   const naming = { seen: new Set([el]), byLabelledBy: false, withHidden: false };
   const fromContent = NAMED_BY_CONTENT.has(role) || role === 'clickable';
   return squeeze(givenName(el, naming)) || (fromContent && squeeze(contentName(el, naming))) ||
@@ -38,8 +46,7 @@ function nativeName(el, naming) {
   const labelled = labels instanceof NodeList ? [...labels].map((label) => partName(label, naming)).join(' ').trim() : '';
   if (labelled) return labelled;
   if (el instanceof HTMLInputElement) {
-    if (el.type === 'image') return el.alt || el.value || el.title || 'Submit';
-    if (el.type === 'file') return el.title || 'Choose File';
+    if (el.type === 'image') return el.alt || el.value || el.title;
     const preset = { submit: 'Submit', reset: 'Reset', button: '' }[el.type];
     return preset === undefined ? '' : el.getAttribute('value') ?? preset;
   }

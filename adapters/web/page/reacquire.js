@@ -2,12 +2,12 @@
 
 import { opacityOf, parseColor } from './color.js';
 import { TEST_ID_ATTRIBUTES } from './describe.js';
-import { ancestorsOf, closest, isRoot, openModal, parentOf, queryAll, rectsOf, standInFor } from './dom.js';
+import { ancestorsOf, closest, isAnnounced, isRoot, openModal, parentOf, queryAll, standInFor } from './dom.js';
 import { describeFound } from './find.js';
 import { contentOf, isDressedIn, labelOf, MOST_COMPARED, pathOf } from './identity.js';
 import { isStableName } from './refs.js';
 import { CONTROLS } from './roles.js';
-import { isTuckedAway } from './survey.js';
+import { isOutOfSight } from './survey.js';
 import { flatten, shownText } from './text.js';
 /** @import { Identity } from './identity.js' */
 
@@ -39,12 +39,13 @@ export function reacquire(was) {
   if (!el) return undefined;
   const [style, rect] = [getComputedStyle(el), el.getBoundingClientRect()];
   const clear = parseColor(style.webkitTextFillColor)[3] * opacityOf(el) < 0.05 && style.backgroundClip !== 'text';
-  const tucked = closest(el, (a) => isTuckedAway(a, getComputedStyle(a), a.getBoundingClientRect())) !== null;
   const held = closest(parentOf(el), (a) => !isRoot(a) && getComputedStyle(a).overflowX !== 'visible');
+  // What only a screen reader ever met is as it was, for as long as one still does.
+  const stillAnnounced = was.unseen && isAnnounced(el);
   return {
-    node: describeFound(el, {}, openModal(), false, true),
+    node: { ...describeFound(el, {}, openModal(), false, true), ...(stillAnnounced && { hidden: false }) },
     content: contentOf(el),
-    unseen: !isRoot(el) && !standInFor(el) && (tucked || !rectsOf(el).length || ((clear || parseFloat(style.fontSize) < 4) && shownText(el) !== '')),
+    unseen: !stillAnnounced && !isRoot(el) && !standInFor(el) && (isOutOfSight(el) || ((clear || parseFloat(style.fontSize) < 4) && shownText(el) !== '')),
     beyond: !held && rect.right + scrollX > document.documentElement.clientWidth + 2,
   };
 }

@@ -32,7 +32,8 @@ export function roleOf(el) {
   if (given && el.localName !== 'iframe') {
     if (given === 'image') return 'img';
     if (!['none', 'presentation', 'generic'].includes(given)) return given;
-    if (!el.matches('a[href], button, input, select, textarea')) return '';
+    // What can take the focus keeps its own role.
+    if (!el.matches('a[href], :is(button, input, select, textarea):enabled, img[tabindex]')) return '';
   }
   if (el instanceof HTMLInputElement) return el.list ? 'combobox' : INPUT_ROLES.get(el.type) ?? 'textbox';
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? 'listbox' : 'combobox';

@@ -1,6 +1,6 @@
 // One walk over all that a person could see in a frame, above the fold or below, for the page checks and the explorer.
 
-import { ancestorsOf, childrenOf, hidesAll, holdsEscapee, isElement, isInline, isRoot, OPAQUE_TAGS, openModal } from './dom.js';
+import { ancestorsOf, childrenOf, closest, hidesAll, holdsEscapee, isElement, isInline, isRoot, OPAQUE_TAGS, openModal, rectsOf } from './dom.js';
 import { isStableName } from './refs.js';
 import { squeeze } from './text.js';
 
@@ -12,8 +12,9 @@ export const WEBPACK_OVERLAY = 'webpack-dev-server-client-overlay';
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Edges */
 /** @typedef {{el: Element, style: CSSStyleDeclaration, rect: DOMRect, parent?: Item, texts: Text[], clip: Edges, layer: Element,
- *   visible: boolean, floats: boolean, lines?: Edges[]}} Item
- * clip: what its content is cut to; layer: what it scrolls with; floats: it is placed or moved out of the flow */
+ *   visible: boolean, floats: boolean, lines?: Edges[], passed?: Element[]}} Item
+ * clip: what its content is cut to; layer: what it scrolls with; floats: it is placed or moved out of the flow;
+ * passed: its children that are laid out and cannot be seen */
 
 export const EVERYWHERE = { left: -Infinity, top: -Infinity, right: Infinity, bottom: Infinity };
 
@@ -60,6 +61,11 @@ export function isTuckedAway(el, style, rect) {
   return /absolute|fixed/.test(style.position) && rect.width > 0 && (rect.right + scrollX <= 0 || rect.bottom + scrollY <= 0);
 }
 
+/** @param {Element} el @returns {boolean} whether it has no box that anyone could look at */
+export function isOutOfSight(el) {
+  return !rectsOf(el).length || closest(el, (a) => isTuckedAway(a, getComputedStyle(a), a.getBoundingClientRect())) !== null;
+}
+
 /** @param {Element} [from] @returns {Item[]} in reading order. Behind a modal dialog, nothing counts. */
 export function survey(from = openModal() ?? document.body) {
   /** @type {Item[]} */
@@ -67,9 +73,12 @@ export function survey(from = openModal() ?? document.body) {
   /** @param {Element} el @param {Item} [parent] */
   const visit = (el, parent) => {
     const style = getComputedStyle(el);
-    if (items.length >= MOST_SURVEYED || hidesAll(el, style)) return;
+    if (items.length >= MOST_SURVEYED || style.display === 'none') return;
     const rect = el.getBoundingClientRect();
-    if (isTuckedAway(el, style, rect)) return;
+    if (hidesAll(el, style) || isTuckedAway(el, style, rect)) {
+      if (parent) (parent.passed ??= []).push(el);
+      return;
+    }
     const item = placeItem(el, style, rect, parent);
     items.push(item);
     if (OPAQUE_TAGS.has(el.localName)) return;

@@ -135,6 +135,7 @@ func (r *replay) begin(ctx context.Context) {
 		known[id] = id != r.original.ID
 	}
 	r.Forget(known)
+	r.WatchRelation(r.original.Recheck.Relation)
 	if width, height, _ := steps.ParseViewport(r.Header.Viewport); !r.Attached() && r.Settings.IsBrowser() {
 		_, _ = r.Target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
 	}

@@ -64,6 +64,8 @@ type Recheck struct {
 	Oracle string `json:"oracle,omitempty"`
 	Way    int    `json:"way,omitempty"`
 	Option string `json:"option,omitempty"`
+	// Relation is the kind of relation between two boxes that a sweep of widths saw break.
+	Relation string `json:"relation,omitempty"`
 	// Cause is the diagnosis of an inspection.
 	Cause string `json:"cause,omitempty"`
 }
