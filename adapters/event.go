@@ -136,6 +136,8 @@ type Freeze struct {
 	Worked time.Duration
 	// Ended is set if the script had to be stopped.
 	Ended bool
+	// Request is the address of the synchronous request that the script waited for, if it did.
+	Request string
 }
 
 // Output is a line that the app's process printed or logged.

@@ -15,6 +15,14 @@ type Scene struct {
 	// Modal is the dialog that shuts out the rest, or 0. The browser itself has Escape close a NativeModal.
 	Modal       int
 	NativeModal bool
+	// Fragment is set if the address ends in one that has the form of a place, and the page has neither that place nor scrolled.
+	Fragment *LostFragment
+}
+
+// LostFragment is a fragment that names nothing on its page. It is Heeded if a script listens for a change of it.
+type LostFragment struct {
+	Lacks  string
+	Heeded bool
 }
 
 // List is a run of like rows: a table's, a list's, a grid of cards.

@@ -94,6 +94,11 @@ type settled struct {
 	Fleeting []string
 	Misread  []string
 	Broken   []adapters.BrokenImage
+	// Blockages are the synchronous requests that took long.
+	Blockages []struct {
+		URL, Stack string
+		MS         float64
+	}
 }
 
 // settle waits until neither the browser nor any frame has work left that the action caused.
@@ -172,6 +177,9 @@ func (a *Act) askFrames(ctx context.Context, wait time.Duration) error {
 		}
 		for _, address := range s.Misread {
 			b.Emit(adapters.Misread{URL: address})
+		}
+		for _, block := range s.Blockages {
+			b.Emit(adapters.Freeze{Duration: time.Duration(block.MS) * time.Millisecond, Stack: adapters.ParseStack(block.Stack), Request: block.URL})
 		}
 		for _, image := range s.Broken {
 			b.Emit(image)

@@ -38,7 +38,8 @@ type example struct {
 	widths            bool
 }
 
-func examplesOf(t *testing.T, rule, kind string) (all []example) {
+// examplesOf returns those of a rule's examples of a kind that an audit does, or does not, judge.
+func examplesOf(t *testing.T, rule, kind string, audited bool) (all []example) {
 	archive, err := txtar.ParseFile(strings.ReplaceAll(rule, "-", "_") + ".txtar")
 	if err != nil {
 		t.Fatal(err)
@@ -61,12 +62,9 @@ func examplesOf(t *testing.T, rule, kind string) (all []example) {
 				e.html += line
 			}
 		}
-		if strings.HasPrefix(e.name, kind) {
+		if strings.HasPrefix(e.name, kind) && (e.audit != "") == audited {
 			all = append(all, e)
 		}
-	}
-	if len(all) == 0 {
-		t.Fatalf("it has no example that is %q", kind)
 	}
 	return all
 }
@@ -75,7 +73,15 @@ func examplesOf(t *testing.T, rule, kind string) (all []example) {
 func eachRule(t *testing.T, audited bool, test func(t *testing.T, rule string)) {
 	for _, rule := range rules.Names() {
 		// The pages of open-page need a login, and are in the audit's own tests.
-		if !rules.Of(rule).ByModel && rule != rules.OpenPage.Name && (examplesOf(t, rule, "mutable")[0].audit != "") == audited {
+		if rules.Of(rule).ByModel || rule == rules.OpenPage.Name {
+			continue
+		}
+		has := func(kind string) bool { return len(examplesOf(t, rule, kind, audited)) > 0 }
+		switch {
+		case !has("mutable") && len(examplesOf(t, rule, "mutable", !audited)) > 0:
+		case !has("mutable") || !has("fires") || !has("quiet"):
+			t.Errorf("%s needs an example that fires, a quiet one and a mutable one", rule)
+		default:
 			t.Run(rule, func(t *testing.T) {
 				t.Parallel()
 				test(t, rule)
@@ -170,7 +176,7 @@ func TestEachRuleFiresWhereItMustAndNowhereElse(t *testing.T) {
 		var driven []example
 		for _, kind := range []string{"fires", "quiet"} {
 			var together, swept []example
-			for _, e := range examplesOf(t, rule, kind) {
+			for _, e := range examplesOf(t, rule, kind, false) {
 				switch {
 				case e.alone:
 					t.Run(e.name, func(t *testing.T) { t.Parallel(); look(t, rule, []example{e}) })
@@ -200,7 +206,7 @@ const analytics = `<script>const count=()=>navigator.sendBeacon('/wait/0');count
 func TestNoHarmlessChangeSilencesARuleOrPassesAsAFix(t *testing.T) {
 	t.Parallel()
 	eachRule(t, false, func(t *testing.T, rule string) {
-		e := examplesOf(t, rule, "mutable")[0]
+		e := examplesOf(t, rule, "mutable", false)[0]
 		page := func(words, class string) string {
 			return strings.NewReplacer("WORDS", words, "CLASS", class).Replace(e.html)
 		}

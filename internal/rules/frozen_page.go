@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 // FrozenPage is work that keeps the app from responding.
 var FrozenPage = declare(Rule{
 	Name: "frozen-page", Kind: flow, Severity: finding.High,
-	FiresOn: "A script that blocks for 2 s. One that runs for 6 s is stopped, and the run goes on", NotOn: "A short script on a machine that is starved",
+	FiresOn: "A script or a synchronous request that blocks for 2 s. A script that runs for 6 s is stopped, and the run goes on", NotOn: "A short script on a machine that is starved",
 })
 
 var inlineHandler = regexp.MustCompile(`^(on[a-z]+)?$`)
@@ -23,8 +24,21 @@ var inlineHandler = regexp.MustCompile(`^(on[a-z]+)?$`)
 // starved is the processor time under which a long script was only kept waiting.
 const starved = 500 * time.Millisecond
 
-// Freeze is the sighting for a time in which the app did not respond.
-func (a App) Freeze(e adapters.Freeze) finding.Finding {
+// blockage is the sighting for a synchronous request that took long.
+func (a App) blockage(e adapters.Freeze, sent []adapters.Exchange) finding.Finding {
+	what := fmt.Sprintf("The page was frozen for %.1f s by a synchronous request to %s", e.Duration.Seconds(), logbook.Short(e.Request, a.Origin))
+	f := FrozenPage.New(urls.Stable(urls.Path(e.Request)), what, a.trace(e.Stack))
+	if f.Clues.Stack = e.Stack; slices.ContainsFunc(sent, func(x adapters.Exchange) bool { return x.URL == e.Request && x.Tag != "" }) {
+		f.Clues.Excuse = "uidebug kept its answer waiting"
+	}
+	return f
+}
+
+// Freeze is the sighting for a time in which the app did not respond. sent is the requests so far.
+func (a App) Freeze(e adapters.Freeze, sent []adapters.Exchange) finding.Finding {
+	if e.Request != "" {
+		return a.blockage(e, sent)
+	}
 	if len(e.Stack) == 0 {
 		what := fmt.Sprintf("The app did not respond for %.1f s", e.Duration.Seconds())
 		if e.Ended {

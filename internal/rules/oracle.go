@@ -78,6 +78,8 @@ type Breach struct {
 	Expect steps.Cond
 	// Mild marks one that may well be meant.
 	Mild bool
+	// Written marks one that lies in the control's own tag, and not in what handles it.
+	Written bool
 }
 
 // Input says how a control is to be used, where that is not the usual way.
@@ -200,6 +202,9 @@ func (r *Rule) Broke(key string, n *adapters.Node, b Breach) finding.Finding {
 		if n.Editable || n.Type == "select" {
 			f.Clues.Handlers = []string{"change", "input", "keyup", "keydown", "submit"}
 		}
+	}
+	if b.Written {
+		f.Clues.Handlers, f.Clues.Written = nil, true
 	}
 	if f.Clues.Proven = true; b.Mild {
 		f.Severity = finding.Low

@@ -65,7 +65,7 @@ func auditOf(t *testing.T, some []example) (*fixture.Site, *session.Run, *findin
 func TestEachOracleFiresWhereItMustAndKnowsAFix(t *testing.T) {
 	t.Parallel()
 	eachRule(t, true, func(t *testing.T, rule string) {
-		all := slices.Concat(examplesOf(t, rule, "mutable"), examplesOf(t, rule, "quiet"), examplesOf(t, rule, "fires"))
+		all := slices.Concat(examplesOf(t, rule, "mutable", true), examplesOf(t, rule, "quiet", true), examplesOf(t, rule, "fires", true))
 		for _, flags := range []string{"reads", "writes", "faults"} {
 			some := slices.DeleteFunc(slices.Clone(all), func(e example) bool { return e.audit != flags })
 			if len(some) == 0 {

@@ -2,6 +2,7 @@
 
 import { describe, TEST_ID_ATTRIBUTES } from './describe.js';
 import { allRoots, ancestorsOf, boxOf, closest, elementAt, focusedElement, holds, isShown, NEVER_SHOWN, openModal, scrollAxes, standInFor } from './dom.js';
+import { dangles } from './fragments.js';
 import { identityOf } from './identity.js';
 import { nameOf, placeholderOf } from './names.js';
 import { elementOf, refOf, Refusal, selectorOf } from './refs.js';
@@ -119,27 +120,6 @@ function excerpt(text, needle) {
   if (text.length <= 10 * MAX_TEXT) return text;
   const from = Math.max(0, text.toLowerCase().indexOf(squeeze(needle ?? '').toLowerCase()) - MAX_TEXT);
   return text.slice(from, from + 10 * MAX_TEXT);
-}
-
-let routesByHash = false;
-
-export function noteRouter() {
-  routesByHash = true;
-}
-
-/** Reports whether el links to a part of this page that is not there.
- * @param {Element} el @returns {boolean} */
-function dangles(el) {
-  const isLocal = (/** @type {Element} */ a) => a instanceof HTMLAnchorElement && /^#(?![/!]|top$)./.test(a.hash) && a.href.split('#')[0] === location.href.split('#')[0];
-  const lands = (/** @type {Element} */ a) => {
-    const name = /** @type {HTMLAnchorElement} */ (a).hash.slice(1);
-    const spellings = [name, new URLSearchParams(`a=${name}`).get('a') ?? ''];
-    return spellings.some((id) => document.getElementById(id) ?? document.getElementsByName(id)[0]);
-  };
-  if (!isLocal(el) || lands(el)) return false;
-  // Where a script reads the fragment, it is a route, unless the link's neighbours show that it is meant as a place.
-  const neighbours = [...(el.closest('nav, ul, ol, aside') ?? document).querySelectorAll('a[href*="#"]')].slice(0, 200);
-  return !(routesByHash || onhashchange) || neighbours.some((a) => isLocal(a) && lands(a));
 }
 
 /** @param {Element} el @param {Find} find @param {Element | undefined} modal @param {boolean} brief

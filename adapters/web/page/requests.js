@@ -92,6 +92,22 @@ function followActivation(registration, cause) {
  * @type {string[]} */
 export const misread = [];
 
+/** The synchronous requests that kept the page from doing anything else for long.
+ * @type {{url?: string, ms: number, stack: string}[]} */
+export const blockages = [];
+const LONG_BLOCKAGE = 2000;
+
+/** @param {() => unknown} send @param {Work} work */
+function timeSending(send, { url }) {
+  const began = native.now();
+  try {
+    return send();
+  } finally {
+    const ms = native.now() - began;
+    if (ms >= LONG_BLOCKAGE && blockages.length < 20) blockages.push({ url, ms, stack: String(withoutOurFrames(new Error()).stack) });
+  }
+}
+
 function trackPushes() {
   // What a server or a worker sends unasked is no answer to a click. The app reads its data before it acts on it.
   const data = Object.getOwnPropertyDescriptor(MessageEvent.prototype, 'data');
@@ -130,16 +146,16 @@ export function trackRequests() {
     return follow(call(), cause, work);
   });
 
-  /** @type {WeakMap<XMLHttpRequest, {work: Work, cause: Cause, done: () => void}>} */
+  /** @type {WeakMap<XMLHttpRequest, {work: Work, cause: Cause, blocks: boolean, done: () => void}>} */
   const exchanges = new WeakMap();
-  intercept(XMLHttpRequest.prototype, 'open', (call, xhr, [method, url]) => {
+  intercept(XMLHttpRequest.prototype, 'open', (call, xhr, [method, url, ...rest]) => {
     if (!exchanges.has(xhr)) {
       const resume = () => xhr.readyState === 4 && resumeAs(exchanges.get(xhr)?.cause ?? BACKGROUND);
       native.listen.call(xhr, 'readystatechange', resume, true);
       native.listen.call(xhr, 'loadend', () => xhr.readyState !== 1 && exchanges.get(xhr)?.done());
     }
     exchanges.get(xhr)?.done();
-    exchanges.set(xhr, { work: requestWork(method, url), cause: BACKGROUND, done() {} });
+    exchanges.set(xhr, { work: requestWork(method, url), cause: BACKGROUND, blocks: rest.length > 0 && !rest[0], done() {} });
     return call();
   });
   intercept(XMLHttpRequest.prototype, 'send', (call, xhr) => {
@@ -149,7 +165,7 @@ export function trackRequests() {
       exchange.done = track(exchange.cause, exchange.work);
       noteUnseenEffect('request');
     }
-    return call();
+    return exchange?.blocks ? timeSending(call, exchange.work) : call();
   });
 
   /** @param {any} owner @param {string} name @param {string[]} types @param {string} label @param {number} patience */

@@ -4,7 +4,7 @@ import { action, native, startAction } from './causes.js';
 import { brokenImages, lastScroll, mutations, takeFleeting } from './effects.js';
 import { describeFlawed } from './identity.js';
 import { elementOf } from './refs.js';
-import { misread, waived } from './requests.js';
+import { blockages, misread, waived } from './requests.js';
 import { silentState, spies, startSpies, stopSpies } from './spies.js';
 import { idle, movingAnimations, nap, nextPaint } from './waits.js';
 /** @import { Sign, Work } from './causes.js' */
@@ -39,7 +39,7 @@ function pendingWork(brief) {
 let lastWork = 0;
 
 /** @param {{wait: number, paint?: boolean, brief?: boolean}} options
- * @returns {Promise<{pending: Work[], signs: Sign[], chance?: boolean, laterMS: number, misread: string[], fleeting: string[], broken: object[]}>} */
+ * @returns {Promise<{pending: Work[], signs: Sign[], chance?: boolean, laterMS: number, misread: string[], blockages: object[], fleeting: string[], broken: object[]}>} */
 export async function settle({ wait, paint, brief }) {
   const deadline = native.now() + wait;
   /** @type {Work[]} */
@@ -65,5 +65,5 @@ export async function settle({ wait, paint, brief }) {
     stopSpies();
   }
   const broken = brokenImages.splice(0).map(({ img, ...facts }, i) => ({ ...facts, node: i < 10 && img.isConnected ? describeFlawed(img) : undefined }));
-  return { pending, signs: [...action.signs], chance: action.chance, laterMS: action.later, misread: misread.splice(0), fleeting: takeFleeting(), broken };
+  return { pending, signs: [...action.signs], chance: action.chance, laterMS: action.later, misread: misread.splice(0), blockages: blockages.splice(0), fleeting: takeFleeting(), broken };
 }

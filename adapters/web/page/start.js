@@ -7,7 +7,8 @@ import { addRoot, focusedElement, rootWatchers } from './dom.js';
 import { noteBrokenImage, watchRoot } from './effects.js';
 import { examine } from './examine.js';
 import { fileInput, markup, prepareField, readField, selectOption, webStorage } from './fields.js';
-import { findNodes, noteRouter } from './find.js';
+import { findNodes } from './find.js';
+import { lostFragment, noteListener } from './fragments.js';
 import { inspect, inspectFrame } from './inspect.js';
 import { hideKeptDatabase, keepStorage, revertStorage } from './kept.js';
 import { tabTo } from './keys.js';
@@ -50,7 +51,8 @@ function wasFetched() {
 const METHODS = {
   snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
   listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
-  waive, keepStorage, revertStorage, readScene, tabTo,
+  waive, keepStorage, revertStorage, tabTo,
+  readScene: (/** @type {string[]} */ known) => ({ ...readScene(known), fragment: lostFragment() }),
   maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
@@ -90,7 +92,7 @@ export function install(checks) {
   });
   intercept(EventTarget.prototype, 'addEventListener', (add, target, [type]) => {
     if (target instanceof Element && /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup)$/.test(type)) pointerListeners.add(target);
-    if (type === 'hashchange' || type === 'popstate') noteRouter();
+    noteListener(type);
     return add();
   });
   for (const img of document.images) if (img.complete && img.naturalWidth === 0 && !/svg/.test(img.currentSrc)) noteBrokenImage(img);

@@ -55,8 +55,9 @@ func (m *Monitor) See(event adapters.Event) {
 			m.Ledger.Merge(m.app.Image(e))
 		}
 	case adapters.Freeze:
-		e.Stack = m.cleanStack(e.Stack)
-		f := m.app.Freeze(e)
+		e.Stack, e.Request = m.cleanStack(e.Stack), m.clean(e.Request)
+		sent, _ := m.Book.Since(0)
+		f := m.app.Freeze(e, sent)
 		if m.report(f); e.Ended {
 			m.during.Hung = f.What()
 			m.stopped.Store(!m.Native)
