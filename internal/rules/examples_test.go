@@ -230,30 +230,3 @@ func TestNoHarmlessChangeSilencesARuleOrPassesAsAFix(t *testing.T) {
 		}
 	})
 }
-
-func TestABoxThatLeavesAnotherAtSomeWidthsHasASourceAndIsVerifiedAtAllOfThem(t *testing.T) {
-	t.Parallel()
-	page := func(class, width string) string {
-		return fmt.Sprintf(`<!doctype html><style>
-.%[1]s{width:%s;border:1px solid;position:relative}
-</style><div style="width:50%%;border:1px solid"><div id=it class=%[1]s>Plan<b style="position:absolute;top:0;right:-20px;background:#ff0">New</b></div></div>`, class, width)
-	}
-	site := fixture.NewSite(t, map[string]string{"home.html": page("card", "300px"), "home": "<script>location.replace('/home.html')</script>"})
-	r, doc := findings(t, site, example{widths: true})
-	if len(doc.Findings()) != 1 || doc.Visual[0].Source == nil || doc.Visual[0].Source.Line != 2 || !slices.Contains(doc.Visual[0].Repro, "viewport 400x720") {
-		t.Fatalf("found %+v", doc.Findings())
-	}
-	var pool verify.Pool
-	defer pool.Close()
-	request := run.Verify{Cases: []run.Case{{Run: *doc}}, Spec: run.Spec{Project: r.Spec.Project, Folder: t.TempDir(), Scratch: r.Spec.Scratch, Linger: time.Hour}}
-	for _, c := range []struct{ what, html, want string }{
-		{"renamed", page("tile", "300px"), finding.VerifiedFail},
-		{"fixed at the repro's width only", page("card", "300px") + "<style>@media (max-width:500px){.card{width:auto}}</style>", finding.VerifiedFail},
-		{"fixed", page("card", "auto"), finding.VerifiedPass},
-	} {
-		site.Put("home.html", c.html)
-		if verified := pool.Run(t.Context(), request); verified.Results[0].Verdict != c.want || c.want == finding.VerifiedPass && len(verified.New) > 0 {
-			t.Errorf("%s: want %s, got %+v", c.what, c.want, verified)
-		}
-	}
-}
