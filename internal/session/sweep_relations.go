@@ -39,7 +39,7 @@ func (s *sweeper) judgeRelations(ctx context.Context) {
 	slices.SortStableFunc(ids, func(a, b string) int { return cmp.Compare(all[a].Rule, all[b].Rule) })
 	blamed := map[int]bool{}
 	for _, id := range ids[:min(len(ids), maxRelations)] {
-		if r := all[id].Clues.Flaw.Relation; !blamed[r.Ref] && !(r.Kind == "apart" && blamed[r.Other]) && s.reportRelation(ctx, id, s.unplanned(ctx, id)) {
+		if r := all[id].Clues.Flaw.Relation; !blamed[r.Ref] && (r.Kind != "apart" || !blamed[r.Other]) && s.reportRelation(ctx, id, s.unplanned(ctx, id)) {
 			blamed[r.Ref], blamed[r.Other] = true, blamed[r.Other] || r.Kind == "apart"
 		}
 	}
