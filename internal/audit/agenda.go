@@ -140,7 +140,9 @@ func wordsIn(name string) string {
 
 // keyOf tells a control from all others, on any visit to its page.
 func keyOf(c adapters.Control, address string) string {
-	if navigates(c) {
+	if navigates(c) && strings.HasPrefix(c.Href, "#") && pageOf(c.Address) == pageOf(address) {
+		return urls.Path(address) + c.Href
+	} else if navigates(c) {
 		return c.Address
 	}
 	key := c.Role + " " + wordsIn(c.Name) + " " + classes.ReplaceAllString(c.Selector, "")

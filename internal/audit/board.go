@@ -34,7 +34,7 @@ func newBoard() *board {
 			Known: map[string]bool{}, Taken: map[string]int{}, Kinds: map[string]int{},
 			Pages: map[string]bool{}, Leads: map[string]string{}, Unlisted: map[string]int{}, Series: map[string]*series{},
 		},
-		Doubts:      doubts{Missed: map[string]int{}},
+		Doubts:      doubts{Missed: map[string]int{}, Timed: map[string]bool{}},
 		Stalls:      stalls{ByChannel: map[string]map[string]bool{}},
 		Atlas:       atlas{Stays: map[int]int{}},
 		Experiments: experiments{Known: map[string]bool{}, Called: map[string]int{}, Left: map[string][]string{}},

@@ -13,6 +13,8 @@ type doubts struct {
 	Open []finding.Finding
 	// Missed counts, for each, the fresh starts on which its own steps did not bring it on.
 	Missed map[string]int
+	// Timed holds those that have been put down to be tried with no other tab at work.
+	Timed map[string]bool
 }
 
 // raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
@@ -64,6 +66,42 @@ func (d *doubts) settle(s tab) {
 		}
 		return proven
 	})
+}
+
+// raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
+func (e *explorer) raise(suspects []finding.Finding, fresh bool) []finding.Finding {
+	if len(suspects) == 0 || e.stopped == signedOut {
+		return nil
+	}
+	d := &e.board().Doubts
+	suspects = slices.DeleteFunc(slices.Clone(suspects), func(f finding.Finding) bool {
+		crowded := rules.Of(f.Rule).OfTime && e.crew.hired > 1 && !e.s.clock.still
+		if crowded && !d.Timed[f.ID] {
+			d.Timed[f.ID] = true
+			e.slow = append(e.slow, timed{d.raise(e.s, []finding.Finding{f}, false), e.history})
+		}
+		return crowded
+	})
+	return d.raise(e.s, suspects, fresh)
+}
+
+// timed is some doubts that rest on how long something took, and the way to them.
+type timed struct {
+	doubted []finding.Finding
+	way     path
+}
+
+// confirmAlone tries for such faults again while the other tabs wait, since their work may be what made the page slow.
+func (e *explorer) confirmAlone() {
+	if len(e.slow) == 0 {
+		return
+	}
+	usual, slow := e.s.clock, e.slow
+	defer func() { e.s.clock = usual }()
+	e.s.clock, e.slow = usual.alone(), nil
+	for _, t := range slow {
+		e.confirm(t.doubted, t.way)
+	}
 }
 
 // confirm tries for the faults again from a fresh start: by the short way, and then by all that had been done.

@@ -16,17 +16,21 @@ const (
 	usualActions = 300
 	// batchTicks is the length of a batch: some twenty seconds.
 	batchTicks = 200
+
+	stoppedEarly = "it stopped early: "
+	ranOutOfTime = "it ran out of time (timeout)"
 )
 
 // crew is an audit on one worker: its tabs, and the board that they work.
 type crew struct {
-	run      *session.Run
-	watch    *watch
-	board    *board
-	relay    *relay
-	budget   time.Duration
-	deadline time.Time
-	working  sync.WaitGroup
+	run    *session.Run
+	watch  *watch
+	board  *board
+	relay  *relay
+	budget time.Duration
+	// No job begins after the deadline, and no fresh start after the last call.
+	deadline, lastCall time.Time
+	working            sync.WaitGroup
 	// login signs a further tab in, and firstScreen is what it should then show.
 	login       []byte
 	firstScreen string
@@ -81,7 +85,7 @@ func (c *crew) save() {
 
 func (c *crew) explorer(t *session.Tab) *explorer {
 	e := &explorer{s: newTab(t), crew: c}
-	e.s.clock = clock{c.relay, t.Index}
+	e.s.clock = clock{relay: c.relay, index: t.Index}
 	return e
 }
 
@@ -90,6 +94,7 @@ func (c *crew) begin(left time.Duration) {
 	r := c.run
 	c.budget = left - min(left/4, 25*time.Second)
 	c.board, c.relay, c.deadline = newBoard(), newRelay(), time.Now().Add(c.budget)
+	c.lastCall = c.deadline.Add((left - c.budget) / 3)
 	if r.Tether != nil && r.Tether.Checkpoint() != nil {
 		if saved, err := decodeBoard(r.Tether.Checkpoint()); err == nil {
 			c.board = saved
@@ -116,15 +121,16 @@ func (c *crew) end() *run.Ending {
 	for _, other := range c.explorers[1:] {
 		c.working.Go(other.s.Dismiss)
 	}
+	c.working.Wait()
 	e.s.clock.set(0)
+	e.s.clock = e.s.clock.alone()
 	if e.stopped == nil && c.ending != nil && c.ending.Reason != "" {
 		e.stopped = c.ending
 	}
 	e.guarded("the pages with their reads failed", e.injectFaults)
 	e.guarded("the pages with nobody signed in", e.revisitSignedOut)
-	c.working.Wait()
 	c.board.cover(e.s, c.board.Atlas.draw(e.s, &c.board.Agenda)...)
-	return cmp.Or(e.stopped, &run.Ending{})
+	return new(*cmp.Or(e.stopped, &run.Ending{}))
 }
 
 // work has a tab take jobs until the batch is over.
@@ -145,6 +151,9 @@ func (c *crew) work(e *explorer) {
 			c.working.Go(e.s.Dismiss)
 			return
 		}
+		if e.stopped == outOfTime {
+			c.board.note(stoppedEarly + ranOutOfTime)
+		}
 		if c.ending = cmp.Or(c.ending, e.stopped); c.ending != nil {
 			return
 		}
@@ -163,6 +172,7 @@ func (c *crew) work(e *explorer) {
 		c.hire(now)
 		sent := c.watch.sent.Load()
 		job()
+		e.guarded("a page that was slow", e.confirmAlone)
 		b := e.board()
 		b.Doubts.settle(e.s)
 		if b.cover(e.s); e.s.Index == 0 && c.watch.sent.Load() != sent && e.stopped == nil {
@@ -190,7 +200,7 @@ func (c *crew) assign(e *explorer) func() {
 		return nil
 	}
 	if why := c.spent(); why != "" {
-		b.note("it stopped early: " + why)
+		b.note(stoppedEarly + why)
 		c.ending = &run.Ending{}
 		return nil
 	}
@@ -234,7 +244,7 @@ func (c *crew) spent() string {
 		return fmt.Sprintf("it used its %d actions (audit.maxActions)", most)
 	}
 	if time.Until(c.deadline) < c.keptBack() {
-		return "it ran out of time (timeout)"
+		return ranOutOfTime
 	}
 	return ""
 }

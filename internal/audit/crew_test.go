@@ -47,8 +47,8 @@ func TestSeveralTabsTakeTheSameStepsOnEveryRunWithOneLogin(t *testing.T) {
 func TestALoginThatCannotBeCopiedLeavesOneTab(t *testing.T) {
 	t.Parallel()
 	pages := fixture.Maze(1, "hall", "attic", "cellar", "garden", "porch", "study", "shed")
-	pages["home"] = `<main hidden>` + pages["home"] + `</main><script>caches.has('in').then(is=>is?document.querySelector('main').hidden=false:location='/login')</script>`
-	pages["login"] = `<form onsubmit="event.preventDefault();caches.open('in').then(()=>location='/home')"><label>User <input name=user></label><button>Enter</button></form>`
+	pages["home"] = `<main hidden>` + pages["home"] + `</main><script>indexedDB.databases().then(all=>all.some(d=>d.name=='in')?document.querySelector('main').hidden=false:location='/login')</script>`
+	pages["login"] = `<form onsubmit="event.preventDefault();indexedDB.open('in').onsuccess=e=>{e.target.result.close();location='/home'}"><label>User <input name=user></label><button>Enter</button></form>`
 	a := auditOf(t, fixture.NewSite(t, pages), `"auth": {"ada": {"path": "/login", "fields": {"user": "ada"}, "submit": "Enter"}}`, run.Spec{As: "ada"})
 	fixture.Match(t, a.found, `hall is not defined`, `shed is not defined`)
 	if a.Coverage.Untested > 0 || slices.ContainsFunc(a.Steps, func(s journal.Step) bool { return s.Tab > 0 }) {
@@ -64,5 +64,13 @@ func TestAMenuIsOpenedAgainAndAnotherLanguageIsNoNewGround(t *testing.T) {
 	for _, s := range auditOf(t, site, "", run.Spec{}).Steps {
 		taken += s.Step.Step + "; "
 	}
-	fixture.Match(t, taken, `"Copy"; click button "More"; click button "Print"; click button "More"; click button "Share"`, `"Deutsch"`, `!Mehr`)
+	fixture.Match(t, taken, `"Print"; click button "More"; click button "Share"`, `"Deutsch"`, `!Mehr`)
+}
+
+func TestADialogIsKnownByItsBackdrop(t *testing.T) {
+	site := home(t, `<button onclick="d.hidden=false">Add</button><div id=d hidden style="position:fixed;inset:0;background:#0008">
+		<form style="background:#fff;margin:9em" onsubmit="event.preventDefault();done(n.value);d.hidden=true;if(n.value=='Auditsample')shelf.add()">
+		<label>Code <input id=n required pattern="(?!x)[A-Za-z]+"></label> <button>Keep</button></form></div>`)
+	a := auditOf(t, site, "", run.Spec{})
+	fixture.Match(t, a.found, `Escape does not close the dialog that button "Add" opens`, `shelf is not defined`, `!blocked-control`)
 }

@@ -99,7 +99,7 @@ func (e *explorer) experiment(x *experiment) (made bool) {
 		l.run(oracle)
 		e.failed(l.failed)
 		disturbed := e.s.guard.withheld.Load() != held || e.crew.watch.sent.Load() != sent && (len(l.kept) == 0 || len(l.broken)+len(l.others) > 0)
-		if e.stopped == signedOut || beside && disturbed {
+		if e.stopped == signedOut || e.stopped == outOfTime || beside && disturbed {
 			return false
 		}
 		if len(e.raise(l.broken, true)) == 0 {

@@ -42,15 +42,19 @@ type explorer struct {
 	// varied is the step after which a screen was last checked in other surroundings.
 	varied     int
 	confirming bool
+	slow       []timed
 	logins     int
 	// outages counts the times that the app's server has stopped, as far as they have been dealt with.
 	outages int
-	// stopped is why the audit cannot go on, or else signedOut.
+	// stopped is why the audit cannot go on, or else signedOut or outOfTime.
 	stopped *run.Ending
 }
 
 // signedOut stops one of the further tabs. It does not sign in, since that might end the main tab's session in turn.
-var signedOut = &run.Ending{}
+var signedOut = new(run.Ending)
+
+// outOfTime stops a tab in the middle of a job, which is left as not begun.
+var outOfTime = new(run.Ending)
 
 // board returns what the tabs share, once it is this one's turn. That lasts until it next uses its browser.
 func (e *explorer) board() *board {
@@ -69,7 +73,7 @@ func (e *explorer) attend(t *task) {
 		t.skip(stopsServer)
 	case interrupted:
 		t.Retried, t.Interrupted = true, true
-	case e.stopped == signedOut:
+	case e.stopped == signedOut, e.stopped == outOfTime && left != "":
 	case left == tryAgain:
 		t.Retried = true
 	default:
@@ -156,14 +160,6 @@ func (e *explorer) surveyAfter(way path, opener *task) {
 // spot is where the explorer stands.
 func (e *explorer) spot(way path) *spot {
 	return &spot{Page: e.screen.URL, Way: way, History: e.history, Place: placeOf(e.screen), Content: textfmt.Digest(e.screen.Content()), AfterRisk: e.wary, Wrote: e.wrote}
-}
-
-// raise takes in suspects, and returns those that are new. fresh says that they come from a fresh start.
-func (e *explorer) raise(suspects []finding.Finding, fresh bool) []finding.Finding {
-	if len(suspects) == 0 || e.stopped == signedOut {
-		return nil
-	}
-	return e.board().Doubts.raise(e.s, suspects, fresh)
 }
 
 // vary checks a new screen in other surroundings. A page may draw its controls anew for those.

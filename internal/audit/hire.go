@@ -55,7 +55,7 @@ func (c *crew) hire(now int) {
 	if c.full || c.hired == session.MostTabs || c.waiting() < c.hired*worthATab {
 		return
 	}
-	own := clock{c.relay, c.hired}
+	own := clock{relay: c.relay, index: c.hired}
 	c.hired++
 	ticks := launchTicks
 	if c.login != nil {

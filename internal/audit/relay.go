@@ -29,6 +29,8 @@ type relay struct {
 	mu     sync.Mutex
 	moved  sync.Cond
 	clocks [session.MostTabs]int
+	// waits is set for each tab that is waiting for its turn.
+	waits [session.MostTabs]bool
 }
 
 func newRelay() *relay {
@@ -44,6 +46,7 @@ func newRelay() *relay {
 type clock struct {
 	relay *relay
 	index int
+	still bool
 }
 
 func (c clock) change(to func(now int) int) {
@@ -59,7 +62,9 @@ func (c clock) set(ticks int) { c.change(func(int) int { return ticks }) }
 
 // spend gives up the turn, for work that is about to begin.
 func (c clock) spend(ticks int) {
-	c.change(func(now int) int { return min(now, out-ticks) + ticks })
+	if !c.still {
+		c.change(func(now int) int { return min(now, out-ticks) + ticks })
+	}
 }
 
 // await returns the tab's time, once it has the turn.
@@ -68,7 +73,27 @@ func (c clock) await() int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for slices.Index(r.clocks[:], slices.Min(r.clocks[:])) != c.index {
+		if !r.waits[c.index] {
+			r.waits[c.index] = true
+			r.moved.Broadcast()
+		}
 		r.moved.Wait()
 	}
+	r.waits[c.index] = false
 	return r.clocks[c.index]
+}
+
+// alone waits for the turn, and then until no other tab is at work. The clock that it returns stands still, and so keeps them waiting.
+func (c clock) alone() clock {
+	c.await()
+	r := c.relay
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for i := range r.clocks {
+		for i != c.index && r.clocks[i] != out && !r.waits[i] {
+			r.moved.Wait()
+		}
+	}
+	c.still = true
+	return c
 }

@@ -15,11 +15,11 @@ func TestTurnsComeInOneOrderWhateverTheirWorkTakes(t *testing.T) {
 		var order []int
 		var working sync.WaitGroup
 		for i := range r.clocks {
-			clock{r, i}.set(0)
+			clock{relay: r, index: i}.set(0)
 		}
 		for i := range r.clocks {
 			working.Go(func() {
-				own, costs := clock{r, i}, rand.New(rand.NewPCG(1, uint64(i)))
+				own, costs := clock{relay: r, index: i}, rand.New(rand.NewPCG(1, uint64(i)))
 				defer own.set(out)
 				for range 30 {
 					own.await()

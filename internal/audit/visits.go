@@ -164,6 +164,14 @@ func (e *explorer) revisitSignedOut() {
 	if !e.mayGoOn("opened its pages signed out") {
 		return
 	}
+	// A caller may go on in this browser, whatever the time.
+	defer func() {
+		if e.stopped == outOfTime {
+			e.stopped = nil
+		}
+		e.crew.lastCall = time.Now().Add(time.Minute)
+		e.follow(signOut[:1])
+	}()
 	if _, reached := e.follow(signOut); !reached {
 		return
 	}
@@ -203,6 +211,4 @@ func (e *explorer) revisitSignedOut() {
 			e.s.Ledger.Enter(f)
 		}
 	}
-	// A caller may go on in this browser.
-	e.follow(signOut[:1])
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
@@ -44,7 +45,10 @@ func (e *explorer) take(p Probe) Probed {
 // follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
 func (e *explorer) follow(way path) (all Probed, reached bool) {
 	e.s.clock.spend(readTicks)
-	if e.stopped == signedOut || e.failed(e.s.Restart(way[0].Value.Text())) {
+	if time.Now().After(e.crew.lastCall) {
+		e.stopped = cmp.Or(e.stopped, outOfTime)
+	}
+	if e.stopped != nil || e.failed(e.s.Restart(way[0].Value.Text())) {
 		return all, false
 	}
 	e.history, e.wary, e.wrote, e.screen = nil, false, false, Screen{}

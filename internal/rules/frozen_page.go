@@ -15,7 +15,7 @@ import (
 
 // FrozenPage is work that keeps the app from responding.
 var FrozenPage = declare(Rule{
-	Name: "frozen-page", Kind: flow, Severity: finding.High,
+	Name: "frozen-page", Kind: flow, Severity: finding.High, OfTime: true,
 	FiresOn: "A script or a synchronous request that blocks for 2 s. A script that runs for 6 s is stopped, and the run goes on", NotOn: "A short script on a machine that is starved",
 })
 

@@ -36,6 +36,8 @@ type Rule struct {
 	Pictured bool
 	// OfState marks a fault of a control that may be owed only to the state that an audit had left the page in.
 	OfState bool
+	// OfTime marks a fault that rests on how long something took, which the audit's other tabs may have added to.
+	OfTime bool
 	// Certain, if set, reports whether one sighting is proof enough, though a fresh start does not repeat it.
 	Certain func(finding.Finding) bool
 

@@ -31,7 +31,11 @@ var _ = declareOracle(Oracle{
 	Test: testPaging,
 })
 
-var pageParameter = regexp.MustCompile(`(?i)[?&/]_?(page|p|offset|skip|start|cursor|after)[=/]`)
+var (
+	pageParameter = regexp.MustCompile(`(?i)[?&/]_?(page|p|offset|skip|start|cursor|after)[=/]`)
+	// nextParameter is in the address of a page that follows the first.
+	nextParameter = regexp.MustCompile(`(?i)[?&]_?((next|cursor|after|page_?token)=[^&]|page=2\b)`)
+)
 
 // turnOf returns the list whose next page a trial has shown or added.
 func turnOf(t *Trial) (was, now adapters.List, turned bool) {
@@ -69,7 +73,7 @@ func looksPaged(t *Trial, l adapters.List) bool {
 	})
 	asked := pageParameter.MatchString(t.After.URL) || slices.ContainsFunc(t.Requests, func(x adapters.Exchange) bool { return pageParameter.MatchString(x.URL) })
 	below := t.Control.Box.Y > 0 && slices.ContainsFunc(t.Before.Controls, func(c adapters.Control) bool { return c.Name == "2" && math.Abs(c.Box.Y-t.Control.Box.Y) < 10 })
-	return t.Control.Rel == "next" || opened || below && t.Control.Box.X > pageTwoAt(t.Before) && asked || counted && len(t.Before.fields(t.Control)) == 0 && !inGroup(t.Before, t.Control)
+	return t.Control.Rel == "next" || nextParameter.MatchString(t.Control.Address) && !nextParameter.MatchString(t.Before.URL) || opened || below && t.Control.Box.X > pageTwoAt(t.Before) && asked || counted && len(t.Before.fields(t.Control)) == 0 && !inGroup(t.Before, t.Control)
 }
 
 func pageTwoAt(s *Scene) float64 {

@@ -48,8 +48,13 @@ func (m *Move) clickOn(ctx context.Context, n adapters.Node) error {
 		return err
 	}
 	m.adoptHandlers(ctx, n)
-	if owes && !worked && (n.Dangling || n.Href == "#") && m.leadsNowhere(ctx, before) {
-		m.Ledger.Add(rules.DanglingLink(n, before.URL))
+	if owes && !worked && (n.Dangling || n.Href == "#") && m.leadsNowhere(ctx, n, before) {
+		f := rules.DanglingLink(n, before.URL)
+		// What hears every click, such as a menu that closes, may also have changed how the page looks.
+		if m.Outcome.InPage {
+			f.Severity = finding.Low
+		}
+		m.Ledger.Add(f)
 		m.Note = "only the address changed"
 		return nil
 	}
@@ -137,12 +142,18 @@ func (m *Move) AnswerHeld(ctx context.Context) {
 }
 
 // leadsNowhere reports whether a click on a link to a fragment changed the address and nothing else.
-func (m *Move) leadsNowhere(ctx context.Context, before *adapters.Snapshot) bool {
-	if h := m.Monitor.Happened(); m.Outcome.InPage || !h.Moved || h.Loaded || h.Fault != "" {
+func (m *Move) leadsNowhere(ctx context.Context, n adapters.Node, before *adapters.Snapshot) bool {
+	if h := m.Monitor.Happened(); !h.Moved || h.Loaded || h.Fault != "" {
 		return false
 	}
+	if m.Outcome.InPage {
+		listeners, known := m.tracer.Listeners(ctx, n.Ref)
+		if n.Href == "#" || !known || len(m.Sent()) > 0 || slices.ContainsFunc(listeners, func(l adapters.Listener) bool { return l.On == "" }) {
+			return false
+		}
+	}
 	after, err := m.Read(ctx)
-	return err == nil && after.Dialog == nil && tree.Diff(before, after, usualBudget) == ""
+	return err == nil && after.Dialog == nil && tree.Diff(before, after, usualBudget) == "" && (!m.Outcome.InPage || after.Viewport == before.Viewport)
 }
 
 // before returns the tree as the step finds it.

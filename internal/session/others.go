@@ -79,7 +79,7 @@ func (t *Tab) Dismiss() {
 	defer t.turn.Unlock()
 	if !t.dismissed {
 		t.dismissed = true
-		t.finish(t.holding, t.driving.Err() == nil)
+		t.finish(t.holding, false)
 		_ = t.close() // A browser that we started is killed.
 	}
 }
