@@ -113,6 +113,8 @@ type Node struct {
 	Selector string `json:"selector"`
 	// Identity is set where there are only a few results.
 	Identity *Identity `json:"identity"`
+	// Faded marks one that is drawn at about half strength or less, as a disabled control is.
+	Faded bool `json:"faded"`
 	// Dangling marks a link to a part of its own page that is not there.
 	Dangling bool `json:"dangling"`
 	// Origin is that of the document that holds the node.

@@ -10,12 +10,22 @@ import (
 // This file is the order in which tasks are taken.
 
 const (
-	// leaves is the rank of a link to another page.
+	// spoils is the rank of a control after which the page is opened afresh, and leaves that of a link to another page.
+	spoils = 3
 	leaves = 4
 	// worthJoining is how many tasks a page must have left for a second tab to go there.
 	worthJoining = 8
 	// worthReturning is how many a spot must have left to be returned to before new pages are seen.
 	worthReturning = 3
+)
+
+// What a tab may do next, best first.
+const (
+	staying   = iota // on the screen in hand
+	returning        // to a spot, by a fresh start
+	following        // a link
+	leftOver         // that promises little
+	joining          // another tab on its page
 )
 
 // rank orders what is on one screen: last come what hides other controls, and then what leaves the page.
@@ -24,10 +34,10 @@ func (a *agenda) rank(t *task) int {
 	case navigates(c) && pageOf(c.Address) != pageOf(a.spotOf(t).Page):
 		return leaves
 	case risky(c):
-		return 3
+		return spoils
 	case dismisses(c):
 		return 2
-	case searches(c):
+	case searches(c), c.Submits && searching.MatchString(c.Name):
 		return 1
 	}
 	return 0
@@ -61,8 +71,9 @@ func (a *agenda) prune(mostPages int) {
 }
 
 // next picks a task: one on the screen if there is one, newest first, so that what a step brings up is tried while it
-// is there. With leaving set, the screen is of use only for what a risky step brought up. Other tabs are on the occupied pages.
-func (a *agenda) next(screen Screen, leaving bool, occupied []string) *task {
+// is there. With leaving set, the screen is of use only for what a risky step brought up. Other tabs are on the occupied
+// pages. atHand is set if the task is one of the page in hand, and needs no fresh start.
+func (a *agenda) next(screen Screen, leaving bool, occupied []string) (best *task, atHand bool) {
 	here := map[string]bool{}
 	for _, c := range screen.Controls {
 		here[keyOf(c, screen.URL)] = !c.Disabled
@@ -75,48 +86,44 @@ func (a *agenda) next(screen Screen, leaving bool, occupied []string) *task {
 			atSpot[t.Spot]++
 		}
 	}
-	var best *task
 	var bestScore []int
 	for i, t := range open {
-		// A page is tried before any link is followed, and links are followed in the order found.
-		at, score := a.spotOf(t), []int{1, t.Spot}
-		switch visible := here[t.Key] && (!leaving || at.AfterRisk); {
+		at, c := a.spotOf(t), t.Control
+		visible, elsewhere := here[t.Key] && (!leaving || at.AfterRisk), slices.Contains(occupied, pageOf(at.Page))
+		score := []int{returning, t.Spot}
+		switch {
 		case ranks[i] == leaves:
-			unseen := 1
-			if visible {
-				unseen = 0
-			}
 			// A link that only changes the query sorts, filters or turns this page.
-			elsewhere := 1
-			if urls.RoutePath(t.Control.Address) == urls.RoutePath(at.Page) {
-				elsewhere = 0
-			}
-			score = []int{2, a.Series[t.Series].staleness(), t.Spot, elsewhere, a.staleness(t), unseen}
-		// What every page has comes after what this one has, unless a step has just brought it up.
-		case t.Control.Shared && at.Opener == nil && (len(at.Way) == 1 || at.Way[len(at.Way)-1].Link != nil):
-			if score = []int{2, 0, t.Spot, 1, 1, 2}; !visible && slices.Contains(occupied, pageOf(at.Page)) {
-				continue
-			}
+			score = []int{following, a.Series[t.Series].staleness(), t.Spot, a.staleness(t), unless(urls.RoutePath(c.Address) == urls.RoutePath(at.Page)), unless(visible)}
 		// The fifth row's control is much like the first four.
-		case inRecord.MatchString(t.Control.Kind) && !t.Control.Heads && a.Kinds[t.Control.Kind] >= sample:
-			if score = []int{3, t.Spot}; visible {
-				score[1] = -1
-			}
+		case inRecord.MatchString(c.Kind) && !c.Heads && a.Kinds[c.Kind] >= sample:
+			score = []int{leftOver, unless(visible), t.Spot}
+		case visible && ranks[i] == spoils:
+			score = []int{staying, 2, -t.Spot}
+		// What every page has comes after what this one has, unless a step has just brought it up.
 		case visible:
-			score = []int{0, ranks[i] / 3, -t.Spot, ranks[i] / 2, a.staleness(t), ranks[i]}
-		case slices.Contains(occupied, pageOf(at.Page)):
-			if score = []int{4, t.Spot, -i}; left[pageOf(at.Page)] < worthJoining {
-				continue
-			}
+			score = []int{staying, unless(!c.Shared || at.Opener != nil), -t.Spot, ranks[i], a.staleness(t)}
+		case elsewhere && left[pageOf(at.Page)] < worthJoining:
+			continue
+		case elsewhere:
+			score = []int{joining, t.Spot, -i}
 		case at.mayReopen(screen) && here[at.Opener.Key] && !leaving:
-			score = []int{0, 2, t.Spot}
+			score = []int{staying, 1, 1, t.Spot}
 		// A new page gives more for its loading than a fresh start for one more option does.
-		case atSpot[t.Spot] < worthReturning && t.Control.Role != "button":
-			score[0] = 3
+		case atSpot[t.Spot] < worthReturning && c.Role != "button":
+			score = []int{leftOver, 1, t.Spot}
 		}
 		if best == nil || slices.Compare(score, bestScore) < 0 {
 			best, bestScore = t, score
 		}
 	}
-	return best
+	return best, best != nil && bestScore[0] == staying
+}
+
+// unless puts what lacks something second.
+func unless(has bool) int {
+	if has {
+		return 0
+	}
+	return 1
 }

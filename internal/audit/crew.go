@@ -192,8 +192,9 @@ func (c *crew) assign(e *explorer) func() {
 		}
 	}
 	var next *task
+	var atHand bool
 	if !readsOnly {
-		next = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
+		next, atHand = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
 	}
 	i := slices.IndexFunc(b.Experiments.Queue, func(x *experiment) bool { return !x.taken && (!readsOnly || !x.Writes) })
 	if e.at = ""; next == nil && i < 0 {
@@ -204,8 +205,8 @@ func (c *crew) assign(e *explorer) func() {
 		c.ending = &run.Ending{}
 		return nil
 	}
-	// A page's experiments come before its links and the app's menus.
-	if i >= 0 && (next == nil || b.Agenda.rank(next) == leaves || next.Control.Shared && b.Agenda.spotOf(next).Opener == nil) {
+	// An experiment begins with a fresh start, so it comes before all else that leaves the page.
+	if i >= 0 && !atHand {
 		x := b.Experiments.Queue[i]
 		x.taken = true
 		return func() {

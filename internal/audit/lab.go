@@ -35,6 +35,8 @@ type lab struct {
 	// history is what has been done since then, and untouched is set while that is nothing.
 	history   path
 	untouched bool
+	// agreeing is set while it answers a confirmation.
+	agreeing bool
 	// routine is set while its steps need no pictures.
 	routine bool
 	// failed is why the experiment cannot go on.
@@ -117,8 +119,25 @@ func (l *lab) Use(c adapters.Control, with rules.Input) *rules.Trial {
 		last.Verb = "dblclick"
 	}
 	t := l.take(c, probes...)
+	if yes, asks := confirming(t); asks && with.Agree {
+		l.agreeing = true
+		answer := l.take(yes, on(yes, l.screen, "click", ""))
+		l.agreeing = false
+		t.After, t.Faulty = answer.After, t.Faulty || answer.Faulty
+		t.Requests, t.Writes, t.Said = append(t.Requests, answer.Requests...), append(t.Writes, answer.Writes...), append(t.Said, answer.Said...)
+	}
 	t.Mark, t.Marked = mark, marked
 	return t
+}
+
+// confirming returns the button that goes ahead, if a trial has brought up a dialog with one, a way out, and no field.
+func confirming(t *rules.Trial) (yes adapters.Control, asks bool) {
+	all := t.After.Controls
+	going := slices.DeleteFunc(slices.Clone(all), func(c adapters.Control) bool { return c.Role != "button" || c.Name == "" || dismisses(c) })
+	if t.Before.Modal != 0 || t.After.Modal == 0 || len(going) != 1 || len(all) < 2 || slices.ContainsFunc(all, func(c adapters.Control) bool { return c.Editable }) {
+		return yes, false
+	}
+	return going[0], true
 }
 
 func (l *lab) On(c adapters.Control, verb, value string) *rules.Trial {
@@ -140,7 +159,7 @@ func (l *lab) take(c adapters.Control, probes ...Probe) *rules.Trial {
 	before := l.screen
 	var results []Probed
 	for _, p := range probes {
-		if l.failed == nil && p.Target != nil && c.Ref == 0 {
+		if c.Confirms = c.Confirms && !l.agreeing; l.failed == nil && p.Target != nil && c.Ref == 0 {
 			l.failed = errNotReached
 		} else if why := whyNot(l.s, c, false); l.failed == nil && c.Ref != 0 && why != "" {
 			l.failed = errors.New(why)

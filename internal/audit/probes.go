@@ -61,7 +61,7 @@ func probesOf(c adapters.Control, screen Screen, option string, given map[int]st
 		switch text, isGiven := given[field.Ref]; {
 		case isGiven:
 			all = append(all, on(field, screen, "fill", text))
-		case !slices.Contains(c.Fields, field.Ref) || dismisses(c) || !usable(field) || searches(field) && !c.Submits && !searching.MatchString(c.Name):
+		case !slices.Contains(c.Fields, field.Ref) || dismisses(c) && !c.Submits || !usable(field) || searches(field) && !c.Submits && !searching.MatchString(c.Name):
 		case field.Editable && (field.Value == "" || field.Value == plausible(field, false)):
 			all = append(all, on(field, screen, "fill", plausible(field, false)))
 		case field.Type == "select" && field.Required && len(field.Options) > 1:

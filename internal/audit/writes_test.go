@@ -215,3 +215,9 @@ func TestWritesAreSentAndListedWhenThatIsAsked(t *testing.T) {
 		t.Errorf("the reset wrote %q", ran)
 	}
 }
+
+func TestWhatFadesWhileAWriteIsHeldIsNotHardToRead(t *testing.T) {
+	site := home(t, `<div id=box>Remove the shelf? <button onclick="box.style.opacity=.3;fetch('/status/200',{method:'POST'}).then(r=>{box.style.opacity=1;done(r.status)})">Go</button></div>`)
+	a := auditOf(t, site, "", run.Spec{})
+	fixture.Match(t, a.held+a.found, "POST /status/200", "!low-contrast")
+}

@@ -14,7 +14,7 @@ import (
 // DeadControl is a control that does nothing.
 var DeadControl = declare(Rule{
 	Name: "dead-control", Kind: flow, Severity: finding.High, Pictured: true, OfState: true,
-	FiresOn: "A click with no effect in 500 ms, analytics apart. Low if it has no role, has a class such as `active`, or has a handler and a name such as \"Reset\"",
+	FiresOn: "A click with no effect in 500 ms, analytics apart. Low if it has no role, is faded, has a class such as `active`, or has a handler and a name such as \"Reset\"",
 	NotOn:   "The open tab, a copy button, a late answer, one that has worked and still listens, one that works once the audit has used its neighbour",
 	Recheck: Recheck{AtOnce: true, Proof: func(t *Retrial) *finding.Result {
 		if t.Last.Unseen {
@@ -54,7 +54,7 @@ func Dead(n adapters.Node, listeners []adapters.Listener, known bool) finding.Fi
 		f.Clues.Root = fmt.Sprint(n.Role, urls.Stable(n.Name), listeners[heard].At)
 	}
 	// With no script to hear of the click, there is no state in which it would do something.
-	if f.Clues.Handlers = pressEvents; MayBeIdle(n) && (heard >= 0 || !known) || n.Role == "clickable" || looksChosen.MatchString(n.Selector) {
+	if f.Clues.Handlers = pressEvents; MayBeIdle(n) && (heard >= 0 || !known) || n.Role == "clickable" || n.Faded || looksChosen.MatchString(n.Selector) {
 		f.Severity = finding.Low
 	}
 	return f

@@ -87,8 +87,19 @@ func EmptiedOnLeaving(field adapters.Node, before, after *adapters.Snapshot) boo
 		return false
 	}
 	emptied := slices.ContainsFunc(after.Nodes, func(n adapters.Node) bool { return n.Ref == field.Ref && n.Value == "" })
-	return emptied && slices.EqualFunc(before.Nodes, after.Nodes, func(a, b adapters.Node) bool {
+	was, now := before.Nodes, after.Nodes
+	// The next field may have been scrolled to, and a read has only what is near the viewport.
+	if before.Viewport != after.Viewport {
+		was, now = alsoIn(was, now), alsoIn(now, was)
+	}
+	return emptied && slices.EqualFunc(was, now, func(a, b adapters.Node) bool {
 		return a.Role == b.Role && a.Name == b.Name && a.Text == b.Text && (a.Value == b.Value || a.Ref == field.Ref)
+	})
+}
+
+func alsoIn(nodes, others []adapters.Node) []adapters.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n adapters.Node) bool {
+		return n.Ref == 0 || !slices.ContainsFunc(others, func(other adapters.Node) bool { return other.Ref == n.Ref })
 	})
 }
 

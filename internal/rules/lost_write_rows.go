@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -35,7 +36,7 @@ func testOwnRow(lab Lab, form adapters.Control, mark string, keeps bool, again s
 			return
 		}
 		controls := slices.DeleteFunc(slices.Clone(s.Controls), func(c adapters.Control) bool {
-			return !slices.Contains(l.Rows[rowWith(*l, mark)].Controls, c.Ref) || c.Editable || c.Disabled || c.Address != "" || c.Type == "select"
+			return !slices.Contains(l.Rows[rowWith(*l, mark)].Controls, c.Ref) || c.Editable || c.Disabled || c.Address != "" && !strings.HasSuffix(c.Address, "#") || c.Type == "select"
 		})
 		if tried >= len(controls) {
 			return

@@ -15,7 +15,7 @@ import (
 var LowContrast = declare(Rule{
 	Name: "low-contrast", Severity: finding.Medium,
 	FiresOn: "Text below WCAG 2 AA, with its shadows, and measured on the pixels over gradients and pictures. High if unreadable; low if a near miss, or if its class calls it a logo or disabled",
-	NotOn:   "A disabled control and its label, or letters with an outline or a tight shadow that stands out from them",
+	NotOn:   "A disabled control and its label, text that is fading, or letters with an outline or a tight shadow that stands out from them",
 	Screen:  Screen{Confirm: confirmContrast},
 	Recheck: Recheck{Standing: true, OnElement: true, Proof: func(t *Retrial) *finding.Result { return cmp.Or(notEmptied(t), notDisabled(t)) }},
 })

@@ -33,6 +33,11 @@ function isCalledExempt(el) {
   return closest(el, (a) => words.test(`${a.getAttribute('class')} ${a.getAttribute('id')}`)) !== null;
 }
 
+/** @param {Item} item @returns {boolean} whether a script is fading it: nobody writes such an opacity by hand */
+function isFading({ el }) {
+  return /opacity: 0\.\d{4}/.test(el.getAttribute('style') ?? '');
+}
+
 /** @param {Element} el @returns {Suspect[]} */
 function inkSetters(el) {
   const faded = closest(el, (a) => Number(getComputedStyle(a).opacity) < 0.9);
@@ -64,7 +69,7 @@ export default {
       const halos = halosOf(el, style);
       if (known && halos.length) known.ratio = Math.max(...halos.map((halo) => contrastRatio(known.text, over(halo, known.ground))));
       if ((known && known.ratio >= needs) || color[3] === 0 || size < 4) return [];
-      if ((!typed && !shownLines(item).length) || isMoving(item)) return [];
+      if ((!typed && !shownLines(item).length) || isMoving(item) || up(item, isFading)) return [];
       // Where the pointer happens to rest must not decide what is found.
       if (up(item, (a) => a.el.matches(':hover') && a.el.matches(CONTROLS) && !takesText(a.el))) return [];
       const inactive = labels ??= new Set(queryAll('[aria-labelledby]:is(:disabled, [aria-disabled=true])').flatMap((a) => a.ariaLabelledByElements ?? []));

@@ -88,7 +88,7 @@ type Input struct {
 	Values map[int]string
 	// Marked has a word that the app has never seen typed into a field for free text.
 	Marked bool
-	// Twice makes the click a double one, and Agree accepts the native confirmation that follows it.
+	// Twice makes the click a double one, and Agree accepts the confirmation that follows it.
 	Twice, Agree bool
 }
 

@@ -66,14 +66,24 @@ func ownWord(l adapters.List, title string) (word string) {
 	return word
 }
 
+// searched returns the lists that a field may search. Of several, those are the ones that nonsense empties.
+func searched(lab Lab, c adapters.Control, start *Scene) []adapters.List {
+	lists := slices.DeleteFunc(slices.Clone(start.Lists), func(l adapters.List) bool { return len(l.Rows) < 2 || l.Partial || isLayout(l) })
+	if len(lists) < 2 {
+		return lists
+	}
+	after := search(lab, c, "qzxjv").After
+	return slices.DeleteFunc(lists, func(l adapters.List) bool { return len(after.like(l).Rows) >= len(l.Rows) })
+}
+
 func testSearch(lab Lab, c adapters.Control) {
 	start := lab.Scene()
 	c, _ = searchField(start, c)
 	var all adapters.List
 	var title, word string
-	for _, l := range start.Lists {
+	for _, l := range searched(lab, c, start) {
 		for i, named := range titles(l) {
-			if own := ownWord(l, named); own != "" && (word == "" || all.Selector == l.Selector && i <= len(l.Rows)/2) && len(l.Rows) > 1 && !l.Partial && !isLayout(l) {
+			if own := ownWord(l, named); own != "" && (word == "" || all.Selector == l.Selector && i <= len(l.Rows)/2) {
 				all, title, word = l, named, own
 			}
 		}

@@ -24,7 +24,7 @@ var _ = declareOracle(Oracle{
 	Match: func(t *Trial) bool {
 		b, judged := judgeOrder(t)
 		_, _, isHeader := headOf(t.Before, t.Control)
-		return b != nil || isHeader && judged || t.Drifted && (isHeader || t.Option != "")
+		return b != nil || isHeader && judged || t.Drifted && (isHeader || t.Control.Heads && t.Control.Checked == "" || t.Option != "")
 	},
 	Test: func(lab Lab, c adapters.Control) {
 		sorted := false

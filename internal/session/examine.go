@@ -29,8 +29,8 @@ type screens struct {
 	// stale is set when the screen may have changed since it was examined.
 	stale bool
 	idle  *time.Timer
-	// cleared holds the flaws that the pixels did not bear out, and swept the screens that have been tried at all widths.
-	cleared, swept map[string]bool
+	// cleared holds the flaws that the pixels did not bear out.
+	cleared map[string]bool
 	// lasting holds, by ref, when each wait on this screen was first seen.
 	lasting map[int]time.Time
 	// forPhones and dark say what else the screen has been made for.
@@ -103,8 +103,8 @@ func (t *Tab) examine(ctx context.Context) {
 		switch {
 		case t.screens.cleared[f.ID], h.Hung != "" && flaw.Lasting:
 		case flaw.Relation != nil && (!flaw.Watched || flaw.Relation.Kind != t.screens.relation):
-		// A wait for an answer that we are holding back is no fault, and is not worth a mention once we have given it.
-		case flaw.Lasting && t.Guard.Waiting(), t.Ledger.Excuse(f):
+		// To spin or to fade while we hold back an answer is no fault, and is not worth a mention once we have given it.
+		case (flaw.Lasting || flaw.Ink != nil && flaw.Ink.Color[3] < 1) && t.Guard.Waiting(), t.Ledger.Excuse(f):
 		case t.screens.known[f.ID] && !flaw.Watched, t.recounted(f):
 		case flaw.Lasting && !t.hasLasted(flaw, was):
 		case t.waiting.Load() > 0:
@@ -113,10 +113,11 @@ func (t *Tab) examine(ctx context.Context) {
 			t.enterFlaw(ctx, flaw, f, &portraits)
 		}
 	}
-	if screen := urls.Route(t.Ledger.Now().URL) + " " + seen.Dialog; t.Spec.Widths != "" && !t.screens.swept[screen] {
-		t.screens.swept[screen] = true
-		_ = t.Guard.Touches(ctx, "trying other widths")
-		t.sweep(ctx, seen.Breakpoints)
+	if screen := urls.Route(t.Ledger.Now().URL) + " " + seen.Dialog; t.Spec.Widths != "" {
+		if _, swept := t.swept.LoadOrStore(screen, true); !swept {
+			_ = t.Guard.Touches(ctx, "trying other widths")
+			t.sweep(ctx, seen.Breakpoints)
+		}
 	}
 }
 

@@ -58,6 +58,8 @@ type Run struct {
 	driving, holding         context.Context
 	stopDriving, stopHolding context.CancelFunc
 	released                 chan struct{}
+	// swept holds the screens that a tab has tried at all widths.
+	swept sync.Map
 	// interrupted is set if the run ended during an action.
 	interrupted atomic.Bool
 	// waiting counts the calls that want the turn.

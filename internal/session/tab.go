@@ -61,7 +61,7 @@ type Tab struct {
 // newTab returns a tab that has no target yet.
 func (r *Run) newTab(index int, turn *sync.Mutex) (t *Tab, err error) {
 	t = &Tab{Run: r, Index: index, turn: turn, Guard: unguarded{}, Ledger: &policy.Witness{Ledger: r.findings}, endless: map[string]bool{}, clicks: newClicks()}
-	t.screens.cleared, t.screens.swept = map[string]bool{}, map[string]bool{}
+	t.screens.cleared = map[string]bool{}
 	if t.Book, err = logbook.Open(r.Folder, r.App.Origin); err != nil {
 		return nil, err
 	}

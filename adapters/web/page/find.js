@@ -1,5 +1,6 @@
 // Candidates for a locator, anywhere in the frame. Which of them the locator means is decided above the adapter.
 
+import { opacityOf } from './color.js';
 import { describe, TEST_ID_ATTRIBUTES } from './describe.js';
 import { allRoots, ancestorsOf, boxOf, closest, elementAt, focusedElement, holds, isShown, NEVER_SHOWN, openModal, scrollAxes, standInFor } from './dom.js';
 import { dangles } from './fragments.js';
@@ -136,6 +137,7 @@ export function describeFound(el, find, modal, brief, identified) {
   if ((modal && !holds(modal, el)) || closest(el, (a) => a.hasAttribute('inert'))) node.inert = true;
   if (brief) return node;
   if (dangles(el)) node.dangling = true;
+  if (opacityOf(label ?? el) < 0.6 && opacityOf(label ?? el) > 0) node.faded = true;
   node.path = ancestorsOf(el).map(refOf);
   node.selector = selectorOf(el);
   if (identified) node.identity = identityOf(el);

@@ -74,8 +74,9 @@ func TestOrdinaryValuesStayReadable(t *testing.T) {
 	hides(t, data("password"), `/password?next=1 Change password`, `email=kim&pw=«password»`)
 	var r redact.Redactor
 	r.Cookie("last_order", "3f2b8c1e-9d4a-4b7e-8c1d-2a6f5e9b0c7d")
+	r.Cookie("redirect_to", "%2Fuser%2Fsettings%2Factions%2Fvariables")
 	r.Text(`{"password":"Password","newPassword":"New password"}`)
-	for _, text := range []string{"Password: required", "New password", `"token": "string"`, "Order 3f2b8c1e-9d4a-4b7e-8c1d-2a6f5e9b0c7d"} {
+	for _, text := range []string{"/user/settings/actions/variables", "Password: required", "New password", `"token": "string"`, "Order 3f2b8c1e-9d4a-4b7e-8c1d-2a6f5e9b0c7d"} {
 		if got := r.Known(text); got != text {
 			t.Errorf("on a page, %s became %s", text, got)
 		}

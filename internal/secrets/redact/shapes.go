@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"math"
+	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,6 +38,10 @@ func isUUID(s string) bool { return uuid.MatchString(s) }
 // looksRandom reports whether a value turns from letters to digits, and from small letters to capitals, more often than
 // any name does.
 func looksRandom(s string) bool {
+	// The escapes of a path, as in a cookie that says where to go next, are not randomness.
+	if path, err := url.QueryUnescape(s); err == nil && strings.HasPrefix(s, "%2F") && strings.Count(path, "/") > 1 {
+		s = path
+	}
 	if len(s) < leastRandom || strings.ContainsAny(s, " \n{@") || strings.Contains(s, "://") || s[0] == '/' && strings.Count(s, "/") > 2 {
 		return false
 	}
