@@ -28,7 +28,7 @@ type crew struct {
 	board  *board
 	relay  *relay
 	budget time.Duration
-	// No job begins after the deadline, and no fresh start after the last call.
+	// No job begins after the deadline, and no way is gone on with after the last call.
 	deadline, lastCall time.Time
 	working            sync.WaitGroup
 	// login signs a further tab in, and firstScreen is what it should then show.

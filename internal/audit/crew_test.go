@@ -74,3 +74,10 @@ func TestADialogIsKnownByItsBackdrop(t *testing.T) {
 	a := auditOf(t, site, "", run.Spec{})
 	fixture.Match(t, a.found, `Escape does not close the dialog that button "Add" opens`, `shelf is not defined`, `!blocked-control`)
 }
+
+func TestAButtonUnderWhatItBroughtUpIsNotBlocked(t *testing.T) {
+	site := home(t, `<button onclick="shade.hidden=panel.hidden=false">Find</button><div id=shade hidden style="position:absolute;inset:0 0 50%"></div>
+		<p id=panel hidden style="margin-top:60vh"><label>Word <input></label></p>`)
+	a := auditOf(t, site, "", run.Spec{})
+	fixture.Match(t, a.found+a.excused, "under what it has brought up", "!blocked-control")
+}

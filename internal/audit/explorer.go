@@ -204,6 +204,11 @@ func (e *explorer) try(t *task) (left string) {
 		way, suspects, held = append(way, p), append(suspects, last.Suspects...), append(held, last.Held...)
 	}
 	e.s.guard.trying.Store(nil)
+	// What a button has brought up may well lie over it.
+	if i := slices.IndexFunc(suspects, rules.BlockedControl.Made); i >= 0 && t.Repeats > 0 {
+		e.s.excuse(suspects[i], "it is under what it has brought up")
+		return ""
+	}
 	// In this state something is in the way, such as a menu. Where the control was first seen, it may not be.
 	if last.Err != nil && len(suspects) == 0 && e.stopped == nil {
 		if e.screen = (Screen{}); t.Retried || len(e.history) <= len(way) {

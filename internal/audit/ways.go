@@ -45,10 +45,7 @@ func (e *explorer) take(p Probe) Probed {
 // follow takes a path from a fresh start. It returns the suspects of all its steps, and what came of the last.
 func (e *explorer) follow(way path) (all Probed, reached bool) {
 	e.s.clock.spend(readTicks)
-	if time.Now().After(e.crew.lastCall) {
-		e.stopped = cmp.Or(e.stopped, outOfTime)
-	}
-	if e.stopped != nil || e.failed(e.s.Restart(way[0].Value.Text())) {
+	if e.isStopped() || e.failed(e.s.Restart(way[0].Value.Text())) {
 		return all, false
 	}
 	e.history, e.wary, e.wrote, e.screen = nil, false, false, Screen{}
@@ -59,11 +56,19 @@ func (e *explorer) follow(way path) (all Probed, reached bool) {
 		}
 		all.Suspects, all.Effect = append(all.Suspects, result.Suspects...), result.Effect
 		// A field that loses its text fails its step, and need not bar the way.
-		if e.stopped != nil || result.Err != nil && i < len(way)-1 && p.Verb != "fill" {
+		if e.stopped != nil || i < len(way)-1 && (e.isStopped() || result.Err != nil && p.Verb != "fill") {
 			return all, false
 		}
 	}
 	return all, true
+}
+
+// isStopped reports whether the tab may take no more steps.
+func (e *explorer) isStopped() bool {
+	if time.Now().After(e.crew.lastCall) {
+		e.stopped = cmp.Or(e.stopped, outOfTime)
+	}
+	return e.stopped != nil
 }
 
 // signInAgain mends a session that the app has ended, as one that expires does. It reports whether it did.

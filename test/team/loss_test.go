@@ -186,7 +186,7 @@ func TestAnAuditGoesOnFromItsAgendaWhenItsWorkerDies(t *testing.T) {
 	small.Put("cellar", "Cellar")
 
 	doc := writing.Verdict("", "went on elsewhere")
-	if doc.Coverage.Untested > 0 || len(doc.Coverage.Map) != 4 || len(small.Writes()) != 1 {
+	if doc.Coverage.Untested > 0 || doc.Coverage.Screens != 4 || len(small.Writes()) != 1 {
 		t.Errorf("it sent %v, and covered %+v", small.Writes(), doc.Coverage)
 	}
 	doc = inTabs.Verdict(finding.BugsFound, "went on elsewhere")
