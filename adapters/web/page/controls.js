@@ -45,7 +45,7 @@ function isUnlike(el) {
 /** @param {Element} el @returns {boolean} whether it is marked as being in, or leading to, another language than its page */
 function isForeign(el) {
   const [own, page] = [el.getAttribute('hreflang') ?? el.getAttribute('lang'), document.documentElement.getAttribute('lang')];
-  return Boolean(own && page && own.toLowerCase() !== page.toLowerCase());
+  return Boolean(own && page && own.slice(0, 2).toLowerCase() !== page.slice(0, 2).toLowerCase());
 }
 
 /** @param {Element} el @param {string} role @param {boolean} hasTwin @returns {UINode} */
