@@ -37,7 +37,7 @@ func newBoard() *board {
 		Doubts:      doubts{Missed: map[string]int{}, Timed: map[string]bool{}},
 		Stalls:      stalls{ByChannel: map[string]map[string]bool{}},
 		Atlas:       atlas{Stays: map[int]int{}},
-		Experiments: experiments{Known: map[string]bool{}, Called: map[string]int{}, Left: map[string][]string{}},
+		Experiments: experiments{Known: map[string]bool{}, Called: map[string]int{}, Vain: map[string]int{}, Left: map[string][]string{}},
 		Loaded:      map[string]string{},
 		Screens:     map[string]bool{},
 		Input:       input{Shaped: map[string]bool{}},

@@ -196,7 +196,9 @@ func (c *crew) assign(e *explorer) func() {
 	if !readsOnly {
 		next, atHand = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
 	}
-	i := slices.IndexFunc(b.Experiments.Queue, func(x *experiment) bool { return !x.taken && (!readsOnly || !x.Writes) })
+	i := slices.IndexFunc(b.Experiments.Queue, func(x *experiment) bool {
+		return !x.taken && (!readsOnly || !x.Writes) && (next == nil || !b.Experiments.isLongShot(x))
+	})
 	if e.at = ""; next == nil && i < 0 {
 		return nil
 	}

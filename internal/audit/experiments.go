@@ -34,8 +34,8 @@ type experiment struct {
 type experiments struct {
 	Queue []*experiment
 	Known map[string]bool
-	// Called counts them by oracle.
-	Called map[string]int
+	// Called counts them by oracle, and Vain those that decided nothing.
+	Called, Vain map[string]int
 	// Left holds the controls that went unjudged, by the reason.
 	Left map[string][]string
 }
@@ -67,6 +67,11 @@ func (x *experiments) consult(a *agenda, t *task, trial *rules.Trial) {
 func (x *experiments) leave(o *rules.Oracle, t *task, why string) {
 	why += " whether " + o.Subject
 	x.Left[why] = append(x.Left[why], tree.Label(t.Control.Node))
+}
+
+// isLongShot reports whether an experiment was called for only as its trial proved nothing, and another such has not either.
+func (x *experiments) isLongShot(one *experiment) bool {
+	return one.Met.Drifted && x.Vain[one.Oracle] > 0
 }
 
 // lines says what went unjudged.
@@ -106,8 +111,10 @@ func (e *explorer) experiment(x *experiment) (made bool) {
 			break
 		}
 	}
-	if len(l.kept)+len(l.broken) == 0 && !x.Met.Drifted {
-		e.board().Experiments.leave(oracle, t, "it could not be told")
+	if len(l.kept)+len(l.broken) == 0 {
+		if e.board().Experiments.Vain[x.Oracle]++; !x.Met.Drifted {
+			e.board().Experiments.leave(oracle, t, "it could not be told")
+		}
 	}
 	e.confirm(e.raise(l.others, false), slices.Concat(way, l.history))
 	return true

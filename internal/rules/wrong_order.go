@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -15,7 +16,7 @@ import (
 // WrongOrder is a sort that does not sort.
 var WrongOrder = declare(Rule{
 	Name: "wrong-order", Kind: flow, Severity: finding.High,
-	FiresOn: "A column that is out of order after its header, or a choice that names it, has sorted it; words that run against the direction that their header states; five numbers or dates that any sort leaves in the order of their spelling; a sort that loses rows",
+	FiresOn: "A column that is out of order after its header, or a choice that names it, has sorted it; words that run against the direction that their header states; five numbers or dates that any sort leaves in the order of their spelling; a sort that loses rows. Low for names such as `user10` before `user2`",
 	NotOn:   "A sort by relevance, by a hidden key or by last name; ranks such as High and Low; mixed units; a pinned row",
 })
 
@@ -114,12 +115,16 @@ func judgeHeader(t *Trial, was, now adapters.List, at int) (*Breach, bool) {
 }
 
 func outOfOrder(t *Trial, l adapters.List, key string, descending bool) *Breach {
-	direction := map[bool]string{false: "ascending", true: "descending"}[descending]
+	direction, column := map[bool]string{false: "ascending", true: "descending"}[descending], order.Read(cells(l, key))
 	return &Breach{
-		What:   fmt.Sprintf("%s leaves its rows out of order: %s", t.label(), order.Read(cells(l, key)).Fault(descending)),
+		What:   fmt.Sprintf("%s leaves its rows out of order: %s", t.label(), column.Fault(descending)),
 		Expect: steps.Cond{Kind: steps.CondSorted, Target: &steps.Locator{CSS: l.Selector + key}, Text: direction},
+		Mild:   column.InOrderAsSpelt(descending) && !slices.ContainsFunc(cells(l, key), func(text string) bool { return !handle.MatchString(text) }),
 	}
 }
+
+// handle is a name that may end in a number, which databases rightly sort by its spelling.
+var handle = regexp.MustCompile(`^\pL{3,}[-_]?\d*$`)
 
 // spelling reports whether a column has been sorted as text and is therefore out of order, and in which direction.
 func spelling(c order.Column) (descending, found bool) {

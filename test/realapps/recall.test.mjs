@@ -17,7 +17,7 @@ import { proxy } from './proxy.mjs';
 const { ONLY, CONFIRM, KEEP_IN, AUDIT_SECONDS = '60' } = process.env;
 const BINARY = path.resolve(process.env.UIDEBUG_BIN ?? uidebug);
 /** The share of all faults that a whole run must catch. */
-const FLOOR = 0;
+const FLOOR = 0.25;
 
 const picked = (app, group) => !ONLY || ONLY.split(',').some((name) => name === app || name === `${app}/${group}`);
 const findingsOf = (doc) => [...doc.bugs, ...doc.visual];
