@@ -92,7 +92,7 @@ func (c *crew) explorer(t *session.Tab) *explorer {
 // begin takes the board as an earlier worker left it, if there was one, and looks at the first screen.
 func (c *crew) begin(left time.Duration) {
 	r := c.run
-	c.budget = left - min(left/4, 25*time.Second)
+	c.budget = left - min(left/6, 20*time.Second)
 	c.board, c.relay, c.deadline = newBoard(), newRelay(), time.Now().Add(c.budget)
 	c.lastCall = c.deadline.Add((left - c.budget) / 3)
 	if r.Tether != nil && r.Tether.Checkpoint() != nil {
@@ -196,8 +196,10 @@ func (c *crew) assign(e *explorer) func() {
 	if !readsOnly {
 		next, atHand = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
 	}
+	// While there are controls to try, one experiment is made at a time.
+	busy := slices.ContainsFunc(b.Experiments.Queue, func(x *experiment) bool { return x.taken })
 	i := slices.IndexFunc(b.Experiments.Queue, func(x *experiment) bool {
-		return !x.taken && (!readsOnly || !x.Writes) && (next == nil || !b.Experiments.isLongShot(x))
+		return x.isFor(readsOnly) && (next == nil || !b.Experiments.isLongShot(x) && (!busy || mayWrite(c.run)))
 	})
 	if e.at = ""; next == nil && i < 0 {
 		return nil

@@ -30,6 +30,9 @@ type experiment struct {
 	taken bool
 }
 
+// isFor reports whether a tab could take it, which may be one that only reads.
+func (x *experiment) isFor(readsOnly bool) bool { return !x.taken && (!readsOnly || !x.Writes) }
+
 // experiments is those that have been called for, and what has become of them.
 type experiments struct {
 	Queue []*experiment

@@ -34,7 +34,7 @@ func (c *crew) prepareTabs(main tab) {
 // waiting weighs the work that a further tab could take.
 func (c *crew) waiting() (weight int) {
 	for _, x := range c.board.Experiments.Queue {
-		if !x.taken && (!mayWrite(c.run) || !x.Writes) {
+		if x.isFor(mayWrite(c.run)) {
 			weight += 4
 		}
 	}
