@@ -144,3 +144,13 @@ func (m *Move) findOption(ctx context.Context, name string) (adapters.Node, erro
 	}
 	return adapters.Node{}, &locate.MissingError{Locator: &steps.Locator{Role: "option", Name: name}}
 }
+
+func (m *Move) upload(ctx context.Context) error {
+	path, err := m.uploadable(m.Step.Value.Text())
+	if err != nil {
+		return err
+	}
+	return m.on(ctx, locate.FileInput, func(n adapters.Node) error {
+		return m.send(ctx, adapters.Action{Verb: adapters.Upload, Ref: n.Ref, Text: path})
+	})
+}

@@ -91,57 +91,6 @@ func (m *Move) window(ctx context.Context) error {
 	})
 }
 
-func (m *Move) scroll(ctx context.Context) error {
-	if m.Step.Target == nil {
-		return m.direct(ctx)
-	}
-	if m.Step.Option == "to" && m.Can(adapters.CanSeek) {
-		if err := m.seek(ctx); err != nil {
-			return err
-		}
-	}
-	return m.on(ctx, locate.Anything, func(n adapters.Node) error {
-		action := m.action()
-		action.Ref = n.Ref
-		return m.send(ctx, action)
-	})
-}
-
-// maxSeeks bounds the search of a list that never ends.
-const maxSeeks = 40
-
-// seek scrolls to the end, and then to the start, until the step's element is in the tree.
-func (m *Move) seek(ctx context.Context) error {
-	for _, direction := range []string{"down", "up"} {
-		for range maxSeeks {
-			if _, err := locate.One(ctx, m.view, m.Step.Target, locate.Anything); !errors.As(err, new(*locate.MissingError)) {
-				return nil
-			}
-			moved := m.Outcome.Effect
-			m.Outcome.Effect = false
-			if err := m.send(ctx, adapters.Action{Verb: adapters.Scroll, Option: direction}); err != nil {
-				return err
-			}
-			if !m.Outcome.Effect {
-				m.Outcome.Effect = moved
-				break
-			}
-			m.Outcome.Scrolled = true
-		}
-	}
-	return nil
-}
-
-func (m *Move) upload(ctx context.Context) error {
-	path, err := m.uploadable(m.Step.Value.Text())
-	if err != nil {
-		return err
-	}
-	return m.on(ctx, locate.FileInput, func(n adapters.Node) error {
-		return m.send(ctx, adapters.Action{Verb: adapters.Upload, Ref: n.Ref, Text: path})
-	})
-}
-
 // answer waits like any other step, since a dialog may come a moment after the click.
 func (m *Move) answer(ctx context.Context) error {
 	m.Outcome.Effect = true

@@ -101,6 +101,9 @@ func (s *session) Point(ctx context.Context, pointers []web.Pointer) error {
 		if event["buttons"] = 0; p.Type != "up" {
 			event["buttons"] = map[string]int{"left": 1, "right": 2}[p.Button]
 		}
+		if event["buttons"] != 0 {
+			event["force"] = 0.5 // A mouse with a button down has this pressure.
+		}
 		events = append(events, event)
 	}
 	return sendAll(ctx, s, "Input.dispatchMouseEvent", events)

@@ -1,29 +1,27 @@
 // Installs the agent in a document, and lists what the adapter may call.
 
-import { aim, frameOffset, scrollArea } from './aim.js';
 import { intercept } from './causes.js';
 import { listControls } from './controls.js';
-import { addRoot, focusedElement, rootWatchers } from './dom.js';
+import { addRoot, rootWatchers } from './dom.js';
 import { noteBrokenImage, watchRoot } from './effects.js';
 import { examine } from './examine.js';
-import { fileInput, markup, prepareField, readField, selectOption, webStorage } from './fields.js';
+import { fileInput, markup, webStorage } from './fields.js';
 import { findNodes } from './find.js';
-import { lostFragment, noteListener } from './fragments.js';
+import { lostFragment } from './fragments.js';
+import { INPUT_METHODS, watchControls } from './input.js';
 import { inspect, inspectFrame } from './inspect.js';
 import { hideKeptDatabase, keepStorage, revertStorage } from './kept.js';
-import { tabTo } from './keys.js';
 import { listenerChain } from './makers.js';
 import { keepScroll, restoreScroll, reveal } from './portrait.js';
 import { reacquire } from './reacquire.js';
 import { mustElement, nextRef, nodeOf, refOf, Refusal, skipTo } from './refs.js';
 import { trackRequests, waive } from './requests.js';
-import { pointerListeners } from './roles.js';
 import { readScene } from './scene.js';
 import { begin, settle } from './settle.js';
 import { MAX_TEXT, setLookOnly } from './text.js';
 import { trackTimers } from './timers.js';
 import { tree } from './tree.js';
-import { filledBoxes, mask } from './values.js';
+import { filledBoxes } from './values.js';
 import { shownTexts, unveil, veil } from './veil.js';
 import { nextPaint } from './waits.js';
 /** @import { Check } from './examine.js' */
@@ -49,11 +47,10 @@ function wasFetched() {
 
 /** @type {Record<string, (argument: any) => unknown>} */
 const METHODS = {
-  snapshot, begin, settle, aim, frameOffset, scrollArea, prepareField, readField, selectOption, markup, webStorage, nextPaint,
+  ...INPUT_METHODS, snapshot, begin, settle, markup, webStorage, nextPaint,
   listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
-  waive, keepStorage, revertStorage, tabTo,
+  waive, keepStorage, revertStorage,
   readScene: (/** @type {string[]} */ known) => ({ ...readScene(known), fragment: lostFragment() }),
-  maskFocused: () => mask(focusedElement()),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
   elementCount: () => document.getElementsByTagName('*').length,
@@ -90,10 +87,6 @@ export function install(checks) {
     addRoot(root);
     return root;
   });
-  intercept(EventTarget.prototype, 'addEventListener', (add, target, [type]) => {
-    if (target instanceof Element && /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup)$/.test(type)) pointerListeners.add(target);
-    noteListener(type);
-    return add();
-  });
+  watchControls();
   for (const img of document.images) if (img.complete && img.naturalWidth === 0 && !/svg/.test(img.currentSrc)) noteBrokenImage(img);
 }
