@@ -62,6 +62,8 @@ type Document struct {
 	Files     []string  `json:"files,omitempty"`
 	Healed    []Heal    `json:"healed,omitempty"`
 	Usage     Usage     `json:"usage"`
+	// Surroundings are the emulate steps that the run began with, and that each repro takes for granted.
+	Surroundings []string `json:"surroundings,omitempty"`
 	// Excused is what was seen and is no fault of the app's. Unlisted is the faults past the limit for their rule.
 	Excused  []Excuse   `json:"excused,omitempty"`
 	Unlisted []Sighting `json:"unlisted,omitempty"`
@@ -116,6 +118,8 @@ type Step struct {
 	Unknown    bool   `json:"unknown,omitempty"`
 	Note       string `json:"note,omitempty"`
 	Screenshot string `json:"screenshot,omitempty"`
+	// Log is what the server that the run started printed, from this action to the next.
+	Log []string `json:"log,omitempty"`
 	// Tab says which of an audit's further tabs took it, from 1.
 	Tab int `json:"tab,omitempty"`
 }

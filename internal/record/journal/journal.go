@@ -56,6 +56,8 @@ type Header struct {
 	Criteria []string         `json:"criteria,omitempty"`
 	FailOn   finding.Severity `json:"failOn"`
 	Writes   bool             `json:"writes,omitempty"`
+	// Surroundings are the emulate steps that each tab began with.
+	Surroundings []string `json:"surroundings,omitempty"`
 }
 
 // Step is what became of one step. Number 0 is the opening of the app, which is not among a run's listed steps.

@@ -19,8 +19,8 @@ func flow(spec run.Spec, record *journal.Record) []byte {
 	if spec.Mode == run.Audit {
 		lines = append(lines, "# Unlike the audit that found them, these steps send whatever they make the app write.")
 	}
-	if spec.Viewport != "" {
-		lines = append(lines, "viewport "+spec.Viewport)
+	if lines = append(lines, record.Header.Surroundings...); spec.Viewport != "" || len(record.Header.Surroundings) > 0 {
+		lines = append(lines, "viewport "+record.Header.Viewport)
 	}
 	taken := withoutDetours(record.Steps)
 	for _, step := range taken {

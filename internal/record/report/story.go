@@ -79,7 +79,8 @@ func Story(doc *finding.Document) []byte {
 func facts(doc *finding.Document) [][2]string {
 	var all [][2]string
 	for _, fact := range [][2]string{
-		{"Goal", doc.Goal}, {"Mode", doc.Mode}, {"Reason", string(doc.Reason)}, {"Signed in as", doc.As}, {"Viewport", doc.Viewport}, {"Run", doc.SessionID},
+		{"Goal", doc.Goal}, {"Mode", doc.Mode}, {"Reason", string(doc.Reason)}, {"Signed in as", doc.As}, {"Viewport", doc.Viewport}, {"Surroundings", strings.Join(doc.Surroundings, "; ")},
+		{"Run", doc.SessionID},
 	} {
 		if fact[1] != "" {
 			all = append(all, fact)
