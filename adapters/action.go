@@ -59,6 +59,8 @@ type Action struct {
 	Mask bool
 	// Brief has it wait for no long timer. A Settle then waits for the rest.
 	Brief bool
+	// Sought has a Scroll go through the lists that draw only the rows in view, until there is such an element.
+	Sought *Find
 	// Linger is how long to keep watching when the action seems to have had no effect.
 	Linger time.Duration
 }

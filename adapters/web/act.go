@@ -27,6 +27,8 @@ type Act struct {
 	signs []string
 	// then runs after the wait.
 	then func(context.Context)
+	// unsent is set by then if the input was kept from the page after all, and so may be tried again.
+	unsent error
 }
 
 // Verb does an action, up to the wait for what it caused. OffPage marks one that needs no document that answers.
@@ -111,7 +113,7 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	if a.then != nil {
 		a.then(ctx)
 	}
-	return &a.Outcome, nil
+	return &a.Outcome, a.unsent
 }
 
 // AwaitPaint marks an action that the page hears of only when it next paints.

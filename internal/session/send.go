@@ -47,9 +47,10 @@ func (m *Move) perform(ctx context.Context, action adapters.Action) error {
 
 // on calls do with the step's element, once that is there and ready.
 func (m *Move) on(ctx context.Context, want locate.Want, do func(adapters.Node) error) error {
+	find := m.finder(want)
 	try := func() error {
 		m.Node = nil
-		n, err := locate.One(ctx, m.view, m.Step.Target, want)
+		n, err := find(ctx, m.Step.Target)
 		if err != nil {
 			return err
 		}
