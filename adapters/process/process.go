@@ -3,6 +3,7 @@ package process
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -134,6 +135,20 @@ func (p *Process) LastWords() string {
 // Failure says how a program ended that should still be running.
 func (p *Process) Failure(name string) error {
 	return errors.New(strings.TrimSuffix(fmt.Sprintf("%s ended (%s): %s", name, p.ProcessState, p.LastWords()), ": "))
+}
+
+// CloseFamily is Close that also ends what the programs have started outside the group.
+func (g *Group) CloseFamily() {
+	var strays []*os.Process
+	for pid := range g.Family(context.Background()) {
+		if p, err := os.FindProcess(pid); err == nil && !g.Has(pid) {
+			strays = append(strays, p)
+		}
+	}
+	g.Close()
+	for _, p := range strays {
+		_ = p.Kill()
+	}
 }
 
 // Close asks the programs to end, gives them a moment, and then makes them.
