@@ -21,7 +21,7 @@ const (
 	Hover        Verb = "hover"      //
 	Drag         Verb = "drag"       // and ToRef or ToAt
 	Focus        Verb = "focus"      // Ref; as the Tab key would, and so not at all if that could not
-	Emulate      Verb = "emulate"    // Option is "dark" or "light", or "" for the browser's own scheme
+	Emulate      Verb = "emulate"    // Surroundings, for all windows; Skip; Width and Height, if the current one is to have a size
 	Fill         Verb = "fill"       // Ref, Text, Mask
 	Type         Verb = "type"       // Text, Mask
 	Press        Verb = "press"      // Text
@@ -38,6 +38,8 @@ const (
 	// Keep notes what the page's origin has stored. Revert leaves the page and puts that back; its Text is the app's origin.
 	Keep   Verb = "keep"
 	Revert Verb = "revert"
+	// Seed leaves the page, and gives the browser a State.
+	Seed Verb = "seed"
 	// Overhear has a Thrown sent for each error from now on, or with the Option "off" no longer.
 	Overhear Verb = "overhear"
 	// Divert puts all that scripts send to the interceptor from now on.
@@ -45,6 +47,9 @@ const (
 	// Settle does nothing, and waits for what is left of the last action's work.
 	Settle Verb = "settle"
 )
+
+// LeaveDialog is the Kind of a page's question whether to leave it.
+const LeaveDialog = "beforeunload"
 
 // Action is one thing to do.
 type Action struct {
@@ -55,6 +60,14 @@ type Action struct {
 	Key, Text     string
 	Number        int
 	Width, Height int
+	// Held are the keys that are down during a pointer verb.
+	Held         []string
+	Surroundings Surroundings
+	// Skip is time that passes at once, so that the timers which fall due in it run.
+	Skip  time.Duration
+	State *State
+	// MayStay leaves a page's question whether to leave it for an AnswerDialog. Otherwise the page is left.
+	MayStay bool
 	// Mask hides the field's content in pictures from now on.
 	Mask bool
 	// Brief has it wait for no long timer. A Settle then waits for the rest.

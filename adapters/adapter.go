@@ -44,6 +44,8 @@ const (
 	CanLog     Capability = "logs"
 	// CanHold is a target all of whose writes go by an Interceptor, and whose storage can be kept and reverted.
 	CanHold Capability = "holding-writes"
+	// CanEmulate is a target that takes Surroundings, and keys that are Held.
+	CanEmulate Capability = "emulation"
 	// CanSeek is a target whose tree has only what is in view, so that `scroll to` must look for its element.
 	CanSeek Capability = "seeking"
 )
@@ -160,6 +162,8 @@ type Options struct {
 	Scratch string
 	// Width and Height are the viewport. An attached target keeps its own when they are 0.
 	Width, Height int
+	Surroundings  Surroundings
+	Credentials   Credentials
 	// Sink receives the app's events.
 	Sink func(Event)
 	// Intercept, if set, rules on each navigation. With InterceptAll it rules on all that scripts send too.

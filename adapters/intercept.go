@@ -56,4 +56,6 @@ const (
 	TagHeld = "held"
 	// TagMock marks a request that a mock step answered or failed.
 	TagMock = "mock"
+	// TagOffline marks one that failed because the network was cut.
+	TagOffline = "offline"
 )

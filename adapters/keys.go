@@ -3,6 +3,7 @@ package adapters
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -12,11 +13,31 @@ import (
 
 var (
 	keyAliases = map[string]string{
-		"return": "Enter", "esc": "Escape", "del": "Delete", "ctrl": "Control", "cmd": "Meta", "command": "Meta", "option": "Alt",
+		"return": "Enter", "esc": "Escape", "del": "Delete", "ctrl": "Control", "cmd": "Meta", "command": "Meta", "option": "Alt", "mod": "Control",
 		"up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
 	}
 	modifierKeys = []string{"Shift", "Control", "Alt", "Meta"}
 )
+
+var modPattern = regexp.MustCompile(`(?i)\bmod\b`)
+
+// SpellMod replaces the key Mod, which is the one that shortcuts use, in a chord. ParseChord takes it for Control.
+func SpellMod(chord, key string) string { return modPattern.ReplaceAllLiteralString(chord, key) }
+
+// ParseHeld reads keys that are held, such as Control+Shift. It leaves Mod as it is.
+func ParseHeld(text string) (held []string, err error) {
+	names := append([]string{"Mod"}, modifierKeys...)
+	for part := range strings.SplitSeq(text, "+") {
+		at := slices.IndexFunc(names, func(name string) bool {
+			return strings.EqualFold(name, part) || name == keyAliases[strings.ToLower(part)]
+		})
+		if at < 0 {
+			return nil, fmt.Errorf("%s is not a key that can be held; the nearest is %s", textfmt.Quote(textfmt.Clip(part, 40)), textfmt.Nearest(part, names))
+		}
+		held = append(held, names[at])
+	}
+	return held, nil
+}
 
 // ParseChord reads the key of a press step, such as Control+Shift+K. Its last part is one character or one of names,
 // and is returned as names spells it.

@@ -92,6 +92,7 @@ const pinned = `import * as builtins from './builtins.js'; export { dom as $dom 
 const entries = {
   agent: `import { install } from './start.js';\n${checks.map((file, i) => `import check${i} from '${path.relative(PAGE, file)}';`).join('\n')}
     export const start = () => install([${checks.map((_, i) => `check${i}`)}]);`,
+  clock: `export { setClock as start } from './clock.js';`,
   tap: `export { installTap as start } from './tap.js';`,
 };
 

@@ -65,9 +65,11 @@ var verbs = map[adapters.Verb]Verb{
 	adapters.Forget: {Do: (*Act).forget, OffPage: true, Quiet: true},
 	adapters.Keep:   {Do: (*Act).keep, Quiet: true},
 	adapters.Revert: {Do: (*Act).revert, OffPage: true, Quiet: true},
+	adapters.Seed:   {Do: (*Act).seed, OffPage: true, Quiet: true},
 	adapters.Tidy:   {Do: (*Act).tidy, OffPage: true, Quiet: true},
 	adapters.Eval:   {Do: (*Act).eval},
 
+	adapters.Emulate:      {OffPage: true, Do: (*Act).emulate},
 	adapters.SwitchWindow: {OffPage: true, Do: (*Act).switchWindow},
 	adapters.AnswerDialog: {OffPage: true, Do: (*Act).answerDialog},
 	adapters.Settle:       {OffPage: true, Do: func(*Act, context.Context) error { return nil }},
@@ -82,12 +84,15 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	if !known {
 		return nil, fmt.Errorf("a browser cannot %s", action.Verb)
 	}
+	if action.Verb == adapters.Press {
+		action.Text = spellMod(action.Text)
+	}
 	a := &Act{Action: action, browser: b, Window: b.Current()}
 	if err := a.admit(); err != nil {
 		return nil, err
 	}
-	b.setActing(true)
-	defer b.setActing(false)
+	b.setActing(true, action.MayStay)
+	defer b.setActing(false, false)
 
 	var err error
 	if !v.OffPage {
@@ -95,6 +100,9 @@ func (b *Browser) Act(ctx context.Context, action adapters.Action) (*adapters.Ou
 	}
 	if err == nil {
 		err = v.Do(a, ctx)
+	}
+	if a.begun {
+		a.holdKeys(ctx, true)
 	}
 	var dialog *adapters.DialogError
 	switch {
@@ -137,10 +145,10 @@ func (a *Act) admit() error {
 	return a.browser.blockingDialog()
 }
 
-func (b *Browser) setActing(acting bool) {
+func (b *Browser) setActing(acting, mayStay bool) {
 	b.Mu.Lock()
 	defer b.Mu.Unlock()
-	b.work.acting = acting
+	b.work.acting, b.mayStay = acting, mayStay
 }
 
 // Begin marks the moment from which work counts as the action's.
@@ -153,6 +161,9 @@ func (a *Act) Begin(ctx context.Context) {
 	eachDocument(a.docs, func(_ int, d *Document) error { return d.Ask(ctx, "begin", options, nil) })
 	b := a.browser
 	b.delegate.CatchUp()
+	if !a.begun {
+		defer a.holdKeys(ctx, false)
+	}
 	b.Mu.Lock()
 	defer b.Mu.Unlock()
 	b.work, b.picker = work{started: time.Now(), acting: true, uploading: a.Verb == adapters.Upload}, nil

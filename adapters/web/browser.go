@@ -53,6 +53,8 @@ type Browser struct {
 	concealer   adapters.Concealer
 	dialog      openDialog
 	picker      Picker
+	// mayStay is set during an action after which a page may ask whether to leave it.
+	mayStay bool
 	// endRestoring keeps a checkpoint's storage from being written again on each later page.
 	endRestoring func()
 }
@@ -80,6 +82,7 @@ func Capabilities() []adapters.Capability {
 	return []adapters.Capability{
 		adapters.CanEvents, adapters.CanWindows, adapters.CanHitTest, adapters.CanStorage, adapters.CanEval,
 		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine, adapters.CanExplain, adapters.CanNetwork, adapters.CanHold,
+		adapters.CanEmulate,
 	}
 }
 

@@ -18,6 +18,8 @@ type Delegate interface {
 	CatchUp()
 	// Titles returns the title of each window by its id, without waiting for any page.
 	Titles(ctx context.Context) (map[string]string, error)
+	// Surround changes the surroundings of every window, frame and worker, and of those to come (the emulation module).
+	Surround(ctx context.Context, to adapters.Surroundings) error
 	// Verbs are the actions that only this protocol has.
 	Verbs() map[adapters.Verb]Verb
 }
@@ -35,7 +37,8 @@ type Context interface {
 	Activate(ctx context.Context) error
 	Close()
 
-	// Point and Press send real input (input.performActions). Insert enters a text at once, as if it were pasted.
+	// Point and Press send real input, and a key stays down until it is let go (input.performActions).
+	// Insert enters a text at once, as if it were pasted.
 	Point(ctx context.Context, events []Pointer) error
 	Press(ctx context.Context, events []Key) error
 	Insert(ctx context.Context, text string) error

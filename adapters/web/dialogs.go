@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 )
@@ -39,8 +40,7 @@ func (b *Browser) blockingDialog() error { return context.Cause(b.Unblocked()) }
 func (w *Window) DialogOpened(p Prompt) {
 	b := w.browser
 	b.work.effect = true
-	// The step that is leaving the page has already answered this one.
-	if b.Emit(p.Dialog); p.Kind == "beforeunload" {
+	if b.Emit(p.Dialog); p.Kind == adapters.LeaveDialog && !b.mayStay {
 		go func() { _ = p.Answer(b.alive, true, "") }()
 		return
 	}
@@ -64,5 +64,20 @@ func (a *Act) answerDialog(ctx context.Context) error {
 	if err := dialog.Answer(ctx, a.Option == "accept", cmp.Or(a.Text, dialog.Preset)); err != nil {
 		return err
 	}
+	if dialog.Kind == adapters.LeaveDialog {
+		dialog.window.decided(a.Option == "accept")
+	}
 	return b.WaitFor(ctx, func() bool { return b.dialog.unblocked != dialog.unblocked })
+}
+
+// decided notes whether the move that a page asked about now begins, or never will.
+func (w *Window) decided(leaves bool) {
+	w.browser.Mu.Lock()
+	defer w.browser.Mu.Unlock()
+	if leaves {
+		w.Top().asked = time.Now()
+	} else {
+		w.Top().asked = time.Time{}
+		w.LoadEnded(w.ID)
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/uidebug/uidebug/adapters"
 )
 
 // This file is how the browser loses what a run has stored in it: all of it, or what came after a Keep.
@@ -16,6 +18,8 @@ const (
 	// is put right only from there.
 	lobbyPath = "/.uidebug/lobby"
 	lobbyPage = `<!doctype html><link rel="icon" href="data:,">`
+
+	blank = "about:blank"
 )
 
 // kept is how an origin stood at a Keep. The page holds the rest: see page/kept.js.
@@ -29,6 +33,8 @@ type storage struct {
 	origins map[string]bool
 	kept    map[string]*kept
 	cookies []Cookie
+	// seeded is what a Seed stored.
+	seeded []adapters.StateOrigin
 }
 
 func isWeb(origin string) bool { return strings.HasPrefix(origin, "http") }
@@ -62,6 +68,7 @@ func (a *Act) forget(ctx context.Context) error {
 		}
 	}
 	a.Window.Context.ClearCookies()
+	Locked(b, func() bool { b.storage.seeded = nil; return true })
 	if top := Locked(b, func() *Document { return a.Window.Top().Document }); top != nil {
 		top.Realm.Post(`() => { window.name = ''; sessionStorage.clear() }`)
 	}

@@ -153,7 +153,7 @@ func (b *Browser) stopped(p *Window, address, tag string) {
 		b.work.refused = address
 		b.Emit(adapters.Navigation{URL: address, Refused: true})
 	}
-	if p != b.current && slices.Contains([]string{"", "about:blank"}, p.Top().URL) {
+	if p != b.current && slices.Contains([]string{"", blank}, p.Top().URL) {
 		p.Context.Close()
 	}
 }

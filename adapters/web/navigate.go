@@ -11,7 +11,7 @@ import (
 
 func (a *Act) open(ctx context.Context) error {
 	b := a.browser
-	first := Locked(b, func() bool { return a.Window.Top().URL == "about:blank" })
+	first := Locked(b, func() bool { return a.Window.Top().URL == blank })
 	a.Begin(ctx)
 	loading, cancel := context.WithTimeoutCause(ctx, loadLimit, fmt.Errorf("%s did not answer within %s", a.Text, loadLimit))
 	defer cancel()

@@ -52,12 +52,17 @@ type Browser struct {
 	// caughtUp is taken by the event loop between events.
 	caughtUp chan struct{}
 	closing  sync.Once
+	// pad is the session of the page that the clipboard is pasted into, once there is one.
+	pad string
 
 	// The rest is guarded by the lock.
 	settled  bool      // set once the windows that were there have been attached to
 	wanted   string    // the tab to take in an attached browser
 	notAfter time.Time // console lines from before this are not the run's
 	sessions map[string]*session
+	around   adapters.Surroundings
+	// challenged holds the requests that have been given the login.
+	challenged map[string]bool
 	// diverted is set once a Divert has been asked for.
 	diverted  bool
 	sockets   map[string]string
@@ -73,7 +78,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	ctx, cancel := context.WithTimeout(ctx, launchLimit)
 	defer cancel()
 	b := &Browser{options: o, caughtUp: make(chan struct{}), sessions: map[string]*session{}, sockets: map[string]string{}}
-	b.scriptTexts, b.digested = map[string]string{}, map[string]bool{}
+	b.scriptTexts, b.digested, b.challenged, b.around = map[string]string{}, map[string]bool{}, map[string]bool{}, o.Surroundings
 	t, err := o.Transport, error(nil)
 	if o.CDPURL != "" {
 		if t, err = Dial(ctx, o.CDPURL); err != nil {
@@ -111,7 +116,7 @@ func (b *Browser) takeWindow(ctx context.Context) error {
 		})
 	}
 	types := []string{"page"}
-	if b.intercept(""); b.process != nil && b.options.InterceptAll {
+	if b.intercept(""); b.process != nil {
 		types = append(types, "service_worker", "shared_worker")
 	}
 	if err := b.wire.call(ctx, "", "Target.setAutoAttach", autoAttach(types...), nil); err != nil {

@@ -14,6 +14,15 @@ func on[E any](f func(*session, *E)) handler {
 	})
 }
 
+// inWindow leaves out the events of a worker that belongs to no window.
+func inWindow(h handler) handler {
+	return func(b *Browser, s *session, params json.RawMessage) {
+		if s != nil && s.window != nil {
+			h(b, s, params)
+		}
+	}
+}
+
 func onBrowser[E any](f func(*Browser, *session, *E)) handler {
 	return func(b *Browser, s *session, params json.RawMessage) {
 		var e E
@@ -59,12 +68,13 @@ var handlers = map[string]handler{
 	"Tracing.tracingComplete":  on((*session).onTraceComplete),
 
 	"Fetch.requestPaused":                onBrowser((*Browser).onRequestPaused),
+	"Fetch.authRequired":                 onBrowser((*Browser).onAuthRequired),
 	"DOMStorage.domStorageItemAdded":     on((*session).onStored),
 	"DOMStorage.domStorageItemUpdated":   on((*session).onStored),
 	"Runtime.bindingCalled":              on((*session).onTap),
 	"Network.requestWillBeSentExtraInfo": on((*session).onCookies),
 	"Network.responseReceivedExtraInfo":  on((*session).onCookies),
-	"Network.requestWillBeSent":          on((*session).onRequest),
+	"Network.requestWillBeSent":          inWindow(on((*session).onRequest)),
 	"Network.responseReceived":           on((*session).onResponse),
 	"Network.loadingFinished":            on((*session).onLoaded),
 	"Network.loadingFailed":              on((*session).onFailed),

@@ -49,7 +49,7 @@ func (s *session) Layout(ctx context.Context) (web.Layout, error) {
 	return web.Layout{
 		View:    adapters.Rect{X: view.PageX, Y: view.PageY, W: view.ClientWidth, H: view.ClientHeight},
 		Content: adapters.Rect{W: layout.CSSContentSize.Width, H: layout.CSSContentSize.Height},
-		Density: max(1, layout.VisualViewport.ClientWidth/max(1, view.ClientWidth)),
+		Density: max(1, s.device().Ratio, layout.VisualViewport.ClientWidth/max(1, view.ClientWidth)),
 	}, nil
 }
 

@@ -3,10 +3,12 @@ package cdp
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/input"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web"
 )
 
@@ -59,7 +61,7 @@ var editCommands = map[string]string{"a": "selectAll", "c": "copy", "x": "cut", 
 // Press sends keys. The protocol keeps no state, so each event says which modifiers are held.
 func (s *session) Press(ctx context.Context, keys []web.Key) error {
 	var events []key
-	held := 0
+	held := s.modifiers
 	for _, pressed := range keys {
 		k, named := namedKeys[pressed.Name]
 		if !named {
@@ -85,6 +87,7 @@ func (s *session) Press(ctx context.Context, keys []web.Key) error {
 		}
 		events = append(events, k)
 	}
+	s.modifiers = held
 	return sendAll(ctx, s, "Input.dispatchKeyEvent", events)
 }
 
@@ -95,9 +98,14 @@ func (s *session) Insert(ctx context.Context, text string) error {
 var mouseTypes = map[string]string{"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "wheel": "mouseWheel"}
 
 func (s *session) Point(ctx context.Context, pointers []web.Pointer) error {
+	if at := pointers[0].Point; s.modifiers == 0 && isClick(pointers) && s.device().Handheld() {
+		return sendAll(ctx, s, "Input.dispatchTouchEvent", []map[string]any{
+			{"type": "touchStart", "touchPoints": []adapters.Point{at}}, {"type": "touchEnd", "touchPoints": []adapters.Point{}},
+		})
+	}
 	var events []map[string]any
 	for _, p := range pointers {
-		event := map[string]any{"type": mouseTypes[p.Type], "x": p.X, "y": p.Y, "button": cmp.Or(p.Button, "none"), "clickCount": p.Clicks, "deltaX": p.Delta.X, "deltaY": p.Delta.Y}
+		event := map[string]any{"type": mouseTypes[p.Type], "x": p.X, "y": p.Y, "button": cmp.Or(p.Button, "none"), "clickCount": p.Clicks, "deltaX": p.Delta.X, "deltaY": p.Delta.Y, "modifiers": s.modifiers}
 		if event["buttons"] = 0; p.Type != "up" {
 			event["buttons"] = map[string]int{"left": 1, "right": 2}[p.Button]
 		}
@@ -107,6 +115,12 @@ func (s *session) Point(ctx context.Context, pointers []web.Pointer) error {
 		events = append(events, event)
 	}
 	return sendAll(ctx, s, "Input.dispatchMouseEvent", events)
+}
+
+// isClick reports whether events are a whole, plain click, which on a touch screen is a tap.
+func isClick(events []web.Pointer) bool {
+	at := events[0].Point
+	return slices.Equal(events, []web.Pointer{{Type: "move", Point: at}, {Type: "down", Point: at, Button: "left", Clicks: 1}, {Type: "up", Point: at, Button: "left", Clicks: 1}})
 }
 
 // sendAll sends input events back to back, and waits only for the last, since they are handled in order.

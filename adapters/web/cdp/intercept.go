@@ -3,6 +3,7 @@ package cdp
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -25,21 +26,37 @@ type requestPaused struct {
 // intercept turns interception on for a session, or with "" for the whole browser. Only the latter sees the requests
 // of shared workers, and those that outlive their page. Only the former can be turned on for a page that has loaded.
 func (b *Browser) intercept(session string) {
-	var kinds []string
-	usual := b.options.Intercept != nil && !b.options.InterceptLater && (session == "") == (b.process != nil)
+	var patterns []map[string]string
+	for _, kind := range b.ruledOn(session) {
+		patterns = append(patterns, map[string]string{"resourceType": kind})
+	}
+	signs := b.signsOn(session)
+	if signs {
+		patterns = []map[string]string{{"urlPattern": "*"}}
+	}
+	if patterns != nil {
+		b.wire.post(session, "Fetch.enable", map[string]any{"patterns": patterns, "handleAuthRequests": signs && b.options.Credentials.HasLogin()})
+	}
+}
+
+// isUsual reports whether a session is the kind on which this browser is intercepted from the start.
+func (b *Browser) isUsual(session string) bool { return (session == "") == (b.process != nil) }
+
+// signsOn reports whether requests get their credentials on a session, which then stops all of them.
+func (b *Browser) signsOn(session string) bool {
+	return b.options.Credentials.Given() && b.isUsual(session)
+}
+
+// ruledOn lists the types of request that a session puts to the interceptor.
+func (b *Browser) ruledOn(session string) (kinds []string) {
+	usual := b.options.Intercept != nil && !b.options.InterceptLater && b.isUsual(session)
 	if usual {
 		kinds = append(kinds, "Document")
 	}
 	if usual && b.options.InterceptAll || b.diverted && session != "" {
 		kinds = append(kinds, "XHR", "Fetch", "Ping", "CSPViolationReport", "Other")
 	}
-	var patterns []map[string]string
-	for _, kind := range kinds {
-		patterns = append(patterns, map[string]string{"resourceType": kind})
-	}
-	if patterns != nil {
-		b.wire.post(session, "Fetch.enable", map[string]any{"patterns": patterns})
-	}
+	return kinds
 }
 
 // divert widens interception to what scripts send.
@@ -61,9 +78,12 @@ func divert(a *web.Act, ctx context.Context) error {
 }
 
 func (b *Browser) onRequestPaused(s *session, e *requestPaused) {
-	p := paused{wire: b.wire, id: e.RequestID, document: e.ResourceType == "Document"}
-	if s != nil {
-		p.session = s.id
+	p := paused{wire: b.wire, session: idOf(s), id: e.RequestID, document: e.ResourceType == "Document"}
+	if b.signsOn(p.session) {
+		if p.headers = b.headersFor(e); !slices.Contains(b.ruledOn(p.session), e.ResourceType) {
+			p.Continue()
+			return
+		}
 	}
 	r := web.Stopped{Paused: p, ID: e.RequestID, Key: e.NetworkID, Request: adapters.Request{
 		Kind: adapters.KindFetch, Method: e.Request.Method, URL: e.Request.URL, Body: e.Request.PostData, Headers: e.Request.Headers,
@@ -86,10 +106,12 @@ type paused struct {
 	wire        *wire
 	session, id string
 	document    bool
+	// headers, if set, replace the request's own.
+	headers []*proto.FetchHeaderEntry
 }
 
 func (p paused) Continue() {
-	p.wire.post(p.session, "Fetch.continueRequest", map[string]any{"requestId": p.id})
+	p.wire.post(p.session, "Fetch.continueRequest", proto.FetchContinueRequest{RequestID: proto.FetchRequestID(p.id), Headers: p.headers})
 }
 
 // Fail leaves a navigation's page as it was.

@@ -2,6 +2,7 @@ package cdp
 
 import (
 	"github.com/go-rod/rod/lib/proto"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters/web/page"
 )
@@ -39,8 +40,9 @@ func (b *Browser) untap() {
 	}
 }
 
-// attachWorker takes on a service worker or a shared worker. Those belong to no one page, and only what they send matters.
+// attachWorker takes on a service worker or a shared worker. Those belong to no one page.
 func (b *Browser) attachWorker(s *session, t *proto.TargetTargetInfo) {
+	s.foreign = strings.HasPrefix(t.URL, "chrome")
 	if t.Type == "service_worker" {
 		b.intercept(s.id)
 		s.post("Inspector.enable", nil)
@@ -53,6 +55,7 @@ func (b *Browser) attachWorker(s *session, t *proto.TargetTargetInfo) {
 func (s *session) onRestarted(*struct{}) {
 	if s.window == nil {
 		s.tap(true)
+		s.surround()
 		s.post("Runtime.runIfWaitingForDebugger", nil)
 	}
 }

@@ -21,9 +21,11 @@ type session struct {
 	*Browser
 	id string
 	// window is nil for a service worker or a shared worker.
-	window   *web.Window
-	film     film
-	attached time.Time
+	window *web.Window
+	// foreign marks the worker of an extension, or of the browser itself.
+	worker, foreign bool
+	film            film
+	attached        time.Time
 	// heard holds the requests that began while we were attaching.
 	heard map[string]bool
 	// alive ends when the target goes away.
@@ -32,8 +34,20 @@ type session struct {
 	debugger debugger
 	traced   chan proto.IOStreamHandle
 	sheets   map[string]sheetHeader
+	// modifiers is the keys that are down, and clockScript the script that sets the clock. Only the call in progress
+	// touches them.
+	modifiers   int
+	clockScript proto.PageAddScriptToEvaluateOnNewDocumentResult
 	// contexts are the newest in which the app's scripts run.
 	contexts []proto.RuntimeExecutionContextID
+}
+
+// idOf returns a session's id, or "" for the browser itself.
+func idOf(s *session) string {
+	if s == nil {
+		return ""
+	}
+	return s.id
 }
 
 func (s *session) isMain() bool { return s.window != nil && s.window.Context == web.Context(s) }
@@ -57,8 +71,11 @@ func (s *session) call(ctx context.Context, method string, params, out any) erro
 func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
 	s := &session{Browser: b, id: string(e.SessionID), attached: time.Now(), heard: map[string]bool{}, traced: make(chan proto.IOStreamHandle, 1)}
 	background := e.TargetInfo.Type == "service_worker" || e.TargetInfo.Type == "shared_worker"
+	s.worker = background || e.TargetInfo.Type == "worker"
 	switch {
 	case background:
+	case e.TargetInfo.Type == "other" && !e.WaitingForDebugger:
+		return // It is the clipboard's pad.
 	case parent != nil:
 		s.window = parent.window
 	case b.owns(e.TargetInfo) && !b.settled:
@@ -76,15 +93,16 @@ func (b *Browser) onAttached(parent *session, e *proto.TargetAttachedToTarget) {
 		return
 	}
 	s.post("Runtime.enable", nil)
-	if s.tap(e.TargetInfo.Type == "worker"); e.TargetInfo.Type != "worker" {
+	if s.tap(s.worker); !s.worker {
 		s.setUpFrames(e.WaitingForDebugger)
-	} else if b.options.InterceptAll {
+	} else {
 		s.post("Target.setAutoAttach", autoAttach("worker"))
 	}
-	if e.TargetInfo.Type != "worker" && !b.options.LookOnly {
+	if !s.worker && !b.options.LookOnly {
 		go b.Contained(s.watch)
 	}
 	s.post("Network.enable", map[string]any{"maxTotalBufferSize": 16 << 20, "maxResourceBufferSize": 2 << 20, "maxPostDataSize": web.MaxBody})
+	s.surround()
 	s.post("Runtime.runIfWaitingForDebugger", nil)
 }
 
@@ -99,7 +117,7 @@ func (s *session) setUpFrames(fresh bool) {
 	s.post("Page.addScriptToEvaluateOnNewDocument", map[string]any{"source": page.Agent, "runImmediately": true})
 	s.post("Log.enable", nil)
 	children := []string{"iframe", "worker"}
-	if b.process == nil && b.options.InterceptAll {
+	if b.process == nil && (b.options.InterceptAll || b.options.CDPURL != "") {
 		children = append(children, "service_worker")
 	}
 	s.post("Target.setAutoAttach", autoAttach(children...))
@@ -125,16 +143,9 @@ func (s *session) setUpFrames(fresh bool) {
 	if !b.options.LookOnly {
 		s.post("Emulation.setFocusEmulationEnabled", map[string]any{"enabled": true})
 	}
-	if b.options.Width > 0 {
-		s.post("Emulation.setDeviceMetricsOverride", metrics(b.options.Width, b.options.Height))
-	}
 	if b.options.IgnoreHTTPSErrors {
 		s.post("Security.setIgnoreCertificateErrors", map[string]any{"ignore": true})
 	}
-}
-
-func metrics(width, height int) proto.EmulationSetDeviceMetricsOverride {
-	return proto.EmulationSetDeviceMetricsOverride{Width: width, Height: height, DeviceScaleFactor: 1}
 }
 
 func (b *Browser) onDetached(_ *session, e *proto.TargetDetachedFromTarget) {
@@ -143,7 +154,9 @@ func (b *Browser) onDetached(_ *session, e *proto.TargetDetachedFromTarget) {
 		return
 	}
 	s.end()
-	delete(b.sessions, s.id)
+	if delete(b.sessions, s.id); !s.worker {
+		b.reclaimRegion()
+	}
 	s.onContextsCleared(nil)
 	if b.ProcessGone(s); s.isMain() {
 		s.window.Closed()

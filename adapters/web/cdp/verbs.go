@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/go-rod/rod/lib/proto"
-
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web"
 )
@@ -20,7 +18,6 @@ func (b *Browser) Verbs() map[adapters.Verb]web.Verb {
 	return map[adapters.Verb]web.Verb{
 		adapters.Overhear: {Do: overhear, OffPage: true, Quiet: true},
 		adapters.Divert:   {Do: divert, OffPage: true, Quiet: true},
-		adapters.Emulate:  {Do: emulate},
 		adapters.Protocol: {Do: command, OffPage: true},
 		adapters.Pause:    {Do: hold},
 		adapters.Resume:   {Do: hold},
@@ -83,12 +80,4 @@ func hold(a *web.Act, ctx context.Context) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, 5*time.Second, errors.New("the page's debugger did not answer"))
 	defer cancel()
 	return s.WaitFor(ctx, func() bool { return s.debugger.paused == held })
-}
-
-func emulate(a *web.Act, ctx context.Context) error {
-	a.Begin(ctx)
-	a.AwaitPaint()
-	return a.Window.Context.(*session).call(ctx, "Emulation.setEmulatedMedia", proto.EmulationSetEmulatedMedia{
-		Features: []*proto.EmulationMediaFeature{{Name: "prefers-color-scheme", Value: a.Option}},
-	}, nil)
 }

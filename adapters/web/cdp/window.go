@@ -36,7 +36,7 @@ func (s *session) Navigate(ctx context.Context, address string, direct bool) err
 func loadError(address, text string) error {
 	switch {
 	// An error status with an empty body is an answer, and is judged with the other requests.
-	case text == "" || text == "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+	case text == "" || text == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || text == adapters.LoginAsked:
 		return nil
 	case text == "net::ERR_CONNECTION_REFUSED":
 		return adapters.DownError(fmt.Sprintf("nothing is listening at %s; start the app, or correct its url", address))
@@ -67,7 +67,11 @@ func (s *session) ForgetHistory(ctx context.Context) {
 }
 
 func (s *session) Resize(ctx context.Context, width, height int) error {
-	return s.call(ctx, "Emulation.setDeviceMetricsOverride", metrics(width, height), nil)
+	return s.call(ctx, "Emulation.setDeviceMetricsOverride", metrics(width, height, s.device()), nil)
+}
+
+func (b *Browser) device() adapters.Device {
+	return locked(b, func() adapters.Device { return b.around.Device })
 }
 
 func (s *session) Activate(ctx context.Context) error {

@@ -6,6 +6,7 @@ package page
 import (
 	_ "embed"
 	"fmt"
+	"time"
 )
 
 // URL is the scripts' name in stack traces, by which their frames are dropped.
@@ -22,14 +23,21 @@ var (
 	agent string
 	//go:embed tap.bundle.js
 	tap string
+	//go:embed clock.bundle.js
+	clock string
 )
 
-func once(object, bundle, arguments string) string {
-	return object + " || (() => {'use strict';\n" + bundle + "bundle.start(" + arguments + ");})();undefined\n//# sourceURL=" + URL
+func once(object, bundle, arguments string) string { return object + " || " + run(bundle, arguments) }
+
+func run(bundle, arguments string) string {
+	return "(() => {'use strict';\n" + bundle + "bundle.start(" + arguments + ");})();undefined\n//# sourceURL=" + URL
 }
 
 // Agent is the script that reads a document, and waits in it.
 var Agent = once(AgentObject, agent, "")
+
+// Clock returns the script that sets the clock of a page or a worker ahead of the machine's.
+func Clock(ahead time.Duration) string { return run(clock, fmt.Sprint(ahead.Milliseconds())) }
 
 // Tap returns the script that asks before each message that a socket sends. Its arguments are those of tap.js.
 func Tap(binding, ownAnswer string, seesSharedWorkers bool) string {

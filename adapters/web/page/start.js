@@ -12,6 +12,7 @@ import { INPUT_METHODS, watchControls } from './input.js';
 import { inspect, inspectFrame } from './inspect.js';
 import { hideKeptDatabase, keepStorage, revertStorage } from './kept.js';
 import { listenerChain } from './makers.js';
+import { notices } from './notices.js';
 import { keepScroll, restoreScroll, reveal } from './portrait.js';
 import { reacquire } from './reacquire.js';
 import { mustElement, nextRef, nodeOf, refOf, Refusal, skipTo } from './refs.js';
@@ -19,10 +20,11 @@ import { trackRequests, waive } from './requests.js';
 import { readScene } from './scene.js';
 import { begin, settle } from './settle.js';
 import { MAX_TEXT, setLookOnly } from './text.js';
-import { trackTimers } from './timers.js';
+import { skipTime, trackTimers } from './timers.js';
 import { tree } from './tree.js';
 import { filledBoxes } from './values.js';
 import { shownTexts, unveil, veil } from './veil.js';
+import { vitals, watchVitals } from './vitals.js';
 import { nextPaint } from './waits.js';
 /** @import { Check } from './examine.js' */
 /** @import { Find } from './find.js' */
@@ -49,7 +51,7 @@ function wasFetched() {
 const METHODS = {
   ...INPUT_METHODS, snapshot, begin, settle, markup, webStorage, nextPaint,
   listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
-  waive, keepStorage, revertStorage,
+  waive, keepStorage, revertStorage, skipTime, notices, vitals,
   readScene: (/** @type {string[]} */ known) => ({ ...readScene(known), fragment: lostFragment() }),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
@@ -88,5 +90,6 @@ export function install(checks) {
     return root;
   });
   watchControls();
+  watchVitals();
   for (const img of document.images) if (img.complete && img.naturalWidth === 0 && !/svg/.test(img.currentSrc)) noteBrokenImage(img);
 }

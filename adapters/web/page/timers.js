@@ -61,24 +61,78 @@ function betweenTicks(call, delay) {
   return id;
 }
 
+/** How to bring each timer forward, by its cleanup, with which it is forgotten.
+ * @type {WeakMap<() => void, {due: () => number, hasten: (ms: number) => void}>} */
+const alarms = new WeakMap();
+
+/** @param {() => number} call @param {number} delay @param {any[]} args the app's own @returns {number} */
+function startTimer(call, delay, [callback, , ...rest]) {
+  const cause = delay > LONGEST_TIMER ? BACKGROUND : descend(delay);
+  const id = between(call, cause, { label: `a timer of ${delay} ms`, delay }, timerCleanups, (marker) => native.setTimeout(marker, delay), native.clearTimeout);
+  const due = native.now() + delay;
+  const cleanup = /** @type {() => void} */ (timerCleanups.get(id));
+  alarms.set(cleanup, {
+    due: () => due,
+    hasten(ms) {
+      cleanup();
+      native.clearTimeout(standIns.get(id) ?? id);
+      const left = Math.max(0, due - ms - native.now());
+      startTimer(() => {
+        standIns.set(id, native.setTimeout(callback, left, ...rest));
+        return id;
+      }, left, [callback, left, ...rest]);
+    },
+  });
+  return id;
+}
+
+/** The timers that run in place of those that were brought forward, by the ids that the app knows.
+ * @type {Map<number, number>} */
+const standIns = new Map();
+
+/** @param {() => number} call @param {number} delay @param {any[]} args the app's own @returns {number} */
+function startInterval(call, delay, [callback, , ...rest]) {
+  const id = betweenTicks(call, delay);
+  const began = native.now();
+  let skipped = 0;
+  const due = () => native.now() + delay - (native.now() - began + skipped) % Math.max(1, delay);
+  alarms.set(/** @type {() => void} */ (timerCleanups.get(id)), {
+    due,
+    hasten(ms) {
+      if (due() - ms <= native.now()) standIns.set(id, native.setTimeout(callback, 0, ...rest));
+      skipped += ms;
+    },
+  });
+  return id;
+}
+
+/** Lets time pass at once, as when a laptop wakes: each timer that falls due runs, in order, and an interval only once.
+ * @param {number} ms */
+export function skipTime(ms) {
+  const all = [...timerCleanups.values()].flatMap((cleanup) => alarms.get(cleanup) ?? []);
+  for (const alarm of all.sort((a, b) => a.due() - b.due())) alarm.hasten(ms);
+  native.setTimeout(track(descend(0), { label: 'the timers that fell due' }), 0);
+}
+
 export function trackTimers() {
   const delayOf = (/** @type {any[]} */ args) => Math.max(0, Number(args[1]) || 0);
   intercept(globalThis, 'setTimeout', (call, _, args) => {
     const delay = delayOf(args);
     if (delay > LONGEST_TIMER) noteUnseenEffect();
     if (delay > LONGEST_TIMER && delay <= LONGEST_RESPONSE && isCaused()) action.later = Math.max(action.later, delay);
-    const cause = delay > LONGEST_TIMER ? BACKGROUND : descend(delay);
-    return between(call, cause, { label: `a timer of ${delay} ms`, delay }, timerCleanups, (marker) => native.setTimeout(marker, delay), native.clearTimeout);
+    return startTimer(call, delay, args);
   });
   intercept(globalThis, 'setInterval', (call, _, args) => {
     noteUnseenEffect();
-    return betweenTicks(call, delayOf(args));
+    return startInterval(call, delayOf(args), args);
   });
   intercept(globalThis, 'requestAnimationFrame', (call) => between(
     call, document.hidden ? BACKGROUND : descend(-2), { label: 'an animation' }, frameCleanups, native.requestAnimationFrame, native.cancelAnimationFrame));
   for (const [name, cleanups] of Object.entries({ clearTimeout: timerCleanups, clearInterval: timerCleanups, cancelAnimationFrame: frameCleanups })) {
     intercept(globalThis, name, (call, _, args) => {
-      cleanups.get(Number(args[0]))?.();
+      const id = Number(args[0]);
+      cleanups.get(id)?.();
+      if (cleanups === timerCleanups && standIns.has(id)) native.clearTimeout(standIns.get(id));
       if (isCaused() && cleanups === timerCleanups && name === 'clearInterval') noteUnseenEffect();
       return call();
     });

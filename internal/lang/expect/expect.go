@@ -29,6 +29,11 @@ type World struct {
 	// Prior is the page as the last action found it, if that is known, and Fleeting the text that has come and gone since.
 	Prior    *adapters.Snapshot
 	Fleeting []string
+	// Clipboard reads that, and Downloads names the files that have been saved since the last action began.
+	Clipboard func(context.Context) (string, error)
+	Downloads []string
+	// OwnClipboard is set if no person shares it, so that what it holds may be shown.
+	OwnClipboard bool
 	// NoValues, if set, says why no field's value can be read.
 	NoValues error
 	// Secret, if set, tells a text that is kept out of every view.
@@ -81,6 +86,11 @@ func (w World) check(ctx context.Context, c *steps.Cond) (Result, error) {
 		return w.request(c), nil
 	case c.Kind == steps.CondNotice:
 		return w.notice(ctx)
+	case c.Kind == steps.CondClipboard:
+		return w.clipboard(ctx, c)
+	case c.Kind == steps.CondDownload:
+		held := slices.ContainsFunc(w.Downloads, func(name string) bool { return locate.Contains(name, c.Text) })
+		return Result{Held: held, Saw: "the last action has downloaded " + cmp.Or(strings.Join(w.Downloads, ", "), "nothing")}, nil
 	case c.Kind == steps.CondSorted:
 		return w.sorted(ctx, c)
 	case c.Kind == steps.CondNoErrors && len(w.Errors) > 0:
@@ -95,6 +105,17 @@ func (w World) check(ctx context.Context, c *steps.Cond) (Result, error) {
 		return w.presence(ctx, c)
 	}
 	return w.state(ctx, c)
+}
+
+func (w World) clipboard(ctx context.Context, c *steps.Cond) (Result, error) {
+	text, err := w.Clipboard(ctx)
+	r := Result{Held: locate.Contains(text, c.Text), Saw: "the clipboard holds another text"}
+	if text == "" {
+		r.Saw = "the clipboard holds no text"
+	} else if w.OwnClipboard {
+		r.Saw = "the clipboard holds " + textfmt.Quote(text)
+	}
+	return r, err
 }
 
 func (w World) header(ctx context.Context, c *steps.Cond) (Result, error) {

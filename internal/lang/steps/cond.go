@@ -10,13 +10,13 @@ var states = []string{"visible", "hidden", "enabled", "disabled", "checked", "un
 var methods = []string{"get", "post", "put", "patch", "delete", "head", "options"}
 
 const condForms = `[no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked/focused | L text "…" | L value "…" | ` +
-	`L count N | L sorted ascending/descending | url "…" | title "…" | request METHOD "path" STATUS | request METHOD "path" count N | notice | no errors`
+	`L count N | L sorted ascending/descending | url "…" | title "…" | request METHOD "path" STATUS | request METHOD "path" count N | clipboard "…" | download "name" | notice | no errors`
 
 func (p *parser) cond() *Cond {
 	if !p.more() {
 		p.fail("the condition is missing")
 	}
-	switch first := p.keyword("no", CondText, CondURL, CondTitle, CondRequest, CondNotice); first {
+	switch first := p.keyword("no", CondText, CondURL, CondTitle, CondRequest, CondNotice, CondClipboard, CondDownload); first {
 	case CondNotice:
 		return &Cond{Kind: first}
 	case "no":
@@ -28,7 +28,7 @@ func (p *parser) cond() *Cond {
 		c := &Cond{Kind: CondText, Text: p.name()}
 		c.Not = p.keyword("visible", "hidden") == "hidden"
 		return c
-	case CondURL, CondTitle:
+	case CondURL, CondTitle, CondClipboard, CondDownload:
 		return &Cond{Kind: first, Text: p.name()}
 	case CondRequest:
 		c := &Cond{Kind: first, Method: strings.ToUpper(p.oneOf(methods...)), Text: p.text("the path")}

@@ -145,7 +145,9 @@ func (p *parser) keyword(words ...string) string {
 
 func (p *parser) oneOf(words ...string) string {
 	w := p.keyword(words...)
-	if w == "" {
+	if t, ok := p.next(); w == "" && ok && !t.quoted && len(words) > 2 {
+		p.fail("expected one of %s (the nearest is %s)", strings.Join(words, ", "), textfmt.Nearest(t.word, words))
+	} else if w == "" {
 		p.fail("expected one of %s", strings.Join(words, ", "))
 	}
 	return w
@@ -200,4 +202,6 @@ func (p *parser) lastString(what string) Value {
 	return last.value
 }
 
-func show(t token) string { return textfmt.Quote(textfmt.Clip(t.text(), 40)) }
+func show(t token) string { return shown(t.text()) }
+
+func shown(text string) string { return textfmt.Quote(textfmt.Clip(text, 40)) }

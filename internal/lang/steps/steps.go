@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -26,7 +27,7 @@ type Step struct {
 	To     *Locator // where drag drops
 	// Option is the verb's keyword: a direction, accept or dismiss, local or session, console or network.
 	Option string
-	// Key names a cookie, a storage entry, a CDP method or a mock's HTTP method. Path is a mock's.
+	// Key names a cookie, a storage entry, a CDP method or a mock's HTTP method. Path is a mock's, or the file that is saved.
 	Key, Path string
 	// Value is the verb's text: a URL, keys, an option, a path, a script, a window's title, what to type.
 	Value Value
@@ -35,6 +36,10 @@ type Step struct {
 	Width, Height int
 	Cond          *Cond
 	Pause         time.Duration
+	// Skip is how far a clock step moves the clock on, if it names no time.
+	Skip time.Duration
+	// Held are the keys that are down during a pointer verb.
+	Held []string
 	// Within is the limit that a wait for a condition names, if it does.
 	Within time.Duration
 }
@@ -136,16 +141,18 @@ func (l Locator) String() string {
 
 // Kinds of condition. Those about an element's state are the state's own word, such as "visible".
 const (
-	CondText     = "text"
-	CondValue    = "value"
-	CondCount    = "count"
-	CondURL      = "url"
-	CondTitle    = "title"
-	CondRequest  = "request"
-	CondNoErrors = "no errors"
-	CondSent     = "sent" // a request, by how often
-	CondSorted   = "sorted"
-	CondNotice   = "notice"
+	CondText      = "text"
+	CondValue     = "value"
+	CondCount     = "count"
+	CondURL       = "url"
+	CondTitle     = "title"
+	CondRequest   = "request"
+	CondNoErrors  = "no errors"
+	CondSent      = "sent" // a request, by how often
+	CondSorted    = "sorted"
+	CondNotice    = "notice"
+	CondClipboard = "clipboard"
+	CondDownload  = "download"
 )
 
 // Cond is something that holds on a page or does not.
@@ -177,7 +184,7 @@ func (c Cond) String() string {
 	}
 	words = append(words, c.Kind)
 	switch c.Kind {
-	case CondText, CondValue, CondURL, CondTitle:
+	case CondText, CondValue, CondURL, CondTitle, CondClipboard, CondDownload:
 		words = append(words, textfmt.Quote(c.Text))
 	case CondSorted:
 		words = append(words, c.Text)
@@ -209,7 +216,9 @@ func (s Step) Lasts() time.Duration {
 func (s Step) Privileged() bool { return verbs[s.Verb].privileged }
 
 // Stages reports whether the step fakes or takes away what the app depends on. A model could pass any goal with one.
-func (s Step) Stages() bool { return s.Verb == "mock" || s.SignsOut() }
+func (s Step) Stages() bool {
+	return s.Verb == "mock" || s.SignsOut() || s.Surrounds() && !slices.Contains(looks, s.Option)
+}
 
 // SignsOut reports whether the step drops the browser's cookies and storage.
 func (s Step) SignsOut() bool { return s.Verb == "clear" && s.Option == "session" }

@@ -1,13 +1,16 @@
 package steps_test
 
 import (
+	"fmt"
 	"reflect"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"pgregory.net/rapid"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 )
@@ -23,6 +26,11 @@ var lines = [][2]string{
 	{`cdp A.b {"c": "# d"} # e`, `cdp A.b {"c": "# d"}`}, {`wait 0.5s`, `wait 500ms`}, {`wait no text "Loading"`}, {`expect testid=n text "1"`}, {`expect row count 0`},
 	{`wait text "A" within 2m`}, {`wait for "A" hidden WITHIN 90 s`, `wait "A" hidden within 1m30s`},
 	{`expect "A" value ""`}, {`expect request post /api 200`, `expect request POST "/api" 200`}, {`expect no errors`}, {`expect url "/a"`}, {`expect button "A" disabled`},
+	{`emulate Reduced-Motion`, `emulate reduced-motion`}, {`emulate offline`}, {`emulate device iphone15 pro Landscape`, `emulate device "iPhone 15 Pro landscape"`},
+	{`emulate locale de_de`, `emulate locale "de-DE"`}, {`emulate timezone "Asia/Tokyo"`}, {`emulate location -48.10, 11.6`, `emulate location -48.1,11.6`},
+	{`clock "2027-01-31T23:59"`}, {`clock 2027-01-31`, `clock "2027-01-31"`}, {`clock +2h`}, {`clock +36H`, `clock +1d12h`}, {`clock +90s`, `clock +1m30s`}, {`grant location`},
+	{`click "A" in "B" with shift+CMD`, `click "A" in "B" with Shift+Meta`}, {`drag "A" to "B" with mod`, `drag "A" to "B" with Mod`}, {`save state "a b.json"`},
+	{`expect clipboard "a"`}, {`wait download "a.csv" within 2m`},
 }
 
 func TestLinesParseToTheirUsualForm(t *testing.T) {
@@ -43,6 +51,9 @@ func TestABadLineGivesItsNumberAndTheNearestForm(t *testing.T) {
 		`fill "A"`: "both an element and the text", `fill "A" b`: "must come last", `click "A" nth=0`: "nth counts from 1", `wait 5`: "not a time", `wait 2m`: "30s at most",
 		`wait text "A" within`: "the time", `wait text "A" within 1h`: "10m at most", `wait text "A" within -1s`: "not a time",
 		`expect "A"`: "one of text, value", `expect request GET "/a" 99`: "100 to 599", `viewport big`: "WIDTHxHEIGHT", `cdp A.b {`: "not JSON", `type "a" "hunter2"`: "one string too many",
+		`emulate ofline`: "nearest is offline", `emulate device "iFone 15"`: `nearest is "iPhone 15"`, `emulate locale german`: "not a locale", `emulate timezone "Local"`: "not a time zone",
+		`emulate location 91,0`: "-90 to 90", `emulate location NaN,0`: "-90 to 90", `clock "2027-02-30"`: `not a date.*write: clock "2027`, `clock -2h`: `begins with \+`, `clock +2`: "not a time to skip",
+		`clock +99999d`: "ten years", `grant camera`: "one of clipboard", `click "A" with Shfit`: "nearest is Shift", `save a.json`: "write: save state", `expect clipboard ""`: "is empty",
 	} {
 		_, err := steps.Parse("back\n"+line, 5)
 		if err == nil {
@@ -64,6 +75,23 @@ func TestAnyTextSurvivesBeingWrittenAsAStep(t *testing.T) {
 		got, err := steps.Parse(step.String(), 1)
 		if err != nil || !reflect.DeepEqual(got[0].Target, step.Target) || got[0].Value.Text() != value || got[0].Value.HasSecret() {
 			t.Fatalf("%s came back as %v, %v", step, got, err)
+		}
+	})
+}
+
+func TestAClockStepSurvivesBeingWrittenAndMovesTheClockAsItSays(t *testing.T) {
+	fixture.Seed(t)
+	rapid.Check(t, func(t *rapid.T) {
+		now, at := time.Unix(rapid.Int64Range(1e9, 2e9).Draw(t, "now"), 0), time.Unix(rapid.Int64Range(1e6, 7e9).Draw(t, "at"), 0)
+		skip := time.Duration(rapid.Int64Range(1, 3e11).Draw(t, "skip")) * time.Millisecond
+		zone, _ := time.LoadLocation(rapid.SampledFrom([]string{"Asia/Tokyo", "America/Phoenix", "UTC"}).Draw(t, "zone"))
+		script, err := steps.Parse(fmt.Sprintf("emulate timezone %s\nclock %q\n%s", zone, at.In(zone).Format(time.DateTime), steps.Step{Verb: "clock", Skip: skip}), 3)
+		var around adapters.Surroundings
+		for _, step := range script {
+			around = step.Change(around, now)
+		}
+		if got := now.Add(around.Clock); err != nil || !got.Equal(at.Add(skip)) {
+			t.Fatalf("%v gives %v, %v", script, got, err)
 		}
 	})
 }

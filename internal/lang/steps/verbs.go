@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -50,17 +51,17 @@ var verbs = map[string]verb{
 	},
 	"scroll": {form: "scroll [L] up/down/left/right/top/bottom | scroll to L", parse: parseScroll, format: formatScroll, passive: true},
 
-	"click":      withTarget(`click button "Save"`),
-	"dblclick":   withTarget(`dblclick "Name"`),
-	"rightclick": withTarget(`rightclick "Name"`),
+	"click":      withKeys(withTarget(`click button "Save" [with Shift]`)),
+	"dblclick":   withKeys(withTarget(`dblclick "Name"`)),
+	"rightclick": withKeys(withTarget(`rightclick "Name"`)),
 	"longpress":  withTarget(`longpress "Name"`),
-	"hover":      withTarget(`hover "Name"`),
+	"hover":      withKeys(withTarget(`hover "Name"`)),
 	"focus":      withTarget(`focus "Name"`),
-	"drag": {
+	"drag": withKeys(verb{
 		form:   `drag "Card" to "Done"`,
 		parse:  func(p *parser, s *Step) { s.Target = p.locator(); p.oneOf("to"); s.To = p.locator() },
 		format: func(s Step) []string { return []string{s.Target.String(), "to", s.To.String()} },
-	},
+	}),
 
 	"fill":    withTargetAndValue(`fill "Email" "text"`, "the text"),
 	"select":  withTargetAndValue(`select "Country" "option"`, "the option"),
@@ -93,11 +94,20 @@ var verbs = map[string]verb{
 		format:  formatKeyed,
 		passive: true,
 	},
-	"mock": {form: mockForms, parse: parseMock, format: formatMock, passive: true},
-	"emulate": {
-		form:   "emulate dark/light",
-		parse:  func(p *parser, s *Step) { s.Option = p.oneOf("dark", "light") },
+	"mock":    {form: mockForms, parse: parseMock, format: formatMock, passive: true},
+	"emulate": {form: emulateForms, parse: parseEmulate, format: formatEmulate},
+	"clock":   {form: clockForms, parse: parseClock, format: formatClock},
+	"grant": {
+		form:   "grant clipboard/location/notifications",
+		parse:  func(p *parser, s *Step) { s.Option = p.oneOf("clipboard", "location", "notifications") },
 		format: formatKeyed,
+	},
+	"save": {
+		form:       "save state path/to/file.json",
+		parse:      func(p *parser, s *Step) { s.Option, s.Path = p.oneOf("state"), p.text("the file") },
+		format:     func(s Step) []string { return []string{s.Option, word(s.Path)} },
+		passive:    true,
+		privileged: true,
 	},
 	"eval": {
 		form:       `eval "document.title"`,
@@ -119,6 +129,27 @@ func bare(form string) verb {
 
 func privileged(v verb) verb {
 	v.privileged = true
+	return v
+}
+
+// withKeys lets a pointer verb end in the keys that are held during it.
+func withKeys(v verb) verb {
+	parse, format := v.parse, v.format
+	v.parse = func(p *parser, s *Step) {
+		if parse(p, s); p.keyword("with") == "" {
+			return
+		}
+		var err error
+		if s.Held, err = adapters.ParseHeld(p.text("the key")); err != nil {
+			p.fail("%w", err)
+		}
+	}
+	v.format = func(s Step) []string {
+		if len(s.Held) == 0 {
+			return format(s)
+		}
+		return append(format(s), "with", strings.Join(s.Held, "+"))
+	}
 	return v
 }
 
