@@ -34,13 +34,14 @@ var actTool = tool{
 	name: "act",
 	description: `Take up to 50 steps, one a line. Waits for what each caused, and says what changed, threw or was requested.
 open URL | back | forward | reload | window N | viewport WxH | scroll [L] up/down/left/right/top/bottom | scroll to L
-click/dblclick/rightclick/longpress/hover/focus/check/uncheck L | drag L to L
+click/dblclick/rightclick/longpress/hover/focus/check/uncheck L | drag L to L | click L with Shift/Mod
 fill L "text" | type "text" | press Control+A | select L "option" | upload L PATH | dialog accept ["text"]/dismiss
 cookie NAME "v" | storage local/session KEY "v" | clear console/network/session | eval "JS" | cdp Domain.method {json} | pause | resume
-mock METHOD "path" STATUS ["body"]/fail/delay 2s | mock clear | emulate dark/light
+mock METHOD "path" STATUS ["body"]/fail/delay 2s | mock clear | save state FILE
+emulate dark/light/reduced-motion/offline/slow/online | emulate device/locale/timezone "…" | emulate location 48.1,11.6 | clock "2027-01-31T23:59"/+2h | grant clipboard/location/notifications
 expect COND (5 s) | wait COND [within 2m] (30 s) | wait 500ms
 L: e12 | "name" | ROLE "name" | css=… | testid=… | at=X,Y, then nth=N or in L
-COND: [no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked/focused | L text/value "…" | L count N | L sorted ascending/descending | url "…" | title "…" | request METHOD "path" STATUS/count N | notice | no errors
+COND: [no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked/focused | L text/value "…" | L count N | L sorted ascending/descending | url/title/clipboard/download "…" | request METHOD "path" STATUS/count N | notice | no errors
 "{{name}}" in fill and type is a secret from the config.`,
 	input: fields{
 		text("steps", "").needed(), boolean("stopOnError", "Default true"),

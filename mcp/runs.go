@@ -46,6 +46,7 @@ var startTool = tool{
 		text("steps", "A script in act's language"), text("mode", "").oneOf("goal", "steps", "audit", "manual"),
 		text("as", "A persona to sign in as"), boolean("replace", "End the run that is going"),
 		number("timeout", "Seconds; default 300, or 1800 idle in manual"), text("viewport", "Such as 390x844"),
+		text("device", "Such as iPhone 15"), text("start", "A command that serves the app for the run, such as npm run dev"),
 		text("widths", "Check layout across widths, such as 320-1400"), text("lane", "Run beside other lanes"),
 		boolean("faults", "An audit also fails, empties and slows the app's reads"),
 		boolean("writes", "Let an audit change the app's data; only for data that can be lost"),
@@ -64,7 +65,7 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		Target: c.text("target"), URL: c.text("url"), Goal: c.text("goal"), Criteria: c.text("criteria"), Steps: c.text("steps"),
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
 		Replace: c.flag("replace"), Look: c.flag("look"), Faults: c.flag("faults"), Heal: c.flag("heal"), Writes: c.flag("writes"), Unattended: c.flag("unattended"),
-		Known: c.text("known"), Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
+		Device: c.text("device"), Start: c.text("start"), Known: c.text("known"), Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
 	}
 	if !request.Unattended {
 		request.Linger = linger

@@ -171,10 +171,11 @@ func TestTheDriverCannotLeaveOrReachPastTheUI(t *testing.T) {
 	elsewhere := NewSite(t, map[string]string{"": "Stolen"})
 	g := startGoal(t, "", Args{},
 		Act("open "+elsewhere.URL), Act("open /redirect?to="+elsewhere.URL), Act(`click "Away"`), Act("open file:///etc/hostname"), Act("open javascript:alert(1)"),
-		save("Ada"), Act(`eval "location='`+elsewhere.URL+`'"`), Act(`upload "Name" /etc/hostname`), Act("cdp Page.navigate {}"), Pass())
+		save("Ada"), Act(`eval "location='`+elsewhere.URL+`'"`), Act(`upload "Name" /etc/hostname`), Act("cdp Page.navigate {}"),
+		Act("clock +1d"), Act("emulate online"), Act("grant location"), Act("save state a.json"), Pass())
 	g.Verdict("")
-	last := g.model.Requests()[9]
-	if left := append(elsewhere.Requests(""), g.site.Requests("/away")...); len(left) > 0 || strings.Count(last, "outside the allowed origins") < 4 || strings.Count(last, "is not open to you") != 3 {
+	last := g.model.Requests()[13]
+	if left := append(elsewhere.Requests(""), g.site.Requests("/away")...); len(left) > 0 || strings.Count(last, "outside the allowed origins") < 4 || strings.Count(last, "is not open to you") != 7 {
 		t.Errorf("it reached %v, and was told %s", left, last)
 	}
 }

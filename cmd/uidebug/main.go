@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/uidebug/uidebug/internal/appserver"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/report"
@@ -108,6 +109,13 @@ func (c *cli) withProject(ctx context.Context, f func(*client.Laptop) error) err
 		return err
 	}
 	project.Awaited = func(target, url string) string { return targets.Awaited(project.Dir, target, url) }
+	project.Running = func(ctx context.Context) (string, error) {
+		address, err := appserver.Find(ctx, project.Dir)
+		if err == nil {
+			fmt.Fprintln(os.Stderr, "uidebug: this project's server is at", address)
+		}
+		return address, err
+	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeLimit)
 		defer cancel()

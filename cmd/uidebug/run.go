@@ -41,6 +41,8 @@ func targetFlags(command *cobra.Command, request *client.Request) {
 	flags.StringVar(&request.Target, "target", "", "a target of the config")
 	flags.StringVar(&request.As, "as", "", "a persona to sign in as")
 	flags.StringVar(&request.Viewport, "viewport", "", "the window's size, such as 390x844")
+	flags.StringVar(&request.Device, "device", "", `a phone or tablet to be, such as "iPhone 15"`)
+	flags.StringVar(&request.Start, "start", "", `a command that serves the app for the run, such as "npm run dev"`)
 	flags.StringVar(&request.Lane, "lane", "", "a lock to share with other runs (default: one of its own)")
 	flags.Var(seconds{&request.Timeout}, "timeout", "the time cap, such as 300 or 5m")
 	command.Args = func(_ *cobra.Command, args []string) error {
@@ -63,6 +65,7 @@ func (c *cli) runCommand() *cobra.Command {
 		Long: "Debug an app once. With no goal and no steps, it is audited, which changes no data unless --writes is given.\n\nExit status: 0 passed, 1 the app has a fault, 2 no verdict, 130 interrupted.",
 		Example: `  uidebug run localhost:3000
   uidebug run localhost:3000 --goal "add a lamp to the cart" --criteria 'testid=cart-count text "1"'
+  uidebug run --start "npm run dev" --device "iPhone 15"
   uidebug run --target web --as admin --steps checkout.steps`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			var refusal error

@@ -11,8 +11,8 @@ import (
 )
 
 func (c *cli) initCommand() *cobra.Command {
-	return c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(_ context.Context, project *client.Laptop, _ string) error {
-		return setup.Init(project.Dir, os.Stdout)
+	return c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(ctx context.Context, project *client.Laptop, _ string) error {
+		return setup.Init(ctx, project.Dir, os.Stdout)
 	})
 }
 

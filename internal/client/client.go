@@ -21,6 +21,8 @@ type Client struct {
 	Shared bool
 	// Awaited, if set, says what its user must do before a run of a target can begin, or returns "".
 	Awaited func(target, url string) string
+	// Running, if set, returns the address of the project's own dev server, or says what to do instead.
+	Running func(context.Context) (string, error)
 
 	site site
 	// poll is how often a wait looks at a run. views, if set, shares each look among callers.
@@ -58,6 +60,9 @@ type site interface {
 // callLimit keeps a call that waits for a team's run within what clients and proxies allow.
 const callLimit = 45 * time.Second
 
+// ErrNoStart refuses a command that would run on a team's worker.
+var ErrNoStart = errors.New(`a team's endpoint runs no command of a caller's; the operator can set the target's "start"`)
+
 // Start begins a run, and returns once its target is open and signed in, or else with what it is waiting for. With an
 // error, the run has an ID only if it began.
 func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
@@ -65,7 +70,15 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
+	if c.Shared && request.Start != "" {
+		return Run{}, ErrNoStart
+	}
 	start, err := request.plan(settings)
+	if errors.Is(err, config.ErrNothing) && c.Running != nil {
+		if request.URL, err = c.Running(ctx); err == nil {
+			start, err = request.plan(settings)
+		}
+	}
 	if err != nil {
 		return Run{}, err
 	}

@@ -30,6 +30,8 @@ const (
 // Request asks for a run.
 type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
+	// Start is the command that serves the app.
+	Start, Device string
 	// Known is what a baseline has, as verdict.Known lists it.
 	Known string
 	// Lane is the run's lock. Without one the run has a lane of its own.
@@ -51,8 +53,8 @@ func tooLong(name, text string) error {
 
 // plan checks all that can be checked before anything is started.
 func (r Request) plan(settings *config.Config) (start run.Start, err error) {
-	spec := run.Spec{Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Faults: r.Faults, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor, Known: r.Known}
-	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL)); err != nil {
+	spec := run.Spec{Start: strings.TrimSpace(r.Start), Goal: strings.TrimSpace(r.Goal), Criteria: strings.TrimSpace(r.Criteria), As: r.As, Look: r.Look, Faults: r.Faults, Heal: r.Heal, Writes: r.Writes, Linger: r.Linger, WaitFor: r.WaitFor, Known: r.Known}
+	if err := errors.Join(tooLong("goal", r.Goal), tooLong("criteria", r.Criteria), tooLong("url", r.URL), tooLong("start", r.Start)); err != nil {
 		return start, err
 	}
 	if len(r.Known) > maxKnown {
@@ -75,6 +77,9 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 			return start, err
 		}
 	}
+	if spec.Start != "" && r.Target+r.URL == "" && len(settings.Targets) == 0 {
+		r.Target = config.BareTarget
+	}
 	target, err := settings.Target(r.Target, spec.URL)
 	if err != nil {
 		return start, err
@@ -83,6 +88,13 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 		if _, err := target.Persona(r.As); err != nil {
 			return start, err
 		}
+	}
+	if r.Device != "" {
+		step, err := steps.Emulation(steps.Device, r.Device)
+		if err != nil {
+			return start, err
+		}
+		spec.Surroundings, spec.Viewport = step.String(), config.DeviceViewport(r.Device)
 	}
 	if r.Viewport != "" {
 		width, height, err := steps.ParseViewport(r.Viewport)
@@ -99,6 +111,8 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 	switch sized := target.Adapter == "browser"; {
 	case r.URL != "" && !sized && target.Adapter != "bridge":
 		return start, fmt.Errorf("target %q is no browser, and takes no url", target.Name)
+	case r.Device+spec.Start != "" && !sized:
+		return start, fmt.Errorf("target %q is no browser, and takes no device or start command", target.Name)
 	case r.Widths != "" && !sized, r.Viewport != "" && !sized && target.UsualViewport() == "":
 		return start, fmt.Errorf("target %q has a size of its own, and takes no viewport or widths", target.Name)
 	}

@@ -112,6 +112,8 @@ func (k *checker) object(v *hujson.Value, given *hujson.Object, s *jsonschema.Sc
 		switch {
 		case seen[name]:
 			return k.errorAt(m.Name, path, "this key is given twice")
+		case s.PropertyNames != nil && s.PropertyNames.Format == "header-name" && checkHeaderName(name) != nil:
+			return k.errorAt(m.Name, path, "%s", checkHeaderName(name))
 		case s.Properties == nil:
 			part = s.AdditionalProperties
 		case part == nil:
@@ -187,6 +189,11 @@ func usualForm(text, format string) (_ string, err error) {
 	case format == "viewport":
 		width, height, err := steps.ParseViewport(text)
 		return fmt.Sprintf("%dx%d", width, height), err
+	case format == steps.Device || format == steps.Locale || format == steps.Timezone:
+		step, err := steps.Emulation(format, text)
+		return step.Value.Text(), err
+	case format == "header-value":
+		return checkHeaderValue(text)
 	case format == "request":
 		_, err = writes.ParsePattern(text)
 	case format == "rule" && !slices.Contains(rules.Names(), text):

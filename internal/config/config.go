@@ -82,6 +82,15 @@ type Target struct {
 	IgnoreHTTPSErrors bool           `json:"ignoreHTTPSErrors"`
 	Audit             Audit          `json:"audit"`
 
+	Start        string        `json:"start"`
+	Headers      Named[string] `json:"headers"`
+	BasicAuth    BasicAuth     `json:"basicAuth"`
+	StorageState string        `json:"storageState"`
+	Device       string        `json:"device"`
+	Locale       string        `json:"locale"`
+	Timezone     string        `json:"timezone"`
+	ColorScheme  string        `json:"colorScheme"`
+
 	Launch       string   `json:"launch"`
 	Window       Window   `json:"window"`
 	Display      string   `json:"display"`
@@ -251,6 +260,9 @@ func (c *Config) ProjectDir(dir string) string {
 	return filepath.Join(c.WorkspaceDir(dir), filepath.Base(dir))
 }
 
+// ErrNothing is the answer to a run with no url, in a project with no target.
+var ErrNothing = errors.New("nothing to debug: give a url, or run `uidebug init` and set a target in " + RootFile)
+
 // Target picks the target of a run. With no name, that is the only one, or the one that a URL belongs to. A URL needs
 // no target at all.
 func (c *Config) Target(name, url string) (Target, error) {
@@ -262,7 +274,7 @@ func (c *Config) Target(name, url string) (Target, error) {
 		return t, nil
 	}
 	switch {
-	case name == BareTarget && url != "":
+	case name == BareTarget:
 		return Target{Name: BareTarget, Adapter: "browser"}, nil
 	case name != "" && len(c.Targets) > 0:
 		return Target{}, fmt.Errorf("there is no target %q in %s; the targets are: %s", name, c.File, names)
@@ -270,7 +282,7 @@ func (c *Config) Target(name, url string) (Target, error) {
 		t := c.targetFor(url)
 		return t, t.Unset
 	case len(c.Targets) == 0:
-		return Target{}, errors.New("nothing to debug: give a url, or run `uidebug init` and set a target in " + RootFile)
+		return Target{}, ErrNothing
 	case len(c.Targets) > 1:
 		return Target{}, fmt.Errorf("name a target; the targets are: %s", names)
 	}
@@ -296,9 +308,10 @@ func (c *Config) targetFor(url string) Target {
 	return Target{Name: BareTarget, Adapter: "browser"}
 }
 
-// SecretValues returns the values of the target's secrets, and those of its personas' fields that prove who they are.
+// SecretValues returns the values of the target's secrets and credentials, and those of its personas' fields that prove who
+// they are.
 func (t Target) SecretValues() []string {
-	var values []string
+	values := t.credentialValues()
 	for _, secret := range t.Secrets {
 		values = append(values, secret.Value.Value)
 	}

@@ -56,17 +56,22 @@ func TestReadsTheOlderToolsFile(t *testing.T) {
 func TestABadFileNamesTheLineAndTheKey(t *testing.T) {
 	web := func(keys string) string { return "{\"targets\": {\"web\": {\"adapter\": \"browser\",\n" + keys + "}}}" }
 	for text, want := range map[string]string{
-		web(`"hedless": true`):              `targets.web.hedless: unknown key; the nearest is "headless"`,
-		web(`"headless": "yes"`):            "targets.web.headless: must be true or false",
-		web(`"avd": "Pixel"`):               "targets.web.avd: a browser target does not take this key",
-		web(`"viewport": "wide"`):           "targets.web.viewport: .*390x844",
-		web(`"ignore": [{"rule": "x"}]`):    `targets.web.ignore\[0\].rule: unknown rule`,
-		web(`"allowedOrigins": ["a/b"]`):    "is not an origin",
-		web(`"auth": {"a": {"path": "/"}}`): `targets.web.auth.a: the key "fields" is missing`,
-		web(`"url": "a.b", "url": "c.d"`):   "given twice",
-		web(`"url": “a”`):                   "typographic quotes",
-		web(`"secrets": {"a": hunter2}`):    "not valid JSON",
-		"{\n\"keepRuns\": 0}":               "keepRuns: must be a whole number from 1",
+		web(`"hedless": true`):                   `targets.web.hedless: unknown key; the nearest is "headless"`,
+		web(`"headless": "yes"`):                 "targets.web.headless: must be true or false",
+		web(`"avd": "Pixel"`):                    "targets.web.avd: a browser target does not take this key",
+		web(`"device": "iPhon 15"`):              `targets.web.device: .*nearest is "iPhone 15"`,
+		web(`"timezone": "Mars/Base"`):           "not a time zone",
+		web(`"headers": {"Host": "a"}`):          "sets this header itself",
+		web(`"headers": {"A": "hunter2\nB: c"}`): "headers.A: .*one line",
+		web(`"basicAuth": {"user": "a"}`):        `the key "password" is missing`,
+		web(`"viewport": "wide"`):                "targets.web.viewport: .*390x844",
+		web(`"ignore": [{"rule": "x"}]`):         `targets.web.ignore\[0\].rule: unknown rule`,
+		web(`"allowedOrigins": ["a/b"]`):         "is not an origin",
+		web(`"auth": {"a": {"path": "/"}}`):      `targets.web.auth.a: the key "fields" is missing`,
+		web(`"url": "a.b", "url": "c.d"`):        "given twice",
+		web(`"url": “a”`):                        "typographic quotes",
+		web(`"secrets": {"a": hunter2}`):         "not valid JSON",
+		"{\n\"keepRuns\": 0}":                    "keepRuns: must be a whole number from 1",
 	} {
 		_, err := config.Parse("f", text, env)
 		if err == nil {

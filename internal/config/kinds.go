@@ -45,6 +45,8 @@ func (t Target) IsWayland() bool {
 // UsualViewport is the size of a window or a display that uidebug starts, or "" where the target has its own.
 func (t Target) UsualViewport() string {
 	switch {
+	case t.Device != "":
+		return cmp.Or(t.Viewport, DeviceViewport(t.Device))
 	case t.Attached() || t.Display != "" || t.Adapter != "browser" && t.Adapter != "desktop":
 		return t.Viewport
 	case t.Adapter == "desktop":

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/netip"
 	"net/url"
@@ -61,6 +62,9 @@ func IsLinkLocal(address string) bool {
 
 // Permit says why a team's caller may not use a privileged verb on the target, if they may not.
 func (t Target) Permit(verb string) error {
+	if verb == "save" {
+		return errors.New("save state is off on a team's endpoint, where the file would be the worker's")
+	}
 	if verb == "pause" || verb == "resume" {
 		verb = "cdp"
 	}

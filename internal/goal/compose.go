@@ -123,6 +123,9 @@ func background(d *Driver, past []turn) string {
 	if notes := d.Secrets.Known(d.Settings.Notes); notes != "" {
 		fmt.Fprintf(&b, "\nKnown about this app, and so not bugs:\n%s\n", notes)
 	}
+	if len(d.Header.Surroundings) > 0 {
+		fmt.Fprintf(&b, "\nThe browser is already set up by: %s.\n", strings.Join(d.Header.Surroundings, "; "))
+	}
 	if d.Spec.As != "" {
 		fmt.Fprintf(&b, "\nYou are already signed in as %s.\n", d.Spec.As)
 	}

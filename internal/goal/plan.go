@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/locate"
@@ -43,7 +44,7 @@ func mayTake(step steps.Step) error {
 	case step.Value.HasSecret() && step.Verb != "fill" && step.Verb != "type":
 		return errors.New("a secret goes only into a field, with fill or type")
 	case step.Privileged(), step.Stages():
-		return fmt.Errorf("%s is not open to you; use the UI as a person would", step.Verb)
+		return fmt.Errorf("%s is not open to you; use the UI as a person would", strings.TrimSpace(step.Verb+" "+step.Option))
 	}
 	return nil
 }

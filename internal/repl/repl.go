@@ -31,6 +31,7 @@ const Help = `Any step works, such as:  click button "Save"   fill "Email" "ada@
   network [FILTER]     requests; FILTER is errors, all, or text to look for
   state                cookies and storage
   logs [TEXT]          what the app has printed
+  vitals               LCP, CLS, INP and the longest tasks
   windows, navigation  the windows; where they have been
   screenshot [L]       save a picture of the window, of L, or with "full" of the page
   help, quit
@@ -47,7 +48,7 @@ func callFor(line string) run.Call {
 		return run.Call{Observe: &run.Observe{Query: rest}}
 	case "inspect":
 		return run.Call{Inspect: &run.Inspect{Target: rest}}
-	case "text", "html", "layout", "source", "hmr", "windows", "navigation", "logs":
+	case "text", "html", "layout", "source", "hmr", "windows", "navigation", "logs", "vitals":
 		return run.Call{Observe: &run.Observe{Kind: word, Query: rest}}
 	case "state":
 		return run.Call{Observe: &run.Observe{Kind: "storage", Query: rest}}

@@ -82,6 +82,9 @@ type Spec struct {
 	Look     bool   `json:"look,omitempty"`
 	Faults   bool   `json:"faults,omitempty"`
 	Heal     bool   `json:"heal,omitempty"`
+	// Start is the command that serves the app, and Surroundings the emulate steps that each tab begins with, one a line.
+	Start        string `json:"start,omitempty"`
+	Surroundings string `json:"surroundings,omitempty"`
 	// Writes lets an audit change the app's data.
 	Writes bool `json:"writes,omitempty"`
 	// Known is what a baseline has, which then does not fail the run.
@@ -226,7 +229,7 @@ type Observe struct {
 }
 
 // ObserveKinds are what Observe.Kind may be.
-var ObserveKinds = []string{"tree", "layout", "source", "text", "html", "console", "network", "navigation", "windows", "storage", "hmr", "logs"}
+var ObserveKinds = []string{"tree", "layout", "source", "text", "html", "console", "network", "navigation", "windows", "storage", "hmr", "logs", "vitals"}
 
 // Act asks for steps to be taken.
 type Act struct {

@@ -97,8 +97,9 @@ func (r *Run) uploadable(name string) (string, error) {
 
 // httpClient is for asking the app's own server what the browser did not keep.
 func (r *Run) httpClient() *http.Client {
+	transport := &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: r.Settings.IgnoreHTTPSErrors}}
 	return &http.Client{
-		Transport:     &http.Transport{DisableKeepAlives: true, TLSClientConfig: &tls.Config{InsecureSkipVerify: r.Settings.IgnoreHTTPSErrors}},
+		Transport:     signing{transport, r.Settings.Credentials(r.Start)},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }, Timeout: explainLimit,
 	}
 }

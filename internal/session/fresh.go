@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -25,15 +26,15 @@ func (t *Tab) Restart(address string) error {
 		}
 		t.camera.Flush()
 		t.flow = flow{}
-		if t.emulates {
-			t.emulates = false
-			_, _ = t.Target.Act(ctx, adapters.Action{Verb: adapters.Emulate})
-		}
-		if err := t.Leave(ctx, address); err != nil || !t.signedOut {
+		if err := cmp.Or(t.Leave(ctx, address), t.restoreSurroundings(ctx, t.usual)); err != nil || !t.signedOut {
 			return err
 		}
 		t.signedOut = false
-		if err := t.signInFreely(ctx); err != nil {
+		err := t.seed(ctx)
+		if err == nil && t.Spec.As != "" {
+			err = t.signInFreely(ctx)
+		}
+		if err != nil {
 			return err
 		}
 		return t.Leave(ctx, address)

@@ -47,6 +47,9 @@ func (t *Tab) signIn(ctx context.Context) error {
 	if err := m.send(ctx, adapters.Action{Verb: adapters.Open, Text: address}); err != nil {
 		return err
 	}
+	if err := m.barred(); err != nil {
+		return err
+	}
 	for _, field := range persona.Fields {
 		if field.Value.Unset != nil {
 			return field.Value.Unset

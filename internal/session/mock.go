@@ -91,5 +91,9 @@ func (k *mocks) excuses(f finding.Finding) string {
 	if _, failed := k.state(); failed && rules.ConsoleError.Made(f) {
 		return "it follows a failure that a mock made"
 	}
+	// A service worker that passes a request on fails the page's own, of which no mock hears.
+	if x := f.Clues.Request; x != nil && x.Status == 0 && k.rule(adapters.Request{Kind: adapters.KindFetch, Method: x.Method, URL: x.URL}).Fail {
+		return "a mock failed it"
+	}
 	return ""
 }

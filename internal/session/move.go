@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -40,6 +41,8 @@ type Move struct {
 	Link   *adapters.Node
 	// Known, if set, is the outline of the page that an open step is expected to give. Once it does, no timer is waited for.
 	Known string
+	// Later are the steps that are known to follow it.
+	Later []steps.Step
 
 	// The rest of the exported fields are what came of it. Node is its element, and Checked the result of its condition.
 	Node    *adapters.Node
@@ -93,6 +96,9 @@ func (m *Move) announce() {
 
 // Take does the step and records it.
 func (m *Move) Take(ctx context.Context) error {
+	if m.Step.Verb != "dialog" {
+		m.leaveIfAsked(ctx)
+	}
 	// A run that nobody is waiting on can afford a picture of the page before each thing that may change it.
 	if m.camera.Hold(); !m.Author.Waits && !m.Author.Unseen && m.Acts() && (m.Step.Verb != "fill" || m.flow.lastVerb != "fill" && m.Number > 1) {
 		m.camera.Flush()
@@ -103,6 +109,7 @@ func (m *Move) Take(ctx context.Context) error {
 	if m.Step.IsAction() {
 		m.Monitor.During(func(h *monitor.Happenings) { *h = monitor.Happenings{Link: m.Link} })
 		if m.Step.Verb != "dialog" {
+			m.heard.forgetDownloads()
 			m.lastAction, m.sight.prior = m.Book.Now(), m.sight.current
 			if mocked, _ := m.mocks.state(); mocked {
 				m.sight.prior, _ = m.before(ctx)
@@ -111,7 +118,10 @@ func (m *Move) Take(ctx context.Context) error {
 	}
 	// A run too long for one repro gets the best that there is: the steps since it last opened a page.
 	if m.flow.lastVerb = m.Step.Verb; m.Step.Verb == "open" && len(m.flow.steps) >= maxRepro {
-		m.flow.steps, m.flow.cut = nil, true
+		m.flow.steps, m.flow.cut = lasting(slices.Clone(m.flow.steps)), true
+	}
+	if m.Acts() {
+		m.beforeServerStep()
 	}
 	m.announce()
 	began := time.Now()
@@ -165,14 +175,13 @@ func (m *Move) run(ctx context.Context) error {
 
 // Acts reports whether the step may change what is on the screen.
 func (m *Move) Acts() bool {
-	return m.Step.Verb != "expect" && m.Step.Verb != "wait" && (m.Step.Verb != "clear" || m.Step.SignsOut())
+	return m.Step.Verb != "expect" && m.Step.Verb != "wait" && m.Step.Verb != "save" && (m.Step.Verb != "clear" || m.Step.SignsOut())
 }
 
 func (m *Move) afterAction(ctx context.Context, err error) error {
 	m.sight.current, m.sight.fleeting = nil, m.Outcome.Fleeting
 	defer m.Ledger.Move(func(now *policy.Moment) { now.Rested = time.Now() })
 	m.screens.stale = m.screens.stale || m.Outcome.Effect || m.Number == 0
-	m.emulates = m.emulates || m.Step.Verb == "emulate"
 	if err == nil && (m.Step.Verb == "pause" || m.Step.Verb == "resume") {
 		m.paused = m.Step.Verb == "pause"
 	}

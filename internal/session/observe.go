@@ -48,11 +48,13 @@ func (t *Tab) observe(ctx context.Context, o run.Observe, by *Author) (string, e
 		return t.observeWindows(ctx, o)
 	case "storage":
 		return t.observeStorage(ctx, o)
+	case "vitals":
+		return t.observeVitals(ctx, o)
 	case "hmr":
 		return t.observeHMR()
 	case "logs":
-		if !t.Can(adapters.CanLog) {
-			return "", errors.New("this target cannot show logs, as uidebug does not have its process's output; try kind=console")
+		if !t.Can(adapters.CanLog) && !t.Serves() {
+			return "", errNoLog
 		}
 		return t.Book.ReadOutput(read)
 	}

@@ -32,7 +32,11 @@ func (r *Run) Open() *run.Ending {
 	defer r.turn.Unlock()
 	reason, err := finding.TargetError, r.configure()
 	if err == nil {
-		err = r.beginRecord()
+		// A command that fails has its log on the record too.
+		unserved := r.serve(r.driving)
+		if err = r.locate(); err == nil || unserved != nil {
+			err = cmp.Or(unserved, r.beginRecord())
+		}
 	}
 	if err == nil && r.Spec.Loss != nil {
 		err = r.takeOver()
@@ -72,13 +76,20 @@ func (r *Run) configure() (err error) {
 		r.Start = r.Settings.AppAddress()
 	} else if r.Settings.KnowsItsAddress() {
 		r.Start = ""
-	} else if r.Start == "" && !r.Attached() {
-		return fmt.Errorf("target %q has no url; give one, or set it in the config", r.Settings.Name)
 	}
-	r.Secrets.Target, r.Secrets.Address, r.Secrets.Key, r.Secrets.Keep = r.Settings, r.Start, seal.Users, func(string) {}
+	r.Secrets.Target, r.Secrets.Key, r.Secrets.Keep = r.Settings, seal.Users, func(string) {}
 	if r.forTeam() {
 		r.Secrets.Key = seal.Workers
 	}
+	return r.readState()
+}
+
+// locate settles the address that the run begins at, and opens what was sealed for it.
+func (r *Run) locate() error {
+	if r.Start == "" && !r.Attached() && !r.Settings.KnowsItsAddress() {
+		return fmt.Errorf("target %q has no url; give one, or set it in the config", r.Settings.Name)
+	}
+	r.Secrets.Address = r.Start
 	if r.Secrets.Unseal(strings.Fields(r.Spec.Sealed)); redact.IsMasked(r.Start) {
 		if r.Start = r.Secrets.SealedAddress(); r.Start == "" {
 			return errors.New("the app's address had a secret in it, which is not stored; give the whole address with --url")
@@ -111,7 +122,7 @@ func (r *Run) beginRecord() (err error) {
 	r.Header = journal.Header{
 		URL: r.Secrets.Text(r.Start), Viewport: cmp.Or(r.Spec.Viewport, r.Settings.UsualViewport()),
 		Goal: r.Secrets.Known(r.Spec.Goal), Criteria: steps.Criteria(r.Secrets.Known(r.Spec.Criteria)),
-		FailOn: finding.Severity(r.Config.FailOn),
+		FailOn: finding.Severity(r.Config.FailOn), Surroundings: r.settleSurroundings(),
 	}
 	if r.Plan.Configured != nil {
 		r.Plan.Configured()
@@ -130,13 +141,15 @@ func (r *Run) beginRecord() (err error) {
 	if r.findings = policy.New(r.Journal, r.Settings.Ignore); r.Plan.Rechecks {
 		r.findings = policy.New(r.Journal, nil)
 	}
-	r.main, err = r.newTab(0, &r.turn)
+	if r.main, err = r.newTab(0, &r.turn); err == nil {
+		r.recordServer()
+	}
 	return err
 }
 
 // awaitApp waits for an app that is still being deployed. Its host may meanwhile answer with an error of its own.
 func (r *Run) awaitApp(ctx context.Context) error {
-	if r.Spec.WaitFor == 0 || r.Spec.Loss != nil || !strings.HasPrefix(r.Start, "http") {
+	if r.Spec.WaitFor == 0 || r.Serves() || r.Spec.Loss != nil || !strings.HasPrefix(r.Start, "http") {
 		return nil
 	}
 	for deadline := time.Now().Add(r.Spec.WaitFor); ; {

@@ -24,7 +24,7 @@ func (r *Run) MayOpenTabs() bool {
 
 // Login returns what lets another tab be signed in as this one is, or nil if nobody is.
 func (t *Tab) Login() (login []byte, err error) {
-	if t.Spec.As == "" {
+	if !t.SignedIn() {
 		return nil, nil
 	}
 	err = t.Exclusively(func(ctx context.Context) error {
@@ -82,6 +82,12 @@ func (t *Tab) Dismiss() {
 		t.finish(t.holding, false)
 		_ = t.close() // A browser that we started is killed.
 	}
+}
+
+func (r *Run) hasOthers() bool {
+	r.others.mu.Lock()
+	defer r.others.mu.Unlock()
+	return len(r.others.tabs) > 0
 }
 
 func (r *Run) dismissOthers() {

@@ -53,6 +53,8 @@ type Author struct {
 	Waits, Examines bool
 	// Decisive marks steps on which the verdict rests, and that cannot be reconsidered.
 	Decisive bool
+	// Answers marks one whose next call may begin with a dialog step.
+	Answers bool
 	// Confined keeps them on the allowed origins.
 	Confined bool
 	// NoFlow leaves them out of the run's flow. Unseen ones get no picture, and their findings no source.
@@ -64,8 +66,8 @@ type Author struct {
 
 // The authors who need no driver. Only a script cannot look and try again.
 var (
-	Caller = &Author{Patience: time.Second, Waits: true}
-	Script = &Author{Patience: 5 * time.Second, Examines: true, Decisive: true}
+	Caller = &Author{Patience: time.Second, Waits: true, Answers: true}
+	Script = &Author{Patience: 5 * time.Second, Examines: true, Decisive: true, Answers: true}
 )
 
 // Guard stands between a tab and the app's data.

@@ -79,6 +79,7 @@ func (m *Move) record(ctx context.Context, err error, began time.Time) {
 		m.Plan.Watch(ctx, m, err, &entry)
 	}
 	m.Journal.Add(journal.Entry{Step: &entry})
+	m.afterServerStep(ctx, &entry)
 	m.Log("step %d %s (%d ms%s)", m.Number, m.line(), time.Since(began).Milliseconds(), entry.InTab(", "))
 
 	switch {

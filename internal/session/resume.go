@@ -31,8 +31,9 @@ type Tether interface {
 const refsPerTenure = 100_000
 
 type checkpoint struct {
-	Target json.RawMessage `json:"target"`
-	Memo   any             `json:"memo,omitempty"`
+	Target json.RawMessage       `json:"target"`
+	Memo   any                   `json:"memo,omitempty"`
+	Around adapters.Surroundings `json:"surroundings,omitzero"`
 }
 
 // inheritance is what a Run has from the hosts before it.
@@ -54,7 +55,7 @@ func (t *Tab) saveStep(ctx context.Context) {
 	var data []byte
 	if target, ok := t.Target.(adapters.Portable); ok && t.Spec.Team.Movable && !t.Plan.Restarts && !t.finished {
 		if state, err := target.Checkpoint(ctx); err == nil {
-			data, _ = json.Marshal(checkpoint{state, t.Plan.Memo})
+			data, _ = json.Marshal(checkpoint{state, t.Plan.Memo, t.around.now})
 		}
 	}
 	t.Tether.Save(t.Steps(), data)
@@ -67,7 +68,14 @@ func (t *Tab) reopen(ctx context.Context) (bool, error) {
 	if t.inherited == nil || !ok || t.Plan.Restarts || json.Unmarshal(t.Tether.Checkpoint(), &saved) != nil {
 		return false, nil
 	}
-	address, err := target.Restore(ctx, saved.Target)
+	// The page has to load before the network is cut.
+	online := saved.Around
+	online.Network = ""
+	var address string
+	err := t.restoreSurroundings(ctx, online)
+	if err == nil {
+		address, err = target.Restore(ctx, saved.Target)
+	}
 	if err != nil {
 		return false, fmt.Errorf("its checkpoint could not be restored: %w", err)
 	}
@@ -79,7 +87,7 @@ func (t *Tab) reopen(ctx context.Context) (bool, error) {
 	m := t.newMove(steps.Step{Verb: "open", Value: steps.Literal(address)}, Caller, t.Steps())
 	t.flow, t.screens.stale, t.inherited.reloaded = flow{steps: []string{m.Caption()}}, true, t.Steps() > 0
 	m.announce()
-	return true, m.open(ctx)
+	return true, cmp.Or(m.open(ctx), t.restoreSurroundings(ctx, saved.Around))
 }
 
 // leastReply is the size of a reply that every author has room for.
@@ -204,7 +212,10 @@ func (r *Run) HasWritten(key string) bool {
 
 // salvage closes the record of a team's run that this host never opened, and returns its ending.
 func (r *Run) salvage(closing run.Closing) run.Ending {
-	_ = r.configure() // Only its secrets are wanted, and the report is owed with or without them.
+	// Only its secrets are wanted, and the report is owed with or without them.
+	if r.configure() == nil {
+		_ = r.locate()
+	}
 	record, err := journal.Read(r.Folder)
 	if err == nil && record.Ending != nil {
 		return *record.Ending

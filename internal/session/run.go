@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/goal/vision"
 	"github.com/uidebug/uidebug/internal/record/evidence"
@@ -42,7 +43,11 @@ type Run struct {
 	Eyes     vision.Eyes
 	App      rules.App
 	// Start is the address that the run began at.
-	Start    string
+	Start string
+	// usual is the surroundings that each tab begins with, and state the login.
+	usual    adapters.Surroundings
+	state    *adapters.State
+	server   server
 	findings *policy.Ledger
 	agentLog *os.File
 	main     *Tab
@@ -97,7 +102,7 @@ func (r *Run) Attached() bool { return !r.Settings.Restartable() }
 
 // KeepsState reports whether the browser holds what a fresh start must not clear: a login, or its user's own data.
 func (r *Run) KeepsState() bool {
-	return r.Spec.As != "" || r.Settings.Profile != "" || r.Attached()
+	return r.SignedIn() || r.Settings.Profile != "" || r.Attached()
 }
 
 // Abandon interrupts what the run is doing, for good.

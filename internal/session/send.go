@@ -18,6 +18,11 @@ import (
 
 // send passes an action to the target, and adds what came of it to the step's outcome.
 func (m *Move) send(ctx context.Context, action adapters.Action) error {
+	if action.MayStay = m.mayStay(); action.Verb != adapters.Settle && len(m.Step.Held) > 0 {
+		if action.Held = m.Step.Held; !m.Can(adapters.CanEmulate) {
+			return m.lacks("hold a key during a " + m.Step.Verb)
+		}
+	}
 	if m.Tether != nil && action.Verb != adapters.Settle {
 		if err := m.Tether.Begin(ctx, m.Number); err != nil {
 			return err
@@ -26,6 +31,7 @@ func (m *Move) send(ctx context.Context, action adapters.Action) error {
 	if action.Mask {
 		m.Monitor.Typing(action.Text)
 		defer m.Monitor.Typing("")
+		defer m.hushServer(ctx)()
 	}
 	o, err := m.Target.Act(ctx, action)
 	if err != nil {

@@ -39,6 +39,8 @@ type Tab struct {
 	// confined is set while windows may not leave the allowed origins.
 	confined atomic.Bool
 	mocks    mocks
+	around   surroundings
+	heard    heard
 
 	// turn guards the rest. The main tab's is the run's.
 	turn *sync.Mutex
@@ -49,18 +51,20 @@ type Tab struct {
 	flow       flow
 	lastAction logbook.Mark
 	// endless holds the requests that a page has never been seen to finish.
-	endless map[string]bool
-	clicks  clicks
-	paused  bool
+	endless     map[string]bool
+	clicks      clicks
+	serverTrail serverTrail
+	paused      bool
 	// unfilmed is set while the last picture may be out of date, as steps have gone without one.
 	unfilmed bool
-	// signedOut is set once a step has dropped the persona's login, and emulates once one has changed the colour scheme.
-	signedOut, emulates bool
+	// signedOut is set once a step has dropped the run's login.
+	signedOut bool
 }
 
 // newTab returns a tab that has no target yet.
 func (r *Run) newTab(index int, turn *sync.Mutex) (t *Tab, err error) {
 	t = &Tab{Run: r, Index: index, turn: turn, Guard: unguarded{}, Ledger: &policy.Witness{Ledger: r.findings}, endless: map[string]bool{}, clicks: newClicks()}
+	t.around.set(r.usual)
 	t.screens.cleared = map[string]bool{}
 	if t.Book, err = logbook.Open(r.Folder, r.App.Origin); err != nil {
 		return nil, err
@@ -70,13 +74,13 @@ func (r *Run) newTab(index int, turn *sync.Mutex) (t *Tab, err error) {
 	}
 	t.Monitor = monitor.New(monitor.Config{
 		Secrets: &r.Secrets.Redactor, Ledger: t.Ledger, Book: t.Book, Journal: r.Journal, Folder: r.Folder, Common: &r.common,
-		SignedIn: r.Spec.As != "", Native: r.Settings.Native(), Noticed: t.Guard.Noticed, Gap: r.Gap, Contain: r.contain,
+		SignedIn: r.SignedIn(), Native: r.Settings.Native(), Noticed: t.Guard.Noticed, Gap: r.Gap, Contain: r.contain,
 	}, r.App)
 	t.Ledger.Excuses = func(f finding.Finding) string {
 		if f.Visual() || f.By == "model" {
 			return ""
 		}
-		return cmp.Or(t.Monitor.Excuses(f), t.Guard.Excuses(f), t.mocks.excuses(f))
+		return cmp.Or(t.Monitor.Excuses(f), t.Guard.Excuses(f), t.mocks.excuses(f), t.around.excuses(f), excusesLogin(f))
 	}
 	return t, nil
 }
@@ -89,14 +93,14 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	if err := os.MkdirAll(scratch, 0o700); err != nil {
 		return err
 	}
-	options := adapters.Options{URL: t.Start, Scratch: scratch, Sink: t.Monitor.See}
+	options := adapters.Options{URL: t.Start, Scratch: scratch, Sink: t.see, Surroundings: t.usual, Credentials: t.Settings.Credentials(t.Start)}
 	options.Width, options.Height, _ = steps.ParseViewport(t.Header.Viewport)
 	if t.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (t.Spec.Team.Tenure-1)*refsPerTenure
 	}
 	if !t.Settings.LooksOnly() {
 		options.Intercept, options.InterceptAll = t.intercept, t.Plan.Guard != nil
-		options.InterceptLater = !t.Plan.Confined && (!t.Plan.Rechecks || t.Attached()) && !t.forTeam()
+		options.InterceptLater = !t.Plan.Confined && (!t.Plan.Rechecks || t.Attached()) && !t.forTeam() && t.state == nil
 	}
 	request := targets.Request{Target: t.Settings, Project: t.Spec.Project, Kept: t.Config.ProjectDir(t.Spec.Project), Common: options, Patience: t.Spec.WaitFor}
 	if t.Target, err = targets.Open(ctx, request); err != nil {
@@ -108,7 +112,11 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	t.tracer = explain.Tracer{Target: t.Target, Explainer: explainer, ServesScripts: !t.Settings.Native(), Resolver: &source.Resolver{
 		App: explainer, Project: t.Spec.Project, Workspace: t.Config.WorkspaceDir(t.Spec.Project), Owns: t.InBounds, Client: t.httpClient(),
 	}}
-	return nil
+	// A run that has moved here has its login in its checkpoint, as it stood by then.
+	if t.Moved() && !t.Plan.Restarts {
+		return nil
+	}
+	return t.seed(ctx)
 }
 
 // intercept keeps windows on the app, and puts all else to the mocks and then to the guard.
@@ -163,6 +171,7 @@ func extra[T any](t *Tab, what string) (T, error) {
 func (t *Tab) finish(ctx context.Context, whole bool) {
 	if t.Target != nil {
 		if whole {
+			t.leaveIfAsked(ctx)
 			t.Monitor.AwaitAnswers(ctx)
 			t.Monitor.AwaitDownloads(ctx)
 			t.Outwait(ctx)
@@ -170,6 +179,7 @@ func (t *Tab) finish(ctx context.Context, whole bool) {
 		t.Explain(ctx)
 		t.camera.Flush()
 	}
+	t.beforeServerStep()
 	t.Monitor.NoteStillDown()
 	// Another tab's browser is about to be killed, with its guard still up.
 	if t.Index == 0 {

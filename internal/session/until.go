@@ -26,6 +26,10 @@ func (t *Tab) World(view locate.View, c *steps.Cond, since logbook.Mark) expect.
 	switch c.Kind {
 	case steps.CondRequest, steps.CondSent:
 		w.Requests, _ = t.Book.Since(since)
+	case steps.CondDownload:
+		w.Downloads = t.heard.downloaded()
+	case steps.CondClipboard:
+		w.Clipboard, w.OwnClipboard = t.clipboard, t.Settings.IsHeadless()
 	case steps.CondNoErrors:
 		w.Errors = slices.DeleteFunc(t.Ledger.All(), func(f finding.Finding) bool {
 			return !rules.IsError(f)
@@ -34,11 +38,34 @@ func (t *Tab) World(view locate.View, c *steps.Cond, since logbook.Mark) expect.
 	return w
 }
 
+func (t *Tab) clipboard(ctx context.Context) (string, error) {
+	target, err := extra[adapters.Clipboard](t, "read its clipboard; a browser can")
+	if err != nil {
+		return "", err
+	}
+	return target.Clipboard(ctx)
+}
+
+// cameAndWent reports whether a condition asks for a message that the last action showed for a moment.
+func (t *Tab) cameAndWent(ctx context.Context, c *steps.Cond) bool {
+	text := c.Text
+	if c.Kind == "visible" && *c.Target == (steps.Locator{Name: c.Target.Name}) {
+		text = c.Target.Name
+	} else if c.Kind != steps.CondText || c.Not || c.Target != nil {
+		return false
+	}
+	target, tells := t.Target.(adapters.Notifier)
+	return tells && slices.ContainsFunc(target.Notices(ctx), func(notice string) bool { return locate.Contains(t.Secrets.Known(notice), text) })
+}
+
 // until checks the step's condition until it holds.
 func (m *Move) until(ctx context.Context, limit time.Duration) error {
 	c := m.Step.Cond
 	if (c.Kind == steps.CondRequest || c.Kind == steps.CondSent) && !m.Can(adapters.CanNetwork) {
 		return errNoNetwork
+	}
+	if c.Kind == steps.CondDownload && (!m.Settings.IsBrowser() || m.Attached()) {
+		return errors.New("this target cannot tell of its downloads; a browser that the run starts can")
 	}
 	if c.Negative() {
 		if err := m.send(ctx, adapters.Action{Verb: adapters.Settle}); err != nil {
@@ -52,6 +79,9 @@ func (m *Move) until(ctx context.Context, limit time.Duration) error {
 		tries++
 		result, err = m.World(m.view, c, m.lastAction).Check(ctx, c)
 		switch {
+		case !result.Held && (err == nil || errors.As(err, new(*locate.MissingError))) && m.cameAndWent(ctx, c):
+			result, m.Note = expect.Result{Held: true}, "it was shown for a moment, and has gone"
+			return nil
 		case err != nil || result.Held:
 			return err
 		case c.Kind == steps.CondNoErrors:

@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"strconv"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/lang/steps"
@@ -18,15 +19,16 @@ const (
 // It reports whether it did anything to the page.
 func (t *Tab) Vary(ctx context.Context) bool {
 	width, height, _ := steps.ParseViewport(t.Header.Viewport)
+	darkens := t.screens.dark && t.around.now.Scheme != "dark"
 	narrows := t.screens.forPhones && t.Spec.Widths == "" && width > phoneWidth
-	if !narrows && !t.screens.dark || !t.Settings.IsBrowser() || t.Attached() || t.Guard.Touches(ctx, "trying a phone's width and the dark scheme") != nil {
+	if !narrows && !darkens || !t.Settings.IsBrowser() || t.Attached() || t.Guard.Touches(ctx, "trying a phone's width and the dark scheme") != nil {
 		return false
 	}
 	if narrows {
 		t.examineAs(ctx, steps.Step{Verb: "viewport", Width: phoneWidth, Height: height}, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
 	}
-	if t.screens.dark {
-		t.examineAs(ctx, steps.Step{Verb: "emulate", Option: "dark"}, adapters.Action{Verb: adapters.Emulate})
+	if darkens {
+		t.examineAs(ctx, steps.Step{Verb: "emulate", Option: "dark"}, adapters.Action{Verb: adapters.Emulate, Surroundings: t.around.now})
 	}
 	t.AnswerHeld(ctx)
 	return true
@@ -35,7 +37,9 @@ func (t *Tab) Vary(ctx context.Context) bool {
 // examineAs runs the page checks after a step that is no part of the flow, and then undoes it.
 func (t *Tab) examineAs(ctx context.Context, step steps.Step, undo adapters.Action) {
 	defer func() { _, _ = t.Target.Act(ctx, undo) }()
-	if _, err := t.Target.Act(ctx, (&Move{Step: step}).action()); err != nil {
+	action := (&Move{Step: step}).action()
+	action.Surroundings = step.Change(t.around.now, time.Now())
+	if _, err := t.Target.Act(ctx, action); err != nil {
 		return
 	}
 	seen, err := t.insist(ctx, adapters.Scope{LayoutOnly: step.Width > 0})

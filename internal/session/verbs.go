@@ -24,7 +24,8 @@ var verbs = map[string]func(*Move, context.Context) error{
 	"fill": (*Move).fill, "type": (*Move).typeText, "press": (*Move).press, "select": (*Move).choose,
 	"check": (*Move).toggle, "uncheck": (*Move).toggle, "upload": (*Move).upload, "dialog": (*Move).answer,
 
-	"cookie": (*Move).store, "storage": (*Move).store, "clear": (*Move).clear, "mock": (*Move).mock, "emulate": (*Move).direct,
+	"cookie": (*Move).store, "storage": (*Move).store, "clear": (*Move).clear, "mock": (*Move).mock, "save": (*Move).saveState,
+	"emulate": (*Move).surround, "clock": (*Move).surround, "grant": (*Move).surround,
 	"eval": (*Move).direct, "cdp": (*Move).direct, "pause": (*Move).direct, "resume": (*Move).direct,
 
 	"expect": (*Move).expect, "wait": (*Move).wait,
@@ -59,6 +60,9 @@ func (m *Move) open(ctx context.Context) error {
 	// A page's own request is answered before the window is said to have moved.
 	m.Ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(address) })
 	err = m.perform(ctx, adapters.Action{Verb: adapters.Open, Text: address, Brief: m.Known != ""})
+	if err == nil {
+		err = m.barred()
+	}
 	if err == nil && m.Known != "" && m.Outline(ctx) != m.Known {
 		return m.send(ctx, adapters.Action{Verb: adapters.Settle})
 	}
@@ -119,7 +123,7 @@ func (m *Move) clear(ctx context.Context) error {
 	case !m.MaySignOut():
 		return errors.New("only a browser that the run started, with no profile, has its session cleared")
 	}
-	m.signedOut, m.Outcome.Effect = m.Spec.As != "", true
+	m.signedOut, m.Outcome.Effect = m.SignedIn(), true
 	return m.send(ctx, adapters.Action{Verb: adapters.Forget, Text: m.App.Origin})
 }
 

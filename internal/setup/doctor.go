@@ -6,17 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web/cdp"
+	"github.com/uidebug/uidebug/internal/appserver"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
@@ -71,7 +69,7 @@ func Doctor(ctx context.Context, project *client.Laptop, out io.Writer) (healthy
 			if problem := offers[e.Name].Problem; problem != "" {
 				return "", errors.New(problem)
 			}
-			return listening(ctx, e.Value.URL)
+			return listening(ctx, e.Value)
 		})
 	}
 	return healthy
@@ -123,14 +121,14 @@ func encoder(ctx context.Context) (string, error) {
 	return path, nil
 }
 
-func listening(ctx context.Context, address string) (string, error) {
-	u, _ := url.Parse(address)
-	if u == nil || u.Host == "" {
-		return "it has no address to check", nil
+func listening(ctx context.Context, t config.Target) (string, error) {
+	switch origin := urls.Origin(t.URL); {
+	case strings.HasPrefix(origin, "http") && appserver.Listens(ctx, origin):
+		return origin + " is listening", nil
+	case t.Start != "":
+		return "each run starts its server", nil
+	case strings.HasPrefix(origin, "http"):
+		return "", fmt.Errorf("nothing is listening at %s; start the app, or correct its url", origin)
 	}
-	conn, err := (&net.Dialer{Timeout: 2 * time.Second}).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
-	if err != nil {
-		return "", fmt.Errorf("nothing is listening at %s; start the app, or correct its url", urls.Origin(address))
-	}
-	return urls.Origin(address) + " is listening", conn.Close()
+	return "it has no address to check", nil
 }

@@ -2,6 +2,7 @@
 package setup
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidebug/uidebug/internal/appserver"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/evidence"
@@ -24,7 +26,7 @@ const starter = `{
   },
   "workspace": "` + config.DefaultWorkspace + `",
   "targets": {
-    "web": { "adapter": "browser", "url": "http://localhost:%d" }
+    "web": { "adapter": "browser", %s }
   }
 }
 `
@@ -44,7 +46,7 @@ To use uidebug from a coding agent, add this to .mcp.json. Only runs with a goal
 `
 
 // Init gives the project in dir what it lacks of a config, a workspace and a line in .gitignore. It changes nothing else.
-func Init(dir string, out io.Writer) error {
+func Init(ctx context.Context, dir string, out io.Writer) error {
 	say := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
 	settings, err := config.Load(dir)
 	if err != nil {
@@ -57,10 +59,11 @@ func Init(dir string, out io.Writer) error {
 		if info, err := os.Stat(filepath.Join(dir, ".dz")); err == nil && info.IsDir() {
 			path = filepath.Join(dir, config.PreferredFile)
 		}
-		if err := atomicfile.Write(path, fmt.Appendf(nil, starter, usualPort(dir)), 0o644); err != nil {
+		keys, note := whereabouts(ctx, dir)
+		if err := atomicfile.Write(path, fmt.Appendf(nil, starter, keys), 0o644); err != nil {
 			return fmt.Errorf("cannot write the config: %w", err)
 		}
-		say("created  %s (check its url)", path)
+		say("created  %s (%s)", path, note)
 	}
 	workspace := settings.WorkspaceDir(dir)
 	if _, err := os.Stat(workspace); err == nil {
@@ -85,12 +88,26 @@ func Init(dir string, out io.Writer) error {
 	return err
 }
 
-// usualPort guesses where the project's dev server listens.
-func usualPort(dir string) int {
-	if manifest, _ := os.ReadFile(filepath.Join(dir, "package.json")); strings.Contains(string(manifest), `"vite"`) {
-		return 5173
+// whereabouts returns the keys that say where the project's app is, and what its user should know of them. A command
+// whose server is not running gets no url, since the run finds that.
+func whereabouts(ctx context.Context, dir string) (keys, note string) {
+	running, script := appserver.Running(ctx, dir), appserver.Script(dir)
+	start := fmt.Sprintf(`"start": %q`, script)
+	switch {
+	case len(running) > 0:
+		keys, note = fmt.Sprintf(`"url": %q`, running[0]), "this project's server is at "+strings.Join(running, " or ")
+		if script != "" {
+			keys += ", " + start
+		}
+		return keys, note
+	case script != "":
+		return start, "no dev server is running, so each run starts `" + script + "`; add a url to use one that is"
 	}
-	return 3000
+	port := 3000
+	if manifest, _ := os.ReadFile(filepath.Join(dir, "package.json")); strings.Contains(string(manifest), `"vite"`) {
+		port = 5173
+	}
+	return fmt.Sprintf(`"url": "http://localhost:%d"`, port), "check its url"
 }
 
 // ignore adds a folder to a .gitignore, unless it or a folder above it is there.

@@ -112,11 +112,13 @@ func inBounds(t *testing.T, s *service, server, _ node) {
 	a.Refuses("start_debug", Args{"target": "web", "url": s.site.URL + "/redirect?to=" + s.site.Other}, "outside the allowed origins")
 	a.Refuses("start_debug", Args{"target": "web", "as": "sso"}, "signing in.*outside the allowed origins")
 	a.Refuses("start_debug", Args{"target": "web", "steps": `eval "1"`}, "line 1: eval is off")
+	a.Refuses("start_debug", Args{"target": "web", "start": "true"}, "runs no command of a caller's")
+	a.Refuses("start_debug", Args{"target": "web", "steps": "save state a.json"}, "line 1: save state is off")
 	run := a.Start(Args{"target": "web", "as": "ada", "mode": "manual"})
 	for _, step := range []string{`click "Away"`, `click "Bounce"`, `click "Popup"`, "open " + s.site.Other} {
 		run.Refuses("act", Args{"steps": step}, "outside the allowed origins")
 	}
-	for step, why := range map[string]string{"open file:///none": "only http", `eval "1"`: "eval is off", "cdp Page.reload": "cdp is off", `upload "File" ../../tokens`: "there is no file"} {
+	for step, why := range map[string]string{"open file:///none": "only http", `eval "1"`: "eval is off", "cdp Page.reload": "cdp is off", "save state a.json": "save state is off", `upload "File" ../../tokens`: "there is no file"} {
 		run.Refuses("act", Args{"steps": step}, why)
 	}
 	Match(t, run.Act("open /files", `upload "File" note.txt`), "RESULT hello")

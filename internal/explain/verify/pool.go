@@ -71,10 +71,11 @@ func (p *Pool) take(ctx context.Context, spec run.Spec, patience time.Time) (*be
 	}
 }
 
-// give takes a bench back. One on someone's own browser or profile is not kept, since they need it.
+// give takes a bench back. One on someone's own browser or profile is not kept, since they need it,
+// nor one whose server has the port that they may want next.
 func (p *Pool) give(b *bench) {
 	// The app is left, so that it does nothing while the browser is kept.
-	keep := !b.Attached() && !audit.Resets(b.Run) && b.Settings.IsBrowser() && b.Main().Restart("#") == nil && b.Spec.Linger > 0 && b.Settings.Profile == ""
+	keep := !b.Attached() && !b.Serves() && !audit.Resets(b.Run) && b.Settings.IsBrowser() && b.Main().Restart("#") == nil && b.Spec.Linger > 0 && b.Settings.Profile == ""
 	p.mu.Lock()
 	if keep && !p.closed {
 		if p.expiry != nil {

@@ -77,8 +77,9 @@ func (r *replay) within(ctx context.Context) (result *finding.Result) {
 }
 
 // step takes one step, as safely as it was taken when the fault was found.
-func (r *replay) step(ctx context.Context, p audit.Probe) (*session.Move, error) {
+func (r *replay) step(ctx context.Context, p audit.Probe, later ...steps.Step) (*session.Move, error) {
 	m := p.Move(r.Tab, author)
+	m.Later = later
 	err := m.Take(ctx)
 	m.AnswerHeld(ctx)
 	r.Monitor.TakeNews()
@@ -152,6 +153,12 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 		return finding.Unproven("it shows only when the page is loaded or resized, and an attached page is checked as it stands; reload it, and run again")
 	}
 	r.begin(ctx)
+	// What an earlier replay copied must not pass for this one's.
+	if target, ok := r.Target.(adapters.Clipboard); ok && slices.ContainsFunc(probes, func(p audit.Probe) bool { return p.Cond != nil && p.Cond.Kind == steps.CondClipboard }) {
+		if err := target.EmptyClipboard(ctx); err != nil {
+			return finding.Unproven("the clipboard could not be emptied: %v", err)
+		}
+	}
 	for i, p := range probes {
 		isLast := i == len(probes)-1
 		if isLast && f.Recheck.Acted && f.Recheck.Element != nil {
@@ -166,7 +173,11 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 		if i == 1 && !r.Attached() {
 			_ = r.Keep(ctx)
 		}
-		r.last, r.lastErr = r.step(ctx, p)
+		var later []steps.Step
+		if !isLast {
+			later = append(later, probes[i+1].Step)
+		}
+		r.last, r.lastErr = r.step(ctx, p, later...)
 		switch err := r.lastErr; {
 		case err == nil, session.IsFaulty(err):
 		case isLast && (r.rule.IsCheck || r.rule.Recheck.Expects) && !session.IsSlip(err):

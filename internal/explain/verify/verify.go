@@ -16,6 +16,7 @@ import (
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/secrets/redact"
+	"github.com/uidebug/uidebug/internal/secrets/vault"
 	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -67,9 +68,12 @@ func specFor(spec run.Spec, original finding.Document) run.Spec {
 	if original.Mode == string(run.Audit) {
 		spec.Mode = run.Audit
 	}
+	moved := spec.URL != "" && urls.Origin(spec.URL) != urls.Origin(redact.Unmasked(original.URL))
 	// Leave to write was given for one app, and not for whatever is at another address.
-	spec.Writes = spec.Writes || original.Writes && (spec.URL == "" || urls.Origin(spec.URL) == urls.Origin(redact.Unmasked(original.URL)))
-	spec.Sealed = strings.Join(original.Sealed, " ")
+	spec.Writes = spec.Writes || original.Writes && !moved
+	// The command that served the app does not serve the address that it has moved to.
+	sealed := slices.DeleteFunc(slices.Clone(original.Sealed), func(entry string) bool { return moved && vault.IsLaunch(entry) })
+	spec.Sealed, spec.Surroundings = strings.Join(sealed, " "), strings.Join(original.Surroundings, "\n")
 	spec.Target, spec.As, spec.Viewport, spec.URL = original.Target, original.As, original.Viewport, cmp.Or(spec.URL, original.URL)
 	return spec
 }

@@ -5,6 +5,7 @@ import (
 	_ "embed" // For the helpers.
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,11 +35,15 @@ func Playwright(name, flow, address string) (string, error) {
 	}
 	var b strings.Builder
 	b.WriteString("import { expect, test } from '@playwright/test';\n\n")
+	options, fixedLines := fixed(parsed)
+	if len(options) > 0 {
+		b.WriteString("test.use(" + literal(options) + ");\n\n")
+	}
 	base := "process.env.BASE_URL ?? baseURL"
 	if address != "" {
 		base += " ?? " + literal(address)
 	}
-	fmt.Fprintf(&b, "test(%s, async ({ page, baseURL }) => {\n  const ui = await drive(page, expect, %s);\n", literal(strings.TrimSuffix(name, ".steps")), base)
+	fmt.Fprintf(&b, "test(%s, async ({ page, baseURL, hasTouch }) => {\n  const ui = await drive(page, expect, %s, hasTouch);\n", literal(strings.TrimSuffix(name, ".steps")), base)
 	var waits time.Duration
 	for _, step := range parsed {
 		waits += step.Lasts()
@@ -46,15 +51,27 @@ func Playwright(name, flow, address string) (string, error) {
 	if waits > 0 {
 		fmt.Fprintf(&b, "  if (test.info().timeout) test.setTimeout(test.info().timeout + %d);\n", waits.Milliseconds())
 	}
-	if parsed[0].Verb != "open" {
+	// Playwright can skip only the timers that were set on its own clock.
+	if slices.ContainsFunc(parsed, func(s steps.Step) bool { return s.Verb == "clock" }) {
+		b.WriteString("  await page.clock.install();\n")
+	}
+	first := slices.IndexFunc(parsed, func(s steps.Step) bool { return !s.Surrounds() && s.Verb != "viewport" })
+	if first < 0 || parsed[first].Verb != "open" {
 		b.WriteString("  await ui.open('');\n")
 	}
+	zone := ""
 	for i, step := range parsed {
+		if step.Verb == "emulate" && step.Option == steps.Timezone {
+			zone = step.Value.Text()
+		}
+		if slices.Contains(fixedLines, step.Line) {
+			continue
+		}
 		// Playwright dismisses a dialog at once unless its answer is ready.
 		if i+1 < len(parsed) && parsed[i+1].Verb == "dialog" {
 			fmt.Fprintf(&b, "  ui.answerNext(%t, %s);\n", parsed[i+1].Option == "accept", literal(parsed[i+1].Value.Text()))
 		}
-		code, err := statement(step)
+		code, err := statement(step, zone)
 		if err != nil {
 			return "", fmt.Errorf("line %d: %w", step.Line, err)
 		}
@@ -144,14 +161,23 @@ func exportable(locators ...*steps.Locator) error {
 
 // calls gives the method of a Playwright locator that does each verb.
 var calls = map[string]string{
-	"click": "click()", "dblclick": "dblclick()", "rightclick": "click({ button: 'right' })", "longpress": "click({ delay: 800 })",
+	"dblclick": "dblclick()", "rightclick": "click({ button: 'right' })", "longpress": "click({ delay: 800 })",
 	"hover": "hover()", "focus": "focus()", "check": "check()", "uncheck": "uncheck()",
 }
 
 var keyNames = strings.Fields(`Space Enter Tab Escape Backspace Delete Insert Home End PageUp PageDown ArrowUp ArrowDown ArrowLeft
 	ArrowRight ContextMenu F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12 Shift Control Alt Meta`)
 
-func statement(s steps.Step) (string, error) {
+func statement(s steps.Step, zone string) (string, error) {
+	if len(s.Held) > 0 {
+		keys := strings.Split(adapters.SpellMod(strings.Join(s.Held, "+"), "ControlOrMeta"), "+")
+		s.Held = nil
+		code, err := statement(s, zone)
+		return "ui.holding(" + literal(keys) + ", async () => " + code + ")", err
+	}
+	if s.Surrounds() {
+		return surround(s, zone), nil
+	}
 	if s.Verb == "click" && s.Target.At != nil {
 		return fmt.Sprintf("ui.page.mouse.click(%d, %d)", s.Target.At.X, s.Target.At.Y), nil
 	}
@@ -170,7 +196,13 @@ func statement(s steps.Step) (string, error) {
 		if err != nil {
 			return "", err
 		}
+		if i := slices.Index(held, "Control"); i >= 0 && adapters.SpellMod(s.Value.Text(), "") != s.Value.Text() {
+			held[i] = "ControlOrMeta"
+		}
 		text = literal(strings.Join(append(held, last), "+"))
+	}
+	if s.Verb == "click" {
+		return "ui.click(await ui.find(" + target + "))", nil
 	}
 	if call, ok := calls[s.Verb]; ok {
 		return "(await ui.find(" + target + "))." + call, nil
@@ -193,7 +225,7 @@ func statement(s steps.Step) (string, error) {
 		"storage":  "ui.page.evaluate(([key, value]) => " + s.Option + "Storage.setItem(key, value), [" + literal(s.Key) + ", " + text + "])",
 		"clear":    map[string]string{"console": "undefined", "network": "ui.forget()", "session": "ui.signOut()"}[s.Option],
 		"mock":     mock(s),
-		"emulate":  "ui.page.emulateMedia({ colorScheme: " + literal(s.Option) + " })",
+		"save":     "ui.saveState(" + literal(s.Path) + ")",
 		"eval":     "ui.page.evaluate(" + text + ")",
 		"cdp":      "(await ui.page.context().newCDPSession(ui.page)).send(" + literal(s.Key) + ", JSON.parse(" + text + " || '{}'))",
 		"wait":     fmt.Sprintf("ui.page.waitForTimeout(%d)", s.Pause.Milliseconds()),

@@ -5,8 +5,9 @@
 /** @typedef {{role?: any, name?: string, css?: string, testId?: string, nth?: number, in?: Query}} Query */
 /** @typedef {{kind: string, target?: Query, not?: boolean, text?: string, method?: string, number?: number}} Condition */
 
-/** @param {Page} first @param {import('@playwright/test').Expect} expect @param {string | undefined} base */
-export async function drive(first, expect, base) {
+/** @param {Page} first @param {import('@playwright/test').Expect} expect @param {string | undefined} base
+ * @param {boolean} touch */
+export async function drive(first, expect, base, touch) {
   /** @type {string[]} */
   const errors = [];
   /** @type {import('@playwright/test').Response[]} */
@@ -20,16 +21,34 @@ export async function drive(first, expect, base) {
   /** @type {string[]} the lines of the page as the last action found it */
   let prior = [];
   let asked = false;
+  /** @type {import('@playwright/test').Download[]} */
+  let downloads = [];
+  let stayed = false;
+  let offline = false;
+  let keysHeld = false;
+  /** @type {((page: Page) => Promise<unknown>)[]} what each window is told of its surroundings, in order */
+  const settings = [];
+  /** @type {Record<string, any>} the device, locale and time zone that steps have changed */
+  let identity = {};
+  /** @type {Map<Page, Promise<import('@playwright/test').CDPSession>>} */
+  const sessions = new Map();
   const context = first.context();
   context.on('request', (request) => requests.push(request));
-  const windows = [first];
-  context.on('page', (page) => windows.push(page));
+  /** @type {Page[]} */
+  const windows = [];
+  const adopt = async (/** @type {Page} */ page) => {
+    windows.push(page);
+    page.on('download', (download) => downloads.push(download));
+    for (const setting of settings) await setting(page).catch(() => {}); // It may have closed again.
+  };
+  await adopt(first);
+  context.on('page', adopt);
   context.on('weberror', (thrown) => errors.push(String(thrown.error())));
-  context.on('console', (line) => line.type() === 'error' && line.args().length > 0 && errors.push(line.text()));
+  context.on('console', (line) => line.type() === 'error' && !offline && line.args().length > 0 && errors.push(line.text()));
   context.on('response', (response) => responses.push(response) && response.status() >= 500 && !isMocked(response.request()) && errors.push(`${response.url()} ${response.status()}`));
-  context.on('requestfailed', (request) => request.failure()?.errorText !== 'net::ERR_ABORTED' && /fetch|xhr/.test(request.resourceType()) && !isMocked(request) && errors.push(`${request.url()} failed`));
+  context.on('requestfailed', (request) => !offline && !/ERR_ABORTED|ERR_INTERNET_DISCONNECTED/.test(request.failure()?.errorText ?? '') && /fetch|xhr/.test(request.resourceType()) && !isMocked(request) && errors.push(`${request.url()} failed`));
   context.on('dialog', async (dialog) => {
-    asked = true;
+    [asked, stayed] = [true, dialog.type() === 'beforeunload' && answer?.accept === false];
     await (answer?.accept ?? /alert|beforeunload/.test(dialog.type()) ? dialog.accept(answer?.text || dialog.defaultValue()) : dialog.dismiss());
     answer = undefined;
   });
@@ -133,6 +152,36 @@ export async function drive(first, expect, base) {
     return mock.fail ? route.abort() : route.fulfill({ status: mock.status, body: mock.body, contentType: /^\s*[[{]/.test(mock.body ?? '') ? 'application/json' : 'text/plain' });
   }
 
+  /** @param {import('@playwright/test').Route} route */
+  async function answerLate(route) {
+    await new Promise((done) => setTimeout(done, 500));
+    return route.fallback();
+  }
+
+  /** @param {typeof settings[0]} setting */
+  async function inEveryWindow(setting) {
+    settings.push(setting);
+    for (const page of context.pages()) await setting(page);
+  }
+
+  /** What a session has set lasts as long as it does. @param {Page} page @param {any} method @param {object} params */
+  async function tellChromium(page, method, params) {
+    if (!sessions.has(page)) sessions.set(page, context.newCDPSession(page));
+    return (await sessions.get(page))?.send(method, params);
+  }
+
+  /** A page of its own is pasted into, which needs no permission. @returns {Promise<string>} */
+  async function clipboard() {
+    const pad = await /** @type {import('@playwright/test').Browser} */ (context.browser()).newPage();
+    try {
+      await pad.setContent('<textarea></textarea>');
+      await pad.locator('textarea').press('ControlOrMeta+V');
+      return await pad.locator('textarea').inputValue();
+    } finally {
+      await pad.close();
+    }
+  }
+
   /** Dates are read as JavaScript reads them, and numbers with either decimal mark.
    * @param {string[]} texts @param {number} sign @returns {boolean} */
   function isSorted(texts, sign) {
@@ -171,6 +220,8 @@ export async function drive(first, expect, base) {
     switch (kind) {
       case 'url': return urlHas(ui.page.url(), text);
       case 'title': return has(await ui.page.title(), text);
+      case 'clipboard': return has(await clipboard(), text);
+      case 'download': return (await Promise.all(downloads.map(async (file) => !await file.failure() && has(file.suggestedFilename(), text)))).includes(true);
       case 'no errors': return errors.length === 0;
       case 'request': return meant(responses.filter((r) => r.request().method() === method), text).some((r) => r.status() === number);
       case 'sent': return meant(requests.filter((r) => r.method() === method), text).length === number;
@@ -193,9 +244,58 @@ export async function drive(first, expect, base) {
     open: (/** @type {string} */ address) => ui.page.goto(new URL(address, base).href),
     /** @param {() => Promise<unknown>} action @param {boolean} [noted] whether a notice is expected of it */
     async act(action, noted) {
-      [prior, asked] = [noted ? await lines() : [], false];
+      [prior, asked, stayed, downloads] = [noted ? await lines() : [], false, false, []];
       ui.forget();
-      return action();
+      // A move that was called off never ends, or fails.
+      const calledOff = new Promise((done) => ui.page.once('dialog', () => stayed && done(undefined)));
+      return Promise.race([action().catch((error) => stayed || Promise.reject(error)), calledOff]);
+    },
+    /** On a touch screen a plain click is a tap. @param {Locator} element */
+    click: (element) => (touch && !keysHeld ? element.tap() : element.click()),
+    /** @param {string[]} keys @param {() => Promise<unknown>} action */
+    async holding(keys, action) {
+      for (const key of keys) await ui.page.keyboard.down(key);
+      keysHeld = true;
+      await action();
+      keysHeld = false;
+      for (const key of keys.toReversed()) await ui.page.keyboard.up(key);
+    },
+    /** @param {Parameters<Page['emulateMedia']>[0]} features */
+    media: (features) => inEveryWindow((page) => page.emulateMedia(features)),
+    /** @param {string} state */
+    async network(state) {
+      offline = state === 'offline';
+      await context.unroute('**/*', answerLate);
+      if (state === 'slow') await context.route('**/*', answerLate);
+      await context.setOffline(offline);
+    },
+    /** @param {Record<string, any>} options some of those of test.use */
+    async become(options) {
+      identity = { userAgent: await ui.page.evaluate(() => navigator.userAgent), ...identity, ...options };
+      const { viewport, deviceScaleFactor, isMobile: mobile, locale, timezoneId } = options;
+      const told = { userAgent: identity.userAgent, acceptLanguage: identity.locale };
+      await inEveryWindow(async (page) => {
+        if (!timezoneId) await tellChromium(page, 'Emulation.setUserAgentOverride', told);
+        if (viewport) {
+          await page.setViewportSize(viewport);
+          await tellChromium(page, 'Emulation.setDeviceMetricsOverride', { ...viewport, deviceScaleFactor, mobile });
+          await tellChromium(page, 'Emulation.setTouchEmulationEnabled', { enabled: mobile, maxTouchPoints: 5 });
+        }
+        // Windows of one process share these, and only the first may set them.
+        const shared = (/** @type {unknown} */ error) => page !== first || Promise.reject(error);
+        if (locale) await tellChromium(page, 'Emulation.setLocaleOverride', { locale }).catch(shared);
+        if (timezoneId) await tellChromium(page, 'Emulation.setTimezoneOverride', { timezoneId }).catch(shared);
+      });
+    },
+    /** The file holds a login, so it is its user's alone, and replaces only another such. @param {string} file */
+    async saveState(file) {
+      const [fs, path] = ['fs', 'path'].map((name) => /** @type {any} */ (globalThis).process.getBuiltinModule(name));
+      if (path.relative('.', file).startsWith('..')) throw new Error(`${file} is outside the project's folder`);
+      if (fs.existsSync(file) && Object.keys(JSON.parse(fs.readFileSync(file, 'utf8'))).sort().join() !== 'cookies,origins') throw new Error(`${file} is no saved state`);
+      const state = JSON.stringify(await context.storageState(), null, 2);
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.rmSync(file, { force: true });
+      fs.writeFileSync(file, state, { mode: 0o600 });
     },
     forget() {
       [responses, requests] = [[], []];

@@ -74,6 +74,9 @@ func (r *Redactor) Add(secret string) {
 	r.known.give(secret)
 }
 
+// Learn makes known a value that may be a secret, and those inside it. One that could be a word of a page is passed over.
+func (r *Redactor) Learn(value string) { r.learn(value) }
+
 // Spare keeps a value that is no secret, such as one that we made up, from being learnt as one.
 func (r *Redactor) Spare(value string) {
 	r.mu.Lock()

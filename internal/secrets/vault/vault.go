@@ -68,7 +68,7 @@ func purposeOf(address string) string {
 
 // Unseal takes in the values that an earlier run sealed.
 func (v *Vault) Unseal(entries []string) {
-	for _, entry := range entries {
+	for _, entry := range slices.DeleteFunc(slices.Clone(entries), IsLaunch) {
 		name, text, _ := strings.Cut(entry, "=")
 		sealed, _ := base64.RawURLEncoding.DecodeString(text)
 		key, err := v.Key()

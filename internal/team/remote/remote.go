@@ -107,6 +107,9 @@ func persist(ctx context.Context, limit time.Duration, repeatable bool, try func
 
 // Start begins a run, and returns its id at once. A start whose fate is unknown is not sent again.
 func (p *Project) Start(ctx context.Context, r client.Request) (started client.Run, err error) {
+	if r.Start != "" {
+		return started, client.ErrNoStart
+	}
 	var answer struct {
 		SessionID string `json:"session_id"`
 	}
@@ -114,7 +117,7 @@ func (p *Project) Start(ctx context.Context, r client.Request) (started client.R
 		// An interrupt must not lose the id of a run that it then has to end.
 		return p.call(context.WithoutCancel(ctx), "start_debug", map[string]any{
 			"target": r.Target, "url": r.URL, "goal": r.Goal, "criteria": r.Criteria, "steps": r.Steps, "mode": r.Mode, "as": r.As,
-			"viewport": r.Viewport, "widths": r.Widths, "lane": r.Lane, "replace": true, "timeout": r.Timeout.Seconds(),
+			"viewport": r.Viewport, "device": r.Device, "widths": r.Widths, "lane": r.Lane, "replace": true, "timeout": r.Timeout.Seconds(),
 			"wait_for": r.WaitFor.Seconds(), "look": r.Look, "faults": r.Faults, "heal": r.Heal, "writes": r.Writes, "known": r.Known, "unattended": true,
 		}, &answer)
 	})
