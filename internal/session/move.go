@@ -195,6 +195,8 @@ func (m *Move) afterAction(ctx context.Context, err error) error {
 		return faultError{errors.New(h.Hung)}
 	case h.Refused != "" && m.Step.IsAction():
 		return fmt.Errorf("it leads to %s, which is outside the allowed origins", h.Refused)
+	case err == nil && h.Loaded && m.Step.IsAction() && m.barred() != nil:
+		return m.barred()
 	case !m.Author.Confined || !h.Moved && m.Step.Verb != "window":
 		return err
 	}

@@ -76,6 +76,8 @@ func TestControls(t *testing.T) {
 		"keys": `<button onclick="done([event.shiftKey, event.ctrlKey || event.metaKey, event.altKey, down])">Pick</button><input aria-label=A value=abc>
 			<script>let down = 0; onkeydown = () => down++; onkeyup = () => down--</script>`,
 		"touch": `<button ontouchstart="done('touched')">Tap</button><button onclick="done('clicked by ' + event.pointerType)">Press</button>`,
+		"wide": `<!doctype html><meta name=viewport content="width=device-width, initial-scale=1"><p style="width: 900px; text-align: right"><button onclick="textContent = 'Right'">Far</button></p>
+			<div style="height: 3000px"></div><button onclick="textContent = 'Bottom'">Low</button>`,
 		"files": `<button onclick="navigator.clipboard.writeText('invite-42')">Copy</button><a href=/report.csv>Export</a><button onclick="done(1)">Other</button>`,
 		"draft": `<input aria-label=A><a href=/home>Away</a><script>onbeforeunload = (e) => e.preventDefault()</script>`,
 		"toasts": `<ul id=list></ul><p id=note></p><script>const brief = (holder, tag, text) => { const el = holder.appendChild(document.createElement(tag)); el.append(text); setTimeout(() => el.remove(), 100) }</script>
@@ -121,7 +123,9 @@ func TestControls(t *testing.T) {
 		{`click "Retract"; expect text "saved"`, "FAILED"},
 		{`click "Hope"; expect text "Liked"`, "FAILED"},
 
-		{`open /touch; emulate device "Pixel 7"; click "Tap"; expect text "touched"; click "Press"; expect text "clicked by touch"; emulate device Desktop; click "Press"`, "clicked by mouse"},
+		{`open /touch; emulate device "Pixel 7"; click "Tap"; expect text "touched"; click "Press"; expect text "clicked by touch"`},
+		{`open /wide; click "Low"; click "Far"; expect text "Right"; expect text "Bottom"`},
+		{`open /touch; emulate device Desktop; click "Press"`, "clicked by mouse"},
 
 		{`open /worker; wait text "ready"; click "Sync"; wait text "synced"`, `finding: high uncaught-error.*outbox.* @ sw.js:2`},
 		{`emulate offline; click "Load"; expect text "no network"; emulate online; click "Load"; expect text "got"`},

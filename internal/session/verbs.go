@@ -60,9 +60,6 @@ func (m *Move) open(ctx context.Context) error {
 	// A page's own request is answered before the window is said to have moved.
 	m.Ledger.Move(func(now *policy.Moment) { now.URL = m.Secrets.Text(address) })
 	err = m.perform(ctx, adapters.Action{Verb: adapters.Open, Text: address, Brief: m.Known != ""})
-	if err == nil {
-		err = m.barred()
-	}
 	if err == nil && m.Known != "" && m.Outline(ctx) != m.Known {
 		return m.send(ctx, adapters.Action{Verb: adapters.Settle})
 	}

@@ -1,6 +1,7 @@
 package cdp
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 
@@ -23,12 +24,12 @@ type film struct {
 type screencastFrame struct {
 	Data      string
 	SessionID int
-	Metadata  struct{ DeviceWidth float64 }
+	Metadata  struct{ DeviceWidth, PageScaleFactor float64 }
 }
 
 func (s *session) onScreencastFrame(e *screencastFrame) {
 	s.post("Page.screencastFrameAck", proto.PageScreencastFrameAck{SessionID: e.SessionID})
-	s.film = film{encoded: e.Data, width: e.Metadata.DeviceWidth}
+	s.film = film{encoded: e.Data, width: e.Metadata.DeviceWidth / cmp.Or(e.Metadata.PageScaleFactor, 1)}
 }
 
 func (s *session) Film(ctx context.Context) (adapters.Frame, error) {
@@ -47,7 +48,7 @@ func (s *session) Layout(ctx context.Context) (web.Layout, error) {
 	}
 	view := layout.CSSVisualViewport
 	return web.Layout{
-		View:    adapters.Rect{X: view.PageX, Y: view.PageY, W: view.ClientWidth, H: view.ClientHeight},
+		View:    adapters.Rect{X: view.PageX - view.OffsetX, Y: view.PageY - view.OffsetY, W: view.ClientWidth, H: view.ClientHeight},
 		Content: adapters.Rect{W: layout.CSSContentSize.Width, H: layout.CSSContentSize.Height},
 		Density: max(1, s.device().Ratio, layout.VisualViewport.ClientWidth/max(1, view.ClientWidth)),
 	}, nil

@@ -3,12 +3,10 @@ package cdp
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/input"
 
-	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web"
 )
 
@@ -97,11 +95,14 @@ func (s *session) Insert(ctx context.Context, text string) error {
 
 var mouseTypes = map[string]string{"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "wheel": "mouseWheel"}
 
-func (s *session) Point(ctx context.Context, pointers []web.Pointer) error {
-	if at := pointers[0].Point; s.modifiers == 0 && isClick(pointers) && s.device().Handheld() {
-		return sendAll(ctx, s, "Input.dispatchTouchEvent", []map[string]any{
-			{"type": "touchStart", "touchPoints": []adapters.Point{at}}, {"type": "touchEnd", "touchPoints": []adapters.Point{}},
-		})
+func (s *session) Point(ctx context.Context, pointers []web.Pointer) (err error) {
+	if s.device().Handheld() {
+		if pointers, err = s.onScreen(ctx, pointers); err != nil {
+			return err
+		}
+		if s.modifiers == 0 && isClick(pointers) {
+			return s.tapAt(ctx, pointers[0].Point)
+		}
 	}
 	var events []map[string]any
 	for _, p := range pointers {
@@ -115,12 +116,6 @@ func (s *session) Point(ctx context.Context, pointers []web.Pointer) error {
 		events = append(events, event)
 	}
 	return sendAll(ctx, s, "Input.dispatchMouseEvent", events)
-}
-
-// isClick reports whether events are a whole, plain click, which on a touch screen is a tap.
-func isClick(events []web.Pointer) bool {
-	at := events[0].Point
-	return slices.Equal(events, []web.Pointer{{Type: "move", Point: at}, {Type: "down", Point: at, Button: "left", Clicks: 1}, {Type: "up", Point: at, Button: "left", Clicks: 1}})
 }
 
 // sendAll sends input events back to back, and waits only for the last, since they are handled in order.

@@ -62,8 +62,9 @@ func surround(s steps.Step, zone string) string {
 	case s.Verb == "clock":
 		return fmt.Sprintf("ui.page.clock.setSystemTime(%d)", to.Clock.Milliseconds())
 	case s.Verb == "grant":
-		names := map[string][]string{"clipboard": {"clipboard-read", "clipboard-write"}, "location": {"geolocation"}, "notifications": {"notifications"}}
-		return "ui.page.context().grantPermissions(" + literal(names[s.Option]) + ")"
+		// Playwright denies all that it is not told to grant, and a page may write to the clipboard unasked.
+		name := map[string]string{"clipboard": "clipboard-read", "location": "geolocation", "notifications": "notifications"}[s.Option]
+		return "ui.page.context().grantPermissions(" + literal([]string{name, "clipboard-write"}) + ")"
 	case to.Scheme != "":
 		return "ui.media({ colorScheme: " + literal(to.Scheme) + " })"
 	case to.ReducedMotion:
