@@ -42,6 +42,7 @@ func (t *Tab) tell(ctx context.Context, a account, budget int) string {
 		events += line + "\n"
 	}
 	events += listed("came and went: ", fleeting, "") + listed("still pending: ", t.shortened(pending), "")
+	events += t.serverLines()
 	if a.recording != "" {
 		events += a.recording + "\n"
 	}

@@ -45,7 +45,7 @@ func (t *Tab) act(ctx context.Context, call run.Call, by *Author) (run.Reply, er
 			break
 		}
 		m := t.NewMove(step, by)
-		if by.Waits {
+		if m.Later = batch[i+1:]; by.Waits {
 			m.op = call.Op
 		}
 		r.failed = m.Take(ctx) != nil || r.failed

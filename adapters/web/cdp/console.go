@@ -45,7 +45,7 @@ var levels = map[string]string{"error": "error", "assert": "error", "warning": "
 
 func (s *session) onConsole(e *consoleCall) {
 	s.debugger.linesLogged++
-	if s.window == nil || s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
+	if s.foreign || s.isOld(e.Timestamp) || e.Type == "endGroup" || e.Type == "clear" {
 		return
 	}
 	line := adapters.Console{Level: cmp.Or(levels[e.Type], "log"), Text: textfmt.Head(format(e.Args), maxText), Stack: stackOf(e.StackTrace)}
@@ -137,7 +137,7 @@ type exceptionThrown struct {
 }
 
 func (s *session) onException(e *exceptionThrown) {
-	if s.window == nil || s.isOld(e.Timestamp) {
+	if s.foreign || s.isOld(e.Timestamp) {
 		return
 	}
 	d := e.ExceptionDetails

@@ -2,6 +2,7 @@
 
 import { action, isCaused, native, noteEffect, runAs, running } from './causes.js';
 import { closest, holds, isElement, isShown, NEVER_SHOWN } from './dom.js';
+import { noteShown } from './notices.js';
 import { selectorOf } from './refs.js';
 import { takesText } from './roles.js';
 import { allText, MAX_TEXT, squeeze } from './text.js';
@@ -49,7 +50,9 @@ export function onMutations(records) {
       const announces = holder.closest('[role=status], [role=alert], [aria-live], output, [class*=toast i], [class*=snack i]');
       if (record.type === 'attributes' ? !(shownNow && announces) : !(announces || (isCaused() && record.type === 'childList'))) continue;
       const text = holder.childElementCount <= 8 ? squeeze(allText(holder)) : '';
-      if (text && text.length <= 200 && holder.checkVisibility() && !appeared.some((a) => a.text === text)) appeared.push({ holder, text });
+      if (!text || text.length > 200 || !holder.checkVisibility()) continue;
+      noteShown(holder, text, Boolean(announces));
+      if (!appeared.some((a) => a.text === text)) appeared.push({ holder, text });
     }
   }
 }
