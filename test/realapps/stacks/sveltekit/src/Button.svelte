@@ -1,0 +1,5 @@
+<script>
+  let { children, ...rest } = $props();
+</script>
+
+<button {...rest}>{@render children()}</button>

@@ -1,0 +1,5 @@
+import { store } from '../../../store.js';
+
+export function GET() {
+  return Response.json(store.books.length);
+}
