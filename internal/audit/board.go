@@ -17,6 +17,7 @@ type board struct {
 	Wall        wall
 	Atlas       atlas
 	Experiments experiments
+	Loads       loads
 	// Visits holds how the first page of each route was seen, in the order found.
 	Visits  []visit
 	Screens map[string]bool
@@ -38,6 +39,7 @@ func newBoard() *board {
 		Stalls:      stalls{ByChannel: map[string]map[string]bool{}},
 		Atlas:       atlas{Stays: map[int]int{}},
 		Experiments: experiments{Known: map[string]bool{}, Called: map[string]int{}, Vain: map[string]int{}, Left: map[string][]string{}},
+		Loads:       loads{Known: map[string]bool{}},
 		Loaded:      map[string]string{},
 		Screens:     map[string]bool{},
 		Input:       input{Shaped: map[string]bool{}},

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/uidebug/uidebug/internal/run"
@@ -30,7 +31,10 @@ type crew struct {
 	budget time.Duration
 	// No job begins after the deadline, and no way is gone on with after the last call.
 	deadline, lastCall time.Time
-	working            sync.WaitGroup
+	// cap is the run's time limit, and slowest the longest that a step has taken.
+	cap     time.Time
+	slowest atomic.Int64
+	working sync.WaitGroup
 	// login signs a further tab in, and firstScreen is what it should then show.
 	login       []byte
 	firstScreen string
@@ -92,9 +96,9 @@ func (c *crew) explorer(t *session.Tab) *explorer {
 // begin takes the board as an earlier worker left it, if there was one, and looks at the first screen.
 func (c *crew) begin(left time.Duration) {
 	r := c.run
-	c.budget = left - min(left/6, 20*time.Second)
+	c.budget = left - min(left/4, 10*time.Second+left/30, 25*time.Second)
 	c.board, c.relay, c.deadline = newBoard(), newRelay(), time.Now().Add(c.budget)
-	c.lastCall = c.deadline.Add((left - c.budget) / 3)
+	c.lastCall, c.cap = c.deadline.Add((left-c.budget)/3), time.Now().Add(left)
 	if r.Tether != nil && r.Tether.Checkpoint() != nil {
 		if saved, err := decodeBoard(r.Tether.Checkpoint()); err == nil {
 			c.board = saved
@@ -201,7 +205,7 @@ func (c *crew) assign(e *explorer) func() {
 	i := slices.IndexFunc(b.Experiments.Queue, func(x *experiment) bool {
 		return x.isFor(readsOnly) && (next == nil || !b.Experiments.isLongShot(x) && (!busy || mayWrite(c.run)))
 	})
-	if e.at = ""; next == nil && i < 0 {
+	if e.at = ""; next == nil && i < 0 && len(b.Loads.Queue) == 0 {
 		return nil
 	}
 	if why := c.spent(); why != "" {
@@ -221,6 +225,9 @@ func (c *crew) assign(e *explorer) func() {
 			x.taken, x.Writes = false, true
 			*queue = slices.DeleteFunc(*queue, func(other *experiment) bool { return other == x && !again })
 		}
+	}
+	if next == nil {
+		return b.Loads.load(e)
 	}
 	if next.taken, e.at = true, pageOf(b.Agenda.spotOf(next).Page); b.Agenda.rank(next) == leaves {
 		e.at = pageOf(next.Control.Address)
@@ -248,8 +255,13 @@ func (c *crew) spent() string {
 	if most := cmp.Or(c.run.Settings.Audit.MaxActions, usualActions); c.board.Actions >= most {
 		return fmt.Sprintf("it used its %d actions (audit.maxActions)", most)
 	}
-	if time.Until(c.deadline) < c.keptBack() {
+	if time.Until(c.deadline) < c.keptBack() || c.mayOverrun() {
 		return ranOutOfTime
 	}
 	return ""
+}
+
+// mayOverrun reports whether one more slow step could cost the run its verdict. One that hung is no measure.
+func (c *crew) mayOverrun() bool {
+	return time.Until(c.cap) < min(2*time.Duration(c.slowest.Load()), c.budget/2)+2*time.Second
 }

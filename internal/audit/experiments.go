@@ -47,7 +47,8 @@ type experiments struct {
 func (x *experiments) consult(a *agenda, t *task, trial *rules.Trial) {
 	c := t.Control
 	key := c.Role + " " + c.Kind + " " + urls.Stable(c.Name+" "+t.Option)
-	if inRecord.MatchString(c.Kind) {
+	// Each column sorts by code or data of its own.
+	if inRecord.MatchString(c.Kind) && !c.Heads {
 		key = c.Role + " " + c.Kind + " " + t.Option
 	}
 	if !c.Shared {

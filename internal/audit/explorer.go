@@ -16,6 +16,7 @@ import (
 	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfmt"
+	"github.com/uidebug/uidebug/internal/urls"
 )
 
 const (
@@ -124,7 +125,10 @@ func (e *explorer) surveyAfter(way path, opener *task) {
 	if e.screen, err = e.s.survey(); e.failed(err) || e.screen.URL == "" {
 		return
 	}
-	if last := way[len(way)-1]; last.Link != nil && last.Led == "" {
+	// A form may lead to a page that links lead to as well, and going back there then needs no second write.
+	last := way[len(way)-1]
+	moved := len(way) > 1 && before.URL != "" && urls.RoutePath(before.URL) != urls.RoutePath(e.screen.URL)
+	if last.Led == "" && (last.Link != nil || moved && e.board().Agenda.Known[e.screen.URL]) {
 		last.Led = e.screen.URL
 		way = append(slices.Clip(way[:len(way)-1]), last)
 	}
@@ -138,6 +142,7 @@ func (e *explorer) surveyAfter(way path, opener *task) {
 		return
 	}
 	e.noteVisit()
+	e.noteUnloaded(way)
 	if e.board().Atlas.see(e.s, e.screen, way) {
 		e.vary()
 	}
@@ -235,6 +240,10 @@ func (e *explorer) try(t *task) (left string) {
 		}
 	}
 	doubted := e.raise(suspects, false)
+	// A page that has failed for the router would only fail again by itself.
+	if navigates(c) && slices.ContainsFunc(suspects, func(f finding.Finding) bool { return rules.IsError(f) && f.Severity != finding.Low }) {
+		e.board().Loads.Known[loadKey(c.Address)] = true
+	}
 	switch {
 	case arrived:
 		e.retry(path{opening(c.Address)})

@@ -10,8 +10,8 @@ import (
 
 // This file is when an audit takes on more tabs.
 
-// worthATab is how much work must be waiting, in tasks, for one more browser to be started. A link counts for two, and an
-// experiment for four.
+// worthATab is how much work must be waiting, in tasks, for one more browser to be started. A link or a load counts for two,
+// and an experiment for four.
 const worthATab = 12
 
 // prepareTabs notes what further tabs need, while the main one is untouched. If its screen has work for them, they start
@@ -33,6 +33,7 @@ func (c *crew) prepareTabs(main tab) {
 
 // waiting weighs the work that a further tab could take.
 func (c *crew) waiting() (weight int) {
+	weight = 2 * len(c.board.Loads.Queue)
 	for _, x := range c.board.Experiments.Queue {
 		if x.isFor(mayWrite(c.run)) {
 			weight += 4

@@ -169,7 +169,7 @@ func (e *explorer) revisitSignedOut() {
 		if e.stopped == outOfTime {
 			e.stopped = nil
 		}
-		e.crew.lastCall = time.Now().Add(time.Minute)
+		e.crew.lastCall, e.crew.cap = time.Now().Add(time.Minute), time.Now().Add(time.Hour)
 		e.follow(signOut[:1])
 	}()
 	if _, reached := e.follow(signOut); !reached {

@@ -25,7 +25,9 @@ func opening(address string) Probe {
 
 // take does one step.
 func (e *explorer) take(p Probe) Probed {
+	began := time.Now()
 	result := e.s.try(p)
+	e.crew.slowest.Store(max(e.crew.slowest.Load(), int64(time.Since(began))))
 	if p.Place != "" && p.Ref == 0 && errors.As(result.Err, new(*locate.MissingError)) {
 		p.Target = &steps.Locator{CSS: p.Place}
 		result = e.s.try(p)
@@ -65,7 +67,7 @@ func (e *explorer) follow(way path) (all Probed, reached bool) {
 
 // isStopped reports whether the tab may take no more steps.
 func (e *explorer) isStopped() bool {
-	if time.Now().After(e.crew.lastCall) {
+	if time.Now().After(e.crew.lastCall) || e.crew.mayOverrun() {
 		e.stopped = cmp.Or(e.stopped, outOfTime)
 	}
 	return e.stopped != nil

@@ -116,7 +116,7 @@ func isLost(made, loaded *Trial, write adapters.Exchange) bool {
 	for _, field := range made.Before.fields(made.Control) {
 		now, _ := made.After.control(field.Ref)
 		back := slices.ContainsFunc(loaded.After.Controls, func(c adapters.Control) bool { return c.Selector == field.Selector && c.Value == field.Value })
-		if field.Value != "" && strings.Contains(now.Value, made.Mark) && back && (write.Method != http.MethodPost || len(made.news()) > 0 && readsFrom(loaded, write, field.Value) != nil) {
+		if field.Value != "" && strings.Contains(now.Value, made.Mark) && back && (write.Method != http.MethodPost || len(made.news()) > 0 && (readsFrom(loaded, write, field.Value) != nil || editsOwnPage(made, write))) {
 			return true
 		}
 	}
@@ -129,6 +129,13 @@ func isLost(made, loaded *Trial, write adapters.Exchange) bool {
 		}
 	}
 	return false
+}
+
+// editsOwnPage reports whether a form that the server had filled in whole was posted to its own page, as a server action is.
+// One that has an empty field sends a message, and one whose answer shows the text is a calculator.
+func editsOwnPage(made *Trial, write adapters.Exchange) bool {
+	return urls.Path(write.URL) == urls.Path(made.Before.URL) && !made.After.shows(made.Mark) &&
+		!slices.ContainsFunc(made.Before.fields(made.Control), func(f adapters.Control) bool { return f.Editable && f.Value == "" })
 }
 
 // readsFrom returns the request that read a text from the address of a write, or nil.

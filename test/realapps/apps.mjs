@@ -81,8 +81,8 @@ ACCESS_LOG_TEMPLATE = ACCESS "{{.Ctx.Req.Method}} {{.Ctx.Req.URL.RequestURI}} HT
     url, log, database: path.join(cwd, 'gitea.db'),
     starts: ['/', '/boss/shop/issues/2', '/boss/shop/settings', '/user/settings/applications', '/-/admin/users/2/edit'],
     persona: { path: '/user/login', fields: { user_name: 'boss', password: PASSWORD }, submit: 'css=form button.primary' },
-    // Sessions, last-seen times, and the mark that an issue has been seen, which showing its page sets.
-    aside: { session: '*', user: ['last_login_unix', 'updated_unix'], issue_user: ['is_read'] },
+    // Sessions, last-seen times, and what merely showing a page sets: that an issue has been seen, and the style of diffs.
+    aside: { session: '*', user: ['last_login_unix', 'updated_unix', 'diff_view_style'], issue_user: ['is_read'] },
   };
 }
 
