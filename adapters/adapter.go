@@ -110,7 +110,12 @@ type Shot struct {
 	Quality  int
 	// MaxSide scales the picture down so that neither side is longer.
 	MaxSide int
+	// Part, if set, is told how much of the page a FullPage picture has.
+	Part *Part
 }
+
+// Part is a stretch of a page's height.
+type Part struct{ From, To, Of float64 }
 
 // Rect is a box in viewport coordinates.
 type Rect struct {

@@ -24,3 +24,10 @@ func Number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n
 }
+
+var reactServer = regexp.MustCompile(`^(?:about|rsc)://React/[^/]+/(.+?)(?:\?\d+)?$`)
+
+// OnReactServer returns the server's own name for the script of a frame that React has brought from there, or "".
+func OnReactServer(address string) string {
+	return append(reactServer.FindStringSubmatch(address), "", "")[1]
+}

@@ -9,6 +9,9 @@ import (
 // maxHeight is the most that a browser draws in one piece.
 const maxHeight = 16000
 
+// leastScale is how far a picture of a whole page may be scaled down, and its text still be read.
+const leastScale = 0.5
+
 // Frame returns a picture of the current window as it was last painted.
 func (b *Browser) Frame(ctx context.Context) (frame adapters.Frame) {
 	err := b.veiled(ctx, false, func() (err error) {
@@ -35,6 +38,13 @@ func (b *Browser) Screenshot(ctx context.Context, shot adapters.Shot) (picture [
 		clip = adapters.Rect{X: max(0, view.X+r.X), Y: max(0, view.Y+r.Y), W: max(1, r.W), H: max(1, r.H)}
 	} else if shot.FullPage {
 		clip, c.Beyond = adapters.Rect{W: layout.Content.W, H: min(layout.Content.H, maxHeight)}, true
+		if shot.MaxSide > 0 {
+			clip.H = min(clip.H, float64(shot.MaxSide)/leastScale)
+		}
+		// Of a longer page, it is the part from the viewport on.
+		if clip.Y = min(view.Y, layout.Content.H-clip.H); shot.Part != nil {
+			*shot.Part = adapters.Part{From: clip.Y, To: clip.Y + clip.H, Of: layout.Content.H}
+		}
 	}
 	if longest := max(clip.W, clip.H) * layout.Density; shot.MaxSide > 0 && longest > float64(shot.MaxSide) {
 		c.Scale = float64(shot.MaxSide) / longest

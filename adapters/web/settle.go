@@ -19,6 +19,9 @@ const (
 	bodyGrace = 200 * time.Millisecond
 )
 
+// streamedPages are the types in which the routers of React and SvelteKit get a page part by part.
+var streamedPages = []string{"text/x-component", "text/sveltekit-data"}
+
 // work is what the browser has seen since the last action began. The page's side of it is in page/causes.js.
 type work struct {
 	started           time.Time
@@ -46,7 +49,7 @@ func (b *Browser) pending() []string {
 		case "document", "script", "stylesheet", "image", "font":
 			names = append(names, r.Method+" "+r.URL)
 		case "fetch", "xhr": // The page knows which of these the action caused.
-			if r.Reading || time.Since(r.answered) < bodyGrace && r.Mime != "text/event-stream" {
+			if r.Reading || time.Since(r.answered) < bodyGrace && r.Mime != "text/event-stream" || slices.Contains(streamedPages, r.Mime) {
 				names = append(names, "the body of "+r.URL)
 			}
 		}
@@ -156,7 +159,7 @@ func (a *Act) askFrames(ctx context.Context, wait time.Duration) error {
 	if err != nil {
 		return err
 	}
-	options := map[string]any{"wait": wait.Milliseconds(), "paint": a.needsPaint, "brief": a.Brief}
+	options := map[string]any{"wait": wait.Milliseconds(), "paint": a.needsPaint, "brief": a.Brief, "own": b.options.Own}
 	a.needsPaint = false
 	answers := make([]settled, len(docs))
 	errs := eachDocument(docs, func(i int, d *Document) error { return d.Ask(ctx, "settle", options, &answers[i]) })

@@ -107,7 +107,7 @@ func (t tab) fedByWrites() (fed bool) {
 			}
 		}
 		for _, m := range messages {
-			if m.Kind == "received" && !t.Monitor.IsDevServer(m.URL) {
+			if m.Kind == "received" {
 				answers = append(answers, m.Data)
 			}
 		}

@@ -95,7 +95,7 @@ func (t Tracer) listenersOf(ctx context.Context, ref int) []listener {
 		if len(all) == maxListeners || l.On != "" && !slices.Contains([]string{"click", "submit", "input", "change", "keydown", "pointerdown"}, l.Type) {
 			continue
 		}
-		if at, err := t.Resolver.Stack(ctx, []adapters.Location{l.At}); err == nil || l.On == "" {
+		if at, err := t.Resolver.Vouch(t.Resolver.Stack(ctx, []adapters.Location{l.At})); err == nil || l.On == "" {
 			all = append(all, listener{l.Type, l.On, at})
 		}
 	}

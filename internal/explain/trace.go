@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/explain/source"
@@ -27,15 +28,15 @@ type Tracer struct {
 	ServesScripts bool
 }
 
-// Trace returns a finding's source, and sets its Cause where there is more to say.
+// Trace returns a finding's source, and sets its Cause and Evidence where there is more to say.
 func (t Tracer) Trace(ctx context.Context, f *finding.Finding) (*finding.Source, error) {
 	switch own := source.InProject(t.Resolver.Project, f.Clues.Stack); {
 	case own != nil:
 		return own, nil
 	case t.Explainer != nil:
-		return explanation{t, f}.trace(ctx)
+		return t.Resolver.Vouch(explanation{t, f}.trace(ctx))
 	case t.ServesScripts && f.Clues.Stack != nil:
-		return t.Resolver.Stack(ctx, f.Clues.Stack)
+		return t.Resolver.Vouch(t.Resolver.Stack(ctx, f.Clues.Stack))
 	}
 	return nil, ErrNoSources
 }
@@ -72,11 +73,16 @@ func (e explanation) node() adapters.Node {
 
 func (e explanation) trace(ctx context.Context) (*finding.Source, error) {
 	n := e.node()
+	if found := e.onServer(ctx); found != nil {
+		return found, nil
+	}
 	switch clues := e.Clues; {
 	case clues.File.URL != "":
 		return e.Resolver.File(clues.File.URL, clues.File.Line, clues.File.Column), nil
 	case clues.Nowhere != "":
 		return nil, errors.New(clues.Nowhere)
+	case clues.Mismatch != nil:
+		return e.unhydrated(ctx, *clues.Mismatch)
 	case clues.Flaw != nil:
 		return e.styled(ctx, clues.Flaw.Suspects, n)
 	case clues.Covered:
@@ -89,7 +95,62 @@ func (e explanation) trace(ctx context.Context) (*finding.Source, error) {
 			return found, err
 		}
 	}
-	return e.Resolver.Stack(ctx, e.Clues.Stack)
+	return e.stacked(ctx, n)
+}
+
+// maxFrames bounds the frames in a finding's evidence.
+const maxFrames = 5
+
+// stacked returns the innermost frame that is the app's own, and has the evidence begin with those.
+func (e explanation) stacked(ctx context.Context, n adapters.Node) (*finding.Source, error) {
+	found, err := e.Resolver.Stack(ctx, e.Clues.Stack)
+	// A form, or an attribute such as htmx's, sends with no code of the app's.
+	if e.Clues.Request != nil && e.Clues.Acted && source.IsNobodys(err) {
+		if sender, _ := e.Resolver.Element(ctx, n.Identity); sender != nil {
+			found, err = sender, nil
+		}
+	}
+	if e.Clues.FromServer && e.Clues.Log == nil {
+		const untold = "the server does not say where it failed; with --start its log is read"
+		if err != nil {
+			return nil, errors.New(untold)
+		}
+		e.Cause = "the request is sent from here, and " + untold
+	}
+	if err != nil || !strings.HasPrefix(e.Evidence, "at ") {
+		return found, err
+	}
+	if own, others := e.Resolver.Frames(ctx, e.Clues.Stack); len(own) > 0 && (others > 0 || found.Certainty == finding.Symbolicated) {
+		if e.Evidence = strings.Join(own[:min(len(own), maxFrames)], "\n"); others > 0 {
+			e.Evidence += "\nand " + textfmt.Count(others, "frame") + " of libraries"
+		}
+	}
+	return found, nil
+}
+
+// unhydrated returns the tag of the element that the browser rendered otherwise than the server.
+func (e explanation) unhydrated(ctx context.Context, m finding.Mismatch) (found *finding.Source, err error) {
+	page, err := e.Target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{CSS: m.Selector}, Identities: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, n := range page.Nodes {
+		if n.Identity == nil || n.Identity.Origin == nil || !strings.Contains(n.Identity.Origin.Text, m.Text) {
+			continue
+		}
+		at, _ := e.Resolver.Element(ctx, n.Identity)
+		switch makers := n.Identity.Origin.Makers; {
+		case at == nil, m.Text == "" && !slices.ContainsFunc(makers, func(k adapters.Maker) bool { return strings.Contains(k.Stack, "at "+m.Component+" ") }):
+		case found != nil && found.String() != at.String():
+			return nil, fmt.Errorf("several elements of <%s> read like the one that did not hydrate", m.Component)
+		default:
+			found = at
+		}
+	}
+	if found == nil {
+		return nil, fmt.Errorf("it is in <%s>, and the element is no longer on the page", m.Component)
+	}
+	return found, nil
 }
 
 // styled returns the declaration behind a fault. Where none is written out, as with utility classes, it is the element.
@@ -103,14 +164,27 @@ func (e explanation) styled(ctx context.Context, suspects []adapters.Suspect, n 
 	}
 	e.Cause += fmt.Sprintf("%s { %s: %s }", cmp.Or(d.Selector, "the style attribute"), d.Property, textfmt.Clip(d.Value, 80))
 	if d.Selector != "" {
-		if found, err := e.Resolver.Declaration(ctx, d, n.Identity.Origin.Page); err == nil {
+		if found, err := e.Resolver.Vouch(e.Resolver.Declaration(ctx, d, n.Identity.Origin.Page)); err == nil {
 			return found, nil
 		}
 	}
 	if styled, err := e.Target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{Ref: d.Ref}}); err == nil && len(styled.Nodes) == 1 {
 		n = styled.Nodes[0]
 	}
-	return e.Resolver.Element(ctx, n.Identity)
+	return e.Resolver.Carrier(ctx, n.Identity, classIn(d.Selector, n.Identity))
+}
+
+// classIn returns the longest of an element's classes that a selector names, or "".
+func classIn(selector string, el *adapters.Identity) (class string) {
+	if el == nil {
+		return ""
+	}
+	for own := range strings.FieldsSeq(el.Attributes["class"]) {
+		if len(own) > len(class) && strings.Contains(strings.ReplaceAll(selector, `\`, ""), "."+own) {
+			class = own
+		}
+	}
+	return class
 }
 
 func (e explanation) blocked(ctx context.Context, n adapters.Node) (*finding.Source, error) {
@@ -133,19 +207,20 @@ func (e explanation) listened(ctx context.Context, n adapters.Node, types ...str
 		}
 	}
 	listeners, err := e.Explainer.Listeners(ctx, n.Ref)
-	if err == nil {
+	if err == nil && !e.Clues.Proven {
 		e.Cause = "it has no " + types[0] + " listener"
 	}
 	for _, l := range listeners {
 		if !slices.Contains(types, l.Type) {
 			continue
 		}
-		found, err := e.Resolver.Stack(ctx, []adapters.Location{l.At})
+		found, err := e.Resolver.Vouch(e.Resolver.Stack(ctx, []adapters.Location{l.At}))
 		switch own := l.On == "" || l.Type == "submit" && (n.Type == "submit" || len(types) == 1); {
 		// What an experiment has found is the doing of whichever handler hears of it.
 		case (own || e.Clues.Proven) && err == nil:
 			e.Cause = "its " + l.Type + " listener is at " + found.String()
 			return found, nil
+		case e.Clues.Proven && source.IsNobodys(err):
 		case own:
 			e.Cause = "it has a " + l.Type + " listener that cannot be placed: " + err.Error()
 			return e.Resolver.Element(ctx, n.Identity)

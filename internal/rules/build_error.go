@@ -11,7 +11,7 @@ import (
 // BuildError is what a dev server could not compile.
 var BuildError = declare(Rule{
 	Name: "build-error", Kind: console, Severity: finding.High, Blinds: true,
-	FiresOn: "A module that Vite or webpack cannot compile",
+	FiresOn: "A module that Vite, webpack or Turbopack cannot compile",
 	Recheck: Recheck{Standing: true, MayComeLater: true, Same: func(was, now finding.Finding) bool { return now.Rule == was.Rule }},
 })
 

@@ -33,11 +33,19 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 	if c.Uncaught {
 		rule, what = UncaughtError, "Uncaught "
 	}
+	// React hands an error that the server threw to a boundary, which logs it. What the server only logs has its frames too.
+	if serverRender.MatchString(c.Text) || slices.ContainsFunc(c.Thrown, onServer) && !slices.ContainsFunc(c.Stack, onServer) {
+		rule, what = UncaughtError, "Uncaught "
+	}
 	where := ""
 	if len(c.Stack) > 0 && c.Uncaught {
 		where = c.Stack[0].Function + urls.Stable(urls.Path(c.Stack[0].URL))
 	}
-	f := rule.New(urls.Stable(c.Text)+where, what+textfmt.Clip(textfmt.Line(c.Text), 400), a.trace(c.Stack))
+	f := rule.New(urls.Stable(c.Text)+where, what+Headline(c.Text), a.trace(c.Stack))
+	f.Clues.FromServer = serverRender.MatchString(c.Text)
+	if d := readMismatch(c.Text); d != nil {
+		f.Clues.Mismatch, f.Evidence = &d.Mismatch, ""
+	}
 	// An error that is logged was made where it was thrown, and the logging may be a framework's.
 	if f.Clues.Stack = slices.Concat(c.Thrown, c.Stack); c.FromBrowser {
 		f.Detail = textfmt.Clip(textfmt.Line(c.Text), 400)
@@ -49,11 +57,16 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 	if abortedRequest.MatchString(c.Text) {
 		f.Clues.Excuse = "the app itself gave up the request"
 	}
+	if restated.MatchString(c.Text) {
+		f.Clues.Excuse = "it only says where React met an error that has its own finding"
+	}
 	if c.OurDoing {
 		f.Clues.Excuse = "the toolkit logged it as we read its tree"
 	}
 	return f, true
 }
+
+var restated = regexp.MustCompile(`^The above error occurred in `)
 
 var refusedByPolicy = regexp.MustCompile(`(?i)inline (script|style|event handler).*Content Security Policy`)
 
@@ -92,6 +105,9 @@ const Echoed = "it only repeats the failure of a request"
 
 // Echoes reports whether a console entry names a request that has just failed, its status or its error.
 func Echoes(c adapters.Console, x adapters.Exchange) bool {
+	if isAction(x) && (serverRender.MatchString(c.Text) || slices.ContainsFunc(slices.Concat(c.Thrown, c.Stack), onServer)) {
+		return true
+	}
 	// An answer that the app then chokes on is a second fault.
 	if lost := x.Failure != "" && noAnswer.MatchString(c.Text); lost || c.Uncaught {
 		return lost

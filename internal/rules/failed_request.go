@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/explain/thrown"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/urls"
@@ -17,7 +18,7 @@ import (
 // FailedRequest is a request that did not get its answer.
 var FailedRequest = declare(Rule{
 	Name: "failed-request", Kind: network, Severity: finding.High,
-	FiresOn: "A 4xx, a 5xx, a network failure, 10 s with no answer, a page where the app reads JSON, or GraphQL errors (low if data came too). Low for a 401 from an address such as `/me`",
+	FiresOn: "A 4xx, a 5xx, a network failure, 10 s with no answer, a page where the app reads JSON, an error in a SvelteKit page's data, or GraphQL errors (low if data came too). Low for a 401 from an address such as `/me`",
 	NotOn:   "A favicon, an aborted request, a stream or long poll, a 401 on the way to a login or to a visitor who asks who is signed in, a refusal of input that the audit made up. A 405, or a 404 with no reason of its own, is no refusal",
 	// A 500 is the server's own word that it has failed, and the first try may have changed its data so that no later one can.
 	Certain: func(f finding.Finding) bool { return f.Clues.Request.Status == http.StatusInternalServerError },
@@ -38,8 +39,8 @@ var (
 	mayPoll  = regexp.MustCompile(`(?i)(\b|_)((long.?)?poll(ing)?|stream|watch|listen|comet)(\b|_)`)
 )
 
-// Failed reports whether a request failed, by its status or by what a GraphQL server says in its place.
-func Failed(x adapters.Exchange) bool { return logbook.Failed(x) || graphQLFailure(x) != nil }
+// Failed reports whether a request failed, by its status or by what a GraphQL server or a router says in its place.
+func Failed(x adapters.Exchange) bool { return logbook.Failed(x) || refusalIn(x) != nil }
 
 // Request is the sighting for a request that failed. A picture that fails is a broken-image instead. visiting says that the page asked
 // as it loaded, with nobody known to be signed in.
@@ -57,7 +58,7 @@ func (a App) Request(x adapters.Exchange, visiting bool) (finding.Finding, bool)
 		return f, true
 	}
 	what, reason := fmt.Sprintf("%s answered %d", a.name(x), x.Status), logbook.ServerReason(x)
-	refusal := graphQLFailure(x)
+	refusal := refusalIn(x)
 	switch {
 	case refusal != nil:
 		what, reason = a.name(x)+" answered with errors", refusal.message
@@ -68,6 +69,10 @@ func (a App) Request(x adapters.Exchange, visiting bool) (finding.Finding, bool)
 		what += ": " + reason
 	}
 	f := a.requestFinding(x, fmt.Sprint(x.Status), what)
+	f.Clues.FromServer = x.Status >= http.StatusInternalServerError || refusal != nil && refusal.status != http.StatusBadRequest
+	if isRouted(x) {
+		f.Clues.Excuse = "the router then has the browser load the page, which is judged in its place"
+	}
 	if refusal != nil && refusal.partial {
 		f.Severity = finding.Low
 	}
@@ -126,7 +131,7 @@ func (a App) requestFinding(x adapters.Exchange, fate, what string) finding.Find
 	if x.RequestBody != "" {
 		evidence += "\nsent: " + x.RequestBody
 	}
-	if x.ResponseBody != "" {
+	if x.ResponseBody != "" && !isAction(x) && thrown.InBody(x.ResponseBody).Stack == nil {
 		evidence += "\nreceived: " + x.ResponseBody
 	}
 	f := FailedRequest.New(x.Method+" "+urls.Stable(urls.Path(x.URL))+" "+fate+operationOf(x), what, evidence)
@@ -151,7 +156,7 @@ func (a App) relies(x adapters.Exchange) bool {
 
 // IsUnauthorized reports whether a request was refused for want of a login.
 func IsUnauthorized(x adapters.Exchange) bool {
-	refusal := graphQLFailure(x)
+	refusal := refusalIn(x)
 	return x.Status == http.StatusUnauthorized || refusal != nil && refusal.status == http.StatusUnauthorized
 }
 

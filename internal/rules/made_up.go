@@ -17,7 +17,7 @@ const MadeUp = "it refused input that the audit made up"
 // step in hand sends such input.
 func AnswersMadeUp(x adapters.Exchange, invented []string, submitted bool) bool {
 	status := x.Status
-	if refusal := graphQLFailure(x); refusal != nil {
+	if refusal := refusalIn(x); refusal != nil {
 		status = refusal.status
 	}
 	u, err := url.Parse(x.URL)

@@ -15,7 +15,7 @@ import (
 // UncaughtError is an error that nobody handled.
 var UncaughtError = declare(Rule{
 	Name: "uncaught-error", Kind: console, Severity: finding.High,
-	FiresOn: "An exception or rejection that nobody handles; the crash of a native app", NotOn: "A request that the app itself gave up",
+	FiresOn: "An exception or rejection that nobody handles, or that a server component throws; the crash of a native app", NotOn: "A request that the app itself gave up",
 	Recheck: Recheck{MayComeLater: true, Overhears: true, Same: isNowLogged, Proof: notSwallowed},
 })
 
@@ -36,7 +36,10 @@ func isNowLogged(was, now finding.Finding) bool {
 var slipOfCode = regexp.MustCompile(`^(ReferenceError|TypeError: (?:[^F]|F[^a]))`)
 
 func notSwallowed(t *Retrial) *finding.Result {
-	i := slices.IndexFunc(t.Thrown, func(text string) bool { return text != "" && strings.HasPrefix(t.Was.Detail+";", "Uncaught "+text+";") })
+	i := slices.IndexFunc(t.Thrown, func(text string) bool {
+		rest, begins := strings.CutPrefix(t.Was.Detail+";", "Uncaught "+text)
+		return text != "" && begins && (rest[0] == ';' || rest[0] == ' ')
+	})
 	switch {
 	case i >= 0 && slipOfCode.MatchString(t.Thrown[i]):
 		return finding.NotFixed("it is still thrown, and now caught: %s", t.Thrown[i])

@@ -1,10 +1,12 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/uidebug/uidebug/internal/lang/tree"
 	"github.com/uidebug/uidebug/internal/record/logbook"
@@ -26,10 +28,15 @@ type account struct {
 
 // tell writes the reply to a batch.
 func (t *Tab) tell(ctx context.Context, a account, budget int) string {
+	t.examineNow(ctx)
+	first := 0
+	if len(a.moves) > 0 {
+		first = a.moves[0].Number
+	}
 	var fleeting, pending []string
 	acted, effect := false, false
 	for _, m := range a.moves {
-		for _, text := range m.Outcome.Fleeting {
+		for _, text := range t.passing(m) {
 			fleeting = append(fleeting, textfmt.Quote(textfmt.Clip(t.Secrets.Known(text), 200)))
 		}
 		if m.Acts() {
@@ -37,7 +44,7 @@ func (t *Tab) tell(ctx context.Context, a account, budget int) string {
 		}
 		acted, effect = acted || m.ok && m.Acts() && m.Note == "", effect || m.Outcome.Effect
 	}
-	events := t.findingLines() + t.trafficLines(a.since)
+	events := t.findingsBefore(first) + t.trafficLines(a.since)
 	for _, line := range t.Monitor.TakeNews() {
 		events += line + "\n"
 	}
@@ -57,6 +64,33 @@ func (t *Tab) tell(ctx context.Context, a account, budget int) string {
 		changes = "nothing happened\n"
 	}
 	return text + changes
+}
+
+// maxTypedNews is how many texts may come and go during typing and still be a message. More are results, key by key.
+const maxTypedNews = 2
+
+// passing returns the texts that came and went with a step, but for content that was only drawn anew on the way.
+func (t *Tab) passing(m *Move) []string {
+	texts := slices.DeleteFunc(slices.Clone(m.Outcome.Fleeting), func(text string) bool {
+		if t.sight.shown == nil {
+			return false
+		}
+		var shown strings.Builder
+		for _, n := range t.sight.shown.Nodes {
+			if !n.Control && n.Role != "status" && n.Role != "alert" {
+				shown.WriteString(cmp.Or(n.Text, n.Name))
+			}
+		}
+		return strings.Contains(lettersOf(shown.String()), lettersOf(text))
+	})
+	if len(texts) > maxTypedNews && (m.Step.Verb == "fill" || m.Step.Verb == "type") {
+		return nil
+	}
+	return texts
+}
+
+func lettersOf(text string) string {
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) }), "")
 }
 
 func stepLines(a account, budget int) string {
@@ -111,7 +145,10 @@ func (t *Tab) shortened(labels []string) []string {
 }
 
 // findingLines lists the findings that have been seen since they were last told.
-func (t *Tab) findingLines() string {
+func (t *Tab) findingLines() string { return t.findingsBefore(0) }
+
+// findingsBefore is findingLines that gives the step of each that came before this one.
+func (t *Tab) findingsBefore(step int) string {
 	var lines []string
 	for _, f := range t.Ledger.News() {
 		line := fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, textfmt.Clip(textfmt.Line(f.What()), 400))
@@ -122,6 +159,9 @@ func (t *Tab) findingLines() string {
 		}
 		if f.Count > 1 {
 			line += fmt.Sprintf(" (×%d)", f.Count)
+		}
+		if f.Count <= 1 && f.Step < step {
+			line += fmt.Sprintf(" (of step %d)", f.Step)
 		}
 		line += " [" + f.ID + "]"
 		lines = append(lines, line)

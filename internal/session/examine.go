@@ -29,6 +29,8 @@ type screens struct {
 	// stale is set when the screen may have changed since it was examined.
 	stale bool
 	idle  *time.Timer
+	// slowOn is the address at which the checks last took too long for a reply to wait for them.
+	slowOn string
 	// cleared holds the flaws that the pixels did not bear out.
 	cleared map[string]bool
 	// lasting holds, by ref, when each wait on this screen was first seen.
@@ -68,6 +70,16 @@ func (t *Tab) examineWhenIdle() {
 	})
 }
 
+// quickChecks is how long the page checks may take for a reply to wait for them.
+const quickChecks = 250 * time.Millisecond
+
+// examineNow checks a screen that has changed before the reply that tells of it, unless its page is too large for that.
+func (t *Tab) examineNow(ctx context.Context) {
+	if t.screens.stale && !t.finished && t.screens.slowOn != urls.Route(t.Ledger.Now().URL) {
+		t.examine(ctx)
+	}
+}
+
 // examine runs the page checks on the screen as it is.
 func (t *Tab) examine(ctx context.Context) {
 	defer t.contain("one screen")
@@ -90,6 +102,9 @@ func (t *Tab) examine(ctx context.Context) {
 		return
 	}
 	t.Log("examined the screen in %d ms", time.Since(began).Milliseconds())
+	if t.screens.slowOn = ""; time.Since(began) > quickChecks {
+		t.screens.slowOn = urls.Route(t.Ledger.Now().URL)
+	}
 	if seen.BuildError != "" {
 		t.Monitor.Overlaid(seen.BuildError)
 	}

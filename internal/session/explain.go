@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -14,8 +15,11 @@ import (
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
-// explainLimit bounds the search for the sources of one step's findings. Past it, they go without.
-const explainLimit = 4 * time.Second
+// The search for one finding's source is bounded, and so is that for all of a step's. A dev server may be compiling.
+const (
+	sourceLimit  = 10 * time.Second
+	explainLimit = 25 * time.Second
+)
 
 // Inspector returns the target as far as it can inspect its elements.
 func (t *Tab) Inspector() (adapters.Inspector, error) {
@@ -34,19 +38,28 @@ func (t *Tab) Explain(ctx context.Context) {
 	for _, f := range fresh {
 		f.Recheck, f.Clues.Stack = t.recheckOf(f), t.Monitor.TrueStack(f.Clues.Stack)
 		if rule := rules.Of(f.Rule); f.By != "model" && !rule.IsCheck {
-			var err error
-			if f.Source, err = t.tracer.Trace(ctx, &f); err != nil {
-				f.Unmapped = t.Secrets.Text(cmp.Or(context.Cause(ctx), err).Error())
-			} else {
-				f.Source.File = textfmt.Clip(textfmt.Line(t.Secrets.Known(f.Source.File)), 300)
-				f.Recheck.SourceDigest = source.Digest(t.Spec.Project, f.Source.File)
-			}
+			t.trace(ctx, &f)
 			if f.Cause = textfmt.Clip(textfmt.Line(t.Secrets.Text(f.Cause)), 600); rule.Pictured && f.Element != nil && f.Element.Node != nil {
 				f.Screenshot = t.Portray(ctx, f.Element.Node.Ref, f.Rule+"-"+f.ID)
 			}
 		}
 		t.Ledger.Explained(f)
 	}
+}
+
+func (t *Tab) trace(ctx context.Context, f *finding.Finding) {
+	ctx, cancel := context.WithTimeoutCause(ctx, sourceLimit, errors.New("its source maps did not come in time"))
+	defer cancel()
+	var err error
+	if f.Source, err = t.tracer.Trace(ctx, f); err != nil {
+		f.Unmapped = t.Secrets.Text(cmp.Or(context.Cause(ctx), err).Error())
+		return
+	}
+	f.Excerpt, f.Evidence = t.tracer.Resolver.Excerpt(f.Source, t.Secrets.Text), t.Secrets.Known(f.Evidence)
+	for s := f.Source; s != nil; s = s.Definition {
+		s.File = textfmt.Clip(textfmt.Line(t.Secrets.Known(s.File)), 300)
+	}
+	f.Recheck.SourceDigest = source.Digest(t.Spec.Project, f.Source.File)
 }
 
 func (t *Tab) recheckOf(f finding.Finding) *finding.Recheck {

@@ -26,7 +26,7 @@ func (t *Tab) Look(ctx context.Context, l run.Look) (run.Reply, error) {
 	if !known || l.Quality < 0 || l.Quality > 100 {
 		return run.Reply{}, fmt.Errorf("format is jpeg or png, and quality is from 1 to 100")
 	}
-	shot := adapters.Shot{FullPage: l.FullPage, PNG: extension == "png", Quality: cmp.Or(l.Quality, 75), MaxSide: MaxImageSide}
+	shot := adapters.Shot{FullPage: l.FullPage, PNG: extension == "png", Quality: cmp.Or(l.Quality, 75), MaxSide: MaxImageSide, Part: &adapters.Part{}}
 	if l.Target != "" {
 		n, err := t.find(ctx, l.Target)
 		if err != nil {
@@ -42,11 +42,15 @@ func (t *Tab) Look(ctx context.Context, l run.Look) (run.Reply, error) {
 	if err := t.Folder.Put(key, picture); err != nil {
 		return run.Reply{}, fmt.Errorf("cannot save the screenshot: %w", err)
 	}
+	cut := ""
+	if p := shot.Part; p.To-p.From < p.Of {
+		cut = fmt.Sprintf("\nthe page is %.0f px tall, and the picture has %.0f to %.0f of that; for another part, scroll there and look again", p.Of, p.From, p.To)
+	}
 	if l.Question == "" {
-		return run.Reply{Text: "saved to " + t.Folder.Path(key), Image: t.Folder.Path(key)}, nil
+		return run.Reply{Text: "saved to " + t.Folder.Path(key) + cut, Image: t.Folder.Path(key)}, nil
 	}
 	answer, err := t.ask(ctx, vision.Prompt+positionPrompt+l.Question, picture)
-	return run.Reply{Text: t.inViewport(ctx, answer, picture, shot)}, err
+	return run.Reply{Text: t.inViewport(ctx, answer, picture, shot) + cut}, err
 }
 
 const positionPrompt = "If you are asked where something is, give its middle in the picture's pixels, written at=X,Y.\n\n"
@@ -64,7 +68,7 @@ func (t *Tab) inViewport(ctx context.Context, answer string, picture []byte, sho
 	if shot.Clip != nil {
 		part = *shot.Clip
 	} else if shot.FullPage {
-		part.X, part.Y = -page.Viewport.X, -page.Viewport.Y
+		part.X, part.Y = -page.Viewport.X, shot.Part.From-page.Viewport.Y
 	}
 	scale := part.W / float64(size.Width)
 	return position.ReplaceAllStringFunc(answer, func(said string) string {

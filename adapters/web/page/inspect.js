@@ -7,6 +7,7 @@ import { describeFound, meantBy } from './find.js';
 import { describeFlawed } from './identity.js';
 import { mustElement } from './refs.js';
 import { isDisabled } from './roles.js';
+import { hiderAt } from './sight.js';
 import { intersect } from './survey.js';
 import { suspect } from './suspects.js';
 import { lookOnly, MAX_TEXT } from './text.js';
@@ -92,7 +93,10 @@ function diagnoseState(el) {
 /** @param {Element} el @param {number} x @param {number} y @returns {(() => Diagnosis) | boolean} true if the point is reached, and false if it is not on el */
 function diagnosePoint(el, x, y) {
   const hit = elementAt(x, y);
-  if (hit && reaches(el, hit)) return true;
+  if (hit && reaches(el, hit)) {
+    const hider = hiderAt(el, x, y);
+    return hider ? () => occlusion(el, hider, x, y) : true;
+  }
   if (/** @type {Document} */ (el.getRootNode()).elementsFromPoint(x, y).some((a) => holds(el, a)) && hit) return () => occlusion(el, hit, x, y);
   const cutter = closest(parentOf(el), (a) => {
     const r = a.getBoundingClientRect();

@@ -12,22 +12,31 @@ function reactPart(owner, prefix) {
   return key && /** @type {any} */ (owner)[key];
 }
 
+/** A library's control may be a dozen components deep. */
+const MOST_MAKERS = 20;
+
 /** @param {Element} el @returns {object[]} */
 function makersOf(el) {
   const any = /** @type {any} */ (el);
+  /** @type {{file: string, stack?: string, line?: number, column?: number, outer?: boolean}[]} */
   const makers = [];
-  for (let fiber = reactPart(el, '__reactFiber$'); fiber && makers.length < 6; fiber = fiber._debugOwner) {
+  // A server component is no fiber, and has the same notes under other names.
+  for (let fiber = reactPart(el, '__reactFiber$'); fiber && makers.length < MOST_MAKERS; fiber = fiber._debugOwner ?? fiber.owner) {
     const source = fiber._debugSource;
     makers.push({
-      stack: String(fiber._debugStack?.stack ?? '').slice(0, 1500), outer: makers.length > 0,
+      stack: String((fiber._debugStack ?? fiber.debugStack)?.stack ?? '').split('\n', 3).join('\n').slice(0, 3000), outer: makers.length > 0,
       file: String(source?.fileName ?? ''), line: Number(source?.lineNumber) || 0, column: Number(source?.columnNumber) || 0,
     });
   }
   const place = any.__svelte_meta?.loc;
   // Before version 5, which dropped `char`, Svelte counted lines from 0.
   if (place) makers.push({ file: String(place.file), line: (Number(place.line) || 0) + Number('char' in place), column: (Number(place.column) || 0) + 1 });
+  for (let above = any.__svelte_meta?.parent; above && makers.length < MOST_MAKERS; above = above.parent) {
+    // A component in the same file is one that the element was passed to.
+    if (above.type === 'component' && above.file !== makers.at(-1)?.file) makers.push({ file: String(above.file), line: Number(above.line) || 0, column: (Number(above.column) || 0) + 1, outer: true });
+  }
   // What is passed into a slot is written in the component that rendered it, and not in the one that holds it.
-  for (let component = any.__vnode?.ctx ?? any.__vueParentComponent, outer = false; component && makers.length < 6; component = component.parent, outer = true) {
+  for (let component = any.__vnode?.ctx ?? any.__vueParentComponent, outer = false; component && makers.length < MOST_MAKERS; component = component.vnode?.ctx ?? component.parent, outer = true) {
     makers.push({ file: String(component.type?.__file ?? ''), outer });
   }
   return makers.filter((maker) => maker.file || maker.stack);

@@ -2,6 +2,7 @@
 
 import { action, BACKGROUND, descend, intercept, isCaused, native, noteUnseenEffect, resumeAs, running, track, wake, withoutOurFrames } from './causes.js';
 import { LONGEST_TIMER } from './timers.js';
+import { isTooling } from './tooling.js';
 /** @import { Cause, Work } from './causes.js' */
 
 /** @param {Promise<any>} promise @param {Cause} cause @param {Work} work @param {(value: any) => void} [then]
@@ -123,8 +124,10 @@ export function trackRequests() {
   trackPushes();
   intercept(globalThis, 'fetch', (call, _, [input, init]) => {
     const request = input instanceof Request ? input : undefined;
+    const work = requestWork(init?.method ?? request?.method, request?.url ?? input);
+    if (isTooling(work.url)) return follow(call(), BACKGROUND, work);
     noteUnseenEffect('request');
-    return follow(call(), descend(-1), requestWork(init?.method ?? request?.method, request?.url ?? input), drain);
+    return follow(call(), descend(-1), work, drain);
   });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
     intercept(Response.prototype, name, (call, response) => {
@@ -171,7 +174,7 @@ export function trackRequests() {
   /** @param {any} owner @param {string} name @param {string[]} types @param {string} label @param {number} patience */
   const until = (owner, name, types, label, patience) => intercept(owner, name, (call, self) => {
     const result = call();
-    if (isCaused()) followEvent(result instanceof EventTarget ? result : self, types, { label }, patience);
+    if (isCaused() && !isTooling(self.url)) followEvent(result instanceof EventTarget ? result : self, types, { label }, patience);
     return result;
   });
   until(WebSocket.prototype, 'send', ['message', 'close'], 'an answer on a socket', 400);

@@ -3,9 +3,11 @@
 import { action, native, startAction } from './causes.js';
 import { brokenImages, lastScroll, mutations, takeFleeting } from './effects.js';
 import { describeFlawed } from './identity.js';
+import { isRendering, noteSuspended } from './react.js';
 import { elementOf } from './refs.js';
 import { blockages, misread, waived } from './requests.js';
 import { silentState, spies, startSpies, stopSpies } from './spies.js';
+import { hideOverlays } from './tooling.js';
 import { idle, movingAnimations, nap, nextPaint } from './waits.js';
 /** @import { Sign, Work } from './causes.js' */
 
@@ -16,6 +18,7 @@ export function begin({ ref, judged, masks }) {
   mutations.takeRecords();
   stopSpies();
   startAction({ target: (ref && elementOf(ref)) || undefined, masks });
+  noteSuspended();
   if (!judged) return;
   stateBefore = silentState();
   startSpies();
@@ -24,10 +27,25 @@ export function begin({ ref, judged, masks }) {
 /** A brief wait is for no timer that is longer than this. */
 const BRIEF_TIMER = 250;
 
-/** @param {boolean} [brief] @returns {Work[]} */
-function pendingWork(brief) {
+/** A page that has had no rest for this long is taken to never have any. */
+const LONGEST_BUSY = 2000;
+/** Since when it has had none. */
+let busySince = Infinity;
+
+/** @param {boolean} rested whether the page's queue of tasks has just run empty @returns {boolean} */
+function isBusy(rested) {
+  busySince = rested && !isRendering(false) ? Infinity : Math.min(busySince, native.now());
+  return busySince < Infinity && native.now() - busySince < LONGEST_BUSY;
+}
+
+/** @param {boolean} rested @param {boolean} [brief] @returns {Work[]} */
+function pendingWork(rested, brief) {
   const work = [...action.pending].filter(({ label, delay = 0 }) => !waived.includes(label) && !(brief && delay > BRIEF_TIMER));
-  if (work.length) return work;
+  if (work.length) {
+    busySince = Infinity;
+    return work;
+  }
+  if (isBusy(rested) || (!waived.length && isRendering(true) && !isRendering(false))) return [{ label: 'a render' }];
   const young = native.now() - action.started < 2000;
   if (young && native.now() - lastScroll < 40 && lastScroll > action.started) return [{ label: 'scrolling' }];
   const started = (/** @type {Animation} */ a) => a.startTime === null || Number(a.startTime) >= action.started - 20;
@@ -38,9 +56,10 @@ function pendingWork(brief) {
 /** When the action last had work other than animations, which some pages start for ever. */
 let lastWork = 0;
 
-/** @param {{wait: number, paint?: boolean, brief?: boolean}} options
+/** @param {{wait: number, paint?: boolean, brief?: boolean, own?: boolean}} options own: nobody else looks at this browser
  * @returns {Promise<{pending: Work[], signs: Sign[], chance?: boolean, laterMS: number, misread: string[], blockages: object[], fleeting: string[], broken: object[]}>} */
-export async function settle({ wait, paint, brief }) {
+export async function settle({ wait, paint, brief, own }) {
+  if (own) hideOverlays();
   const deadline = native.now() + wait;
   /** @type {Work[]} */
   let pending = [];
@@ -48,8 +67,7 @@ export async function settle({ wait, paint, brief }) {
   if (paint) await nextPaint();
   // A frame in which scripts are off has no timers to wait with, and nothing to wait for.
   for (let quiet = 0; quiet < 2 && !matchMedia('(scripting: none)').matches;) {
-    await idle();
-    pending = pendingWork(brief);
+    pending = pendingWork(await idle(), brief);
     quiet = pending.length ? 0 : quiet + 1;
     if (action.pending.size) lastWork = native.now();
     if (native.now() >= deadline) break;

@@ -1,6 +1,8 @@
 // What the protocol cannot intercept, in a page or a worker. A socket's message waits here until the adapter has ruled
 // on it, so one that nobody rules on is never sent.
 
+import { isTooling } from './tooling.js';
+
 /** @param {string} binding the name of the function that reaches the adapter
  * @param {string} ownAnswer the status text of an answer that the adapter made
  * @param {boolean} seesSharedWorkers whether the adapter intercepts what a shared worker sends */
@@ -47,7 +49,7 @@ export function installTap(binding, ownAnswer, seesSharedWorkers) {
 
   for (const type of [scope.WebSocket, scope.RTCDataChannel]) {
     replace(type?.prototype, 'send', (send, socket, args) => {
-      if (removed || (socket.readyState !== 1 && socket.readyState !== 'open')) return send(args);
+      if (removed || isTooling(socket.url) || (socket.readyState !== 1 && socket.readyState !== 'open')) return send(args);
       const id = ++lastId;
       const data = copyOf(args[0]);
       queue.push({ id, send: () => send([data]) });

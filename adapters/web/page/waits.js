@@ -31,18 +31,18 @@ export function nap(ms) {
   });
 }
 
-/** @param {(done: () => void) => void} schedule @param {number} patience @returns {Promise<void>} */
+/** @param {(done: () => void) => void} schedule @param {number} patience @returns {Promise<boolean>} whether it came in time */
 function soon(schedule, patience) {
   return new Promise((resolve) => {
-    const timer = native.setTimeout(resolve, patience);
+    const timer = native.setTimeout(() => resolve(false), patience);
     schedule(() => {
       native.clearTimeout(timer);
-      resolve();
+      resolve(true);
     });
   });
 }
 
-/** Lets every task that is already queued run, such as a framework's render. @returns {Promise<void>} */
+/** Lets every task that is already queued run, such as a framework's render. @returns {Promise<boolean>} false if they went on for long */
 export function idle() {
   return soon((done) => native.postTask(done, { priority: 'background' }), 50);
 }

@@ -1,4 +1,4 @@
-// Package devserver follows the hot updates of Vite and webpack, from the messages on the dev server's socket.
+// Package devserver follows the hot updates of Vite, webpack and Next.js, from the messages on the dev server's socket.
 package devserver
 
 import (
@@ -6,19 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
-
-// BuildError is something that the dev server could not compile. Line and Column count from 1, and are 0 if unknown.
-type BuildError struct {
-	Message, File string
-	Line, Column  int
-}
 
 // Status is what the dev server has said. The zero value has heard nothing.
 type Status struct {
@@ -27,15 +20,19 @@ type Status struct {
 	update       string
 	updated      time.Time
 	hash         string
+	// Greeted is when Next.js last told a new page how things stand.
+	Greeted time.Time
 	// Errors are those of the last build.
 	Errors []BuildError
 }
 
 type message struct {
-	Type    string
-	Updates []struct{ Path string }
-	Data    json.RawMessage
-	Err     struct {
+	// Before version 16, Next.js had Action in place of Type.
+	Type, Action string
+	Errors       json.RawMessage
+	Updates      []struct{ Path string }
+	Data         json.RawMessage
+	Err          struct {
 		Message, ID string
 		Loc         struct {
 			File         string
@@ -44,20 +41,38 @@ type message struct {
 	}
 }
 
-// cutError reads the start of a Vite error that was too long to be kept whole.
-var cutError = regexp.MustCompile(`^\{"type":"error","err":\{"message":("(?:[^"\\]|\\.)*")`)
+// cutError finds the first error in a message that was too long to be kept whole.
+var cutError = regexp.MustCompile(`^\{"(?:type|action)":"(error|errors|built|sync)".*?"message":"((?:[^"\\]|\\u\w{4}|\\[^u])*)`)
+
+func parse(data string) (m message) {
+	if json.Unmarshal([]byte(data), &m) == nil {
+		m.Type = cmp.Or(m.Type, m.Action)
+	} else if cut := cutError.FindStringSubmatch(data); cut != nil {
+		m = message{Type: "error"}
+		_ = json.Unmarshal([]byte(`"`+cut[2]+`"`), &m.Err.Message)
+	}
+	return m
+}
+
+var (
+	nextSocket = regexp.MustCompile(`/_next/(webpack-|turbopack-)?hmr\b`)
+	viteSocket = regexp.MustCompile(`/\?token=[\w-]{12}$`)
+)
 
 // See takes a message from any socket, and reports whether it brings build errors.
 func (s *Status) See(e adapters.SocketMessage) bool {
 	if e.Kind == "closed" && e.URL == s.socket {
 		s.connected = false
 	}
-	if e.Kind != "received" || !strings.HasPrefix(e.Data, `{"type":"`) {
+	if e.Kind != "received" || !strings.HasPrefix(e.Data, `{"type":"`) && !strings.HasPrefix(e.Data, `{"action":"`) {
 		return false
 	}
-	var m message
-	if json.Unmarshal([]byte(e.Data), &m) != nil {
-		_ = json.Unmarshal([]byte(cutError.FindString(e.Data)+"}}"), &m)
+	m := parse(e.Data)
+	if nextSocket.MatchString(e.URL) {
+		if s.socket, s.connected = e.URL, true; m.Type == "turbopack-connected" {
+			s.tool = "Next.js with Turbopack"
+		}
+		s.tool = cmp.Or(s.tool, "Next.js")
 	}
 	switch {
 	// An app's own socket may say the same, but not at the root, where only Vite listens.
@@ -100,61 +115,48 @@ func (s *Status) take(m message) bool {
 		s.Errors = []BuildError{e.tidy()}
 		return true
 	case "errors":
-		var all []struct{ Message, ModuleName, Loc string }
-		_ = json.Unmarshal(m.Data, &all)
-		s.Errors = nil
-		for _, w := range all[:min(len(all), 10)] {
-			e := BuildError{Message: w.Message, File: w.ModuleName[strings.LastIndex(w.ModuleName, "!")+1:]}
-			_, _ = fmt.Sscanf(w.Loc, "%d:%d", &e.Line, &e.Column)
-			e.Column++
-			s.Errors = append(s.Errors, e.tidy())
+		return s.fail(m.Data, 1)
+	case "sync", "built":
+		if m.Type == "sync" {
+			s.Greeted = time.Now()
 		}
-		return len(s.Errors) > 0
+		return s.fail(m.Errors, 0)
+	case "serverComponentChanges", "serverOnlyChanges", "reloadPage", "turbopack-message":
+		var modules []string
+		for _, named := range turbopackModule.FindAllSubmatch(m.Data, 10) {
+			modules = append(modules, string(named[1]))
+		}
+		// A change to a client's module is followed by word of the server's.
+		if len(modules) > 0 || time.Since(s.updated) > time.Second {
+			s.update, s.updated = cmp.Or(strings.Join(modules, ", "), "the server's code"), time.Now()
+		}
 	}
 	return false
 }
 
-var (
-	colours     = regexp.MustCompile(`\x1b\[[\d;]*m`)
-	loaderBlurb = regexp.MustCompile(`^Module build failed.*\n|^\s*Compiled with problems:\s*×?\s*`)
-	filePlace   = regexp.MustCompile(`((?:\.|[A-Z]:)?[/\\][^\s:?]+\.\w+)(?:\?\S*?)?[: ](\d+):(\d+)`)
-	nextLine    = regexp.MustCompile(`\n\s*`)
-	linePlace   = regexp.MustCompile(`\((\d+):(\d+)\)`)
-	leadingPath = regexp.MustCompile(`(?m)(^|: )(/|[A-Z]:)[^\n:]*\.\w+(:\d+:\d+)?:?\s+`)
-)
+var turbopackModule = regexp.MustCompile(`"\[project\]/([^"]+?) \[[\w-]+\][^"\\]*":\{`)
 
-// FromOverlay reads the text of an error overlay, for when its message was not heard.
-func FromOverlay(text string) BuildError { return BuildError{Message: text}.tidy() }
-
-// tidy reduces the message to its first words, and takes from it what else was not given.
-func (e BuildError) tidy() BuildError {
-	text := loaderBlurb.ReplaceAllString(colours.ReplaceAllString(e.Message, ""), "")
-	place := linePlace.FindStringSubmatch(text)
-	if named := filePlace.FindStringSubmatch(text); named != nil && (e.File == "" || place == nil) {
-		e.File, place = cmp.Or(e.File, named[1]), named[1:]
-	}
-	if e.Line == 0 && place != nil {
-		e.Line, _ = strconv.Atoi(place[1])
-		e.Column, _ = strconv.Atoi(place[2])
+// fail takes a list of errors in webpack's form, and reports whether it has any. The columns in their texts are short by this much.
+func (s *Status) fail(list json.RawMessage, short int) bool {
+	var all []struct{ Message, ModuleName, Loc string }
+	_ = json.Unmarshal(list, &all)
+	s.Errors = nil
+	for _, w := range all[:min(len(all), 10)] {
+		e := BuildError{Message: w.Message, File: w.ModuleName[strings.LastIndex(w.ModuleName, "!")+1:]}
+		_, _ = fmt.Sscanf(w.Loc, "%d:%d", &e.Line, &e.Column)
 		e.Column++
+		if e = e.tidy(); w.Loc == "" && e.Line > 0 {
+			e.Column += short - 1
+		}
+		s.Errors = append(s.Errors, e)
 	}
-	lines := nextLine.Split(strings.TrimSpace(leadingPath.ReplaceAllString(text, "$1")), 3)
-	if e.Message = lines[0]; len(lines) > 1 && (strings.HasSuffix(e.Message, ":") || strings.HasPrefix(e.Message, "ERROR")) {
-		e.Message += " " + lines[1]
-	}
-	e.Message = textfmt.Clip(textfmt.Line(e.Message), 300)
-	return e
+	return len(s.Errors) > 0
 }
-
-var echo = regexp.MustCompile(`^\[(vite|hmr|HMR|webpack-dev-server)\]|Module (build|parse) failed|Cannot find module|dynamically imported module`)
-
-// Echoes reports whether a console error is only the page's own word of a build error.
-func Echoes(text string) bool { return echo.MatchString(text) }
 
 // Text says how things stand. place names where an error is.
 func (s *Status) Text(place func(BuildError) string) string {
 	if s.tool == "" {
-		return "no dev server of Vite or webpack has connected to this page during the run\n"
+		return "no dev server of Vite, webpack or Next.js has connected to this page during the run\n"
 	}
 	state := ": disconnected\n"
 	if s.connected {
@@ -175,10 +177,13 @@ func (s *Status) Text(place func(BuildError) string) string {
 	return text
 }
 
-// Listens reports whether an address is that of the dev server's socket.
-func (s *Status) Listens(address string) bool { return address == s.socket }
+// Listens reports whether an address is that of a dev server's socket.
+func (s *Status) Listens(address string) bool {
+	return address == s.socket || viteSocket.MatchString(address) || toolingPath.MatchString(address)
+}
 
-var toolingPath = regexp.MustCompile(`^\w+://[^/]+/(_next/(webpack-hmr|hmr)\b|__nextjs_original-stack-frame)`)
+// toolingPath has its twin in adapters/web/page/tooling.js.
+var toolingPath = regexp.MustCompile(`^\w+://[^/?#]+(/[^/?#]+)?/(_next/(webpack-|turbopack-)?hmr\b|_next/static/development/|__nextjs_|__nuxt_(dev__|devtools__|error)|__devtools/)`)
 
 // IsTooling reports whether a request is a dev server's client talking to its server, which changes none of the app's data.
 func IsTooling(r adapters.Request) bool {

@@ -32,6 +32,17 @@ func TestWhatTheDevServerSaid(t *testing.T) {
 	fixture.Match(t, heard("ws://localhost:3000/chat", connected, viteError), "^no dev server")
 }
 
+func TestWhatNextSaid(t *testing.T) {
+	const socket = "ws://localhost:3000/_next/hmr?id=a"
+	const turbopack = `{"type":"built","errors":[{"message":"./app/(desk)/page.jsx:14:11\nError: Unexpected token\n  12 | x"}]}`
+	const webpack = `{"action":"sync","errors":[{"moduleName":"./app/page.jsx","message":"Error:   \u001b[31mx\u001b[0m Expected a tag\n    ,-[/srv/app/page.jsx:3:1]\n 1 | x"}]}`
+	fixture.Match(t, heard(socket, `{"type":"turbopack-connected"}`, turbopack), "^Next.js with Turbopack: connected", `at ./app/\(desk\)/page.jsx:14: Unexpected token\n$`)
+	fixture.Match(t, heard(socket, turbopack[:len(turbopack)-6]), `page.jsx:14: Unexpected token\n$`)
+	fixture.Match(t, heard(socket, webpack), "^Next.js: connected", `at ./app/page.jsx:3: Expected a tag\n$`)
+	fixture.Match(t, heard(socket, turbopack, `{"type":"turbopack-message","data":[{"entries":{"[project]/ui/button.jsx [app-client] (ecmascript)":{}}}]}`,
+		`{"type":"serverComponentChanges"}`, `{"type":"built","errors":[]}`), "ago: ui/button.jsx\n", "no build errors")
+}
+
 func FuzzMessages(f *testing.F) {
 	f.Add(viteError)
 	f.Add(`{"type":"errors","data":[{"message":"ERROR in ./a.js 1:2\n\u001b[1mx"}]}`)

@@ -24,7 +24,7 @@ const (
 )
 
 var (
-	sourceFile = regexp.MustCompile(`\.([cm]?[jt]sx?|vue|svelte|astro|css|scss|sass|less|html?|php|erb|ejs|hbs|njk|jinja2?|twig|tmpl|gohtml|templ|heex|cshtml|razor)$`)
+	sourceFile = regexp.MustCompile(`\.([cm]?[jt]sx?|vue|svelte|astro|css|scss|sass|less|html?|php|erb|ejs|hbs|njk|jinja2?|twig|tmpl|gohtml|templ|heex|cshtml|razor|mdx|pug|liquid)$`)
 	notSources = []string{"node_modules", "dist", "build", "out", "coverage", "target", "vendor", "venv", "site-packages"}
 )
 
@@ -74,6 +74,11 @@ func (*checkout) read(project, name string) (string, bool) {
 
 // local returns the project's copy of a file, if there is no doubt which that is.
 func (r *Resolver) local(f file) (file, bool) {
+	if name, err := filepath.Rel(r.Project, "/"+f.name); err == nil && isUsers(name) {
+		if text, ok := r.files.read(r.Project, name); ok {
+			return file{filepath.ToSlash(name), text}, true
+		}
+	}
 	var alike, same []file
 	for _, name := range r.files.list(r.Project, r.Workspace) {
 		named := sharedEnd(name, f.name) != ""
@@ -91,8 +96,7 @@ func (r *Resolver) local(f file) (file, bool) {
 	if len(same) > 0 {
 		alike = same
 	}
-	absolute := func(c file) bool { return filepath.ToSlash(filepath.Join(r.Project, c.name)) == "/"+f.name }
-	if i := slices.IndexFunc(alike, func(c file) bool { return c.name == f.name || absolute(c) }); i >= 0 {
+	if i := slices.IndexFunc(alike, func(c file) bool { return c.name == f.name }); i >= 0 {
 		return alike[i], true
 	}
 	return append(alike, file{})[0], len(alike) == 1

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,22 +18,41 @@ var (
 	markupFile    = regexp.MustCompile(`\.([jt]sx|vue|svelte|astro|html?|php|erb|ejs|hbs|njk|jinja2?|twig|tmpl|gohtml|templ|heex|cshtml|razor)$`)
 )
 
-// Element returns the tag that made an element. For one from a library, that is the tag of its component.
+// Element returns the tag that made an element. For one from a library or a shared component, that is the component's use.
 func (r *Resolver) Element(ctx context.Context, el *adapters.Identity) (*finding.Source, error) {
+	return r.Carrier(ctx, el, "")
+}
+
+// Carrier is Element for a fault of one of the element's classes, which is placed at the tag that has it.
+func (r *Resolver) Carrier(ctx context.Context, el *adapters.Identity, class string) (*finding.Source, error) {
 	if el == nil || el.Origin == nil {
 		return nil, errors.New("the element is gone")
 	}
-	err := errNotWritten
-	for _, maker := range el.Origin.Makers {
-		var found *finding.Source
-		if found, err = r.madeBy(ctx, el, maker); !errors.Is(err, errThirdParty) {
-			return found, err
+	own, outer, err := r.nextMaker(ctx, el, el.Origin.Makers)
+	if len(el.Origin.Makers) == 0 {
+		if r.isForeign(el.Origin.Page) {
+			return nil, errThirdParty
+		}
+		if own, err = r.search(ctx, el); err != nil {
+			if use, _ := r.only(bestUses(el, r.localFiles(markupFile))); use != nil && use.Line > 0 {
+				own, err = use, nil
+			}
 		}
 	}
-	if !errors.Is(err, errThirdParty) && !r.isForeign(el.Origin.Page) {
-		return r.search(ctx, el)
+	if err != nil {
+		return nil, err
 	}
-	return nil, errThirdParty
+	return r.Vouch(r.shared(ctx, el, own, outer, class), nil)
+}
+
+// nextMaker returns the place of the first of some makers that is the app's own, and the makers that follow it.
+func (r *Resolver) nextMaker(ctx context.Context, el *adapters.Identity, makers []adapters.Maker) (*finding.Source, []adapters.Maker, error) {
+	for i, maker := range makers {
+		if found, err := r.madeBy(ctx, el, maker); !errors.Is(err, errThirdParty) {
+			return found, makers[i+1:], err
+		}
+	}
+	return nil, nil, errThirdParty
 }
 
 func (r *Resolver) madeBy(ctx context.Context, el *adapters.Identity, maker adapters.Maker) (*finding.Source, error) {
@@ -61,7 +79,7 @@ func (r *Resolver) madeBy(ctx context.Context, el *adapters.Identity, maker adap
 		return sure(found)
 	}
 	name := nameOf(maker.File)
-	if thirdParty.MatchString(name) {
+	if !isUsers(name) {
 		return nil, errThirdParty
 	}
 	f, shifted := r.original(ctx, name), r.shifted(ctx, maker)
@@ -74,6 +92,9 @@ func (r *Resolver) madeBy(ctx context.Context, el *adapters.Identity, maker adap
 		}
 	}
 	if found, err := r.bestTag(el, []file{f}, true); err == nil && !maker.Outer {
+		return found, nil
+	}
+	if found, err := r.only(bestUses(el, []file{f})); err == nil && maker.Outer {
 		return found, nil
 	}
 	return r.place(f, 0, 0, finding.Heuristic), nil
@@ -103,38 +124,6 @@ func (r *Resolver) shifted(ctx context.Context, maker adapters.Maker) *adapters.
 		return &at
 	}
 	return nil
-}
-
-// original returns a source by its name: from a map, or from the project, or else without its text.
-func (r *Resolver) original(ctx context.Context, name string) file {
-	if found := r.originals(ctx, name); len(found) == 1 {
-		return found[0]
-	}
-	if local, ok := r.local(file{name: name}); ok {
-		return local
-	}
-	return file{name: relative(name)}
-}
-
-// relative makes a guess at the part of another machine's path that is within its project.
-func relative(name string) string {
-	if at := strings.LastIndex(name, "/src/"); at >= 0 {
-		return name[at+1:]
-	}
-	return name
-}
-
-// page returns a page as it was served or, from Vite, as it was written.
-func (r *Resolver) page(ctx context.Context, address string) file {
-	text, _ := r.App.Text(ctx, address)
-	if !strings.Contains(text, "/@vite/client") {
-		return file{nameOf(address), text}
-	}
-	// Vite answers every route of an app with the one page.
-	if !strings.HasSuffix(nameOf(address), ".html") || r.written(ctx, address) == "" {
-		address = resolve(address, "/")
-	}
-	return file{nameOf(address), cmp.Or(r.written(ctx, address), text)}
 }
 
 // search looks for an element's tag in its page as that was served, then in the scripts' sources, then in the project.

@@ -34,7 +34,8 @@ type tag struct {
 	fixed    map[string]string
 	computed map[string]bool
 	spreads  bool
-	text     string
+	// attributes is all of them as they are written.
+	attributes, text string
 }
 
 var (
@@ -73,7 +74,8 @@ func valueLength(text string) int {
 // readTag reads what follows a tag's name.
 func readTag(text string) tag {
 	t := tag{fixed: map[string]string{}, computed: map[string]bool{}}
-	for text = text[:min(len(text), 4000)]; ; {
+	whole := text[:min(len(text), 4000)]
+	for text = whole; ; {
 		if text = strings.TrimLeft(text, " \t\r\n/"); text == "" || text[0] == '>' {
 			break
 		}
@@ -104,6 +106,7 @@ func readTag(text string) tag {
 			t.fixed[bare] = html.UnescapeString(value)
 		}
 	}
+	t.attributes = whole[:len(whole)-len(text)]
 	t.text, _, _ = strings.Cut(strings.TrimPrefix(text, ">"), "<")
 	return t
 }

@@ -10,11 +10,13 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/record/logbook"
 )
 
 // App is the running app's code, as its browser has it.
@@ -32,7 +34,10 @@ type Resolver struct {
 	Owns   func(address string) bool
 	Client *http.Client
 
-	maps  map[[32]byte]*sourceMap
+	maps   map[[32]byte]*sourceMap
+	recent map[string]fetchedMap
+	// texts holds those of the sources that have been named and are not in the project.
+	texts map[string]string
 	files checkout
 }
 
@@ -42,9 +47,10 @@ type file struct{ name, text string }
 var (
 	errThirdParty = errors.New("it is in third-party code")
 	errNoStack    = errors.New("the browser gave no stack")
-	thirdParty    = regexp.MustCompile(`(^|/)(node_modules|bower_components|\.vite/deps|@vite|@react-refresh|@id|webpack/(bootstrap|runtime))(/|$)|\x00`)
-	library       = regexp.MustCompile(`(?i)[.-]min\.js$|/(vendors?|libs?|third.party)/|/(jquery|axios|htmx|alpine)[^/]*$`)
 )
+
+// IsNobodys reports whether a stack was refused for having none of the app's code in it.
+func IsNobodys(err error) bool { return errors.Is(err, errThirdParty) || errors.Is(err, errNoStack) }
 
 // Stack returns the innermost frame that is the app's own.
 func (r *Resolver) Stack(ctx context.Context, stack []adapters.Location) (*finding.Source, error) {
@@ -62,16 +68,36 @@ func (r *Resolver) Stack(ctx context.Context, stack []adapters.Location) (*findi
 	return nil, err
 }
 
+// Frames writes the app's own frames of a stack as they are in the source, and counts the others.
+func (r *Resolver) Frames(ctx context.Context, stack []adapters.Location) (own []string, others int) {
+	for _, at := range stack {
+		found, _, err := r.frame(ctx, at)
+		if err != nil {
+			others++
+			continue
+		}
+		line := "at " + logbook.Place(adapters.Location{Function: at.Function, URL: found.File, Line: found.Line, Column: found.Column}, "")
+		if found.Line > 0 && !slices.Contains(own, line) {
+			own = append(own, line)
+		}
+	}
+	return own, others
+}
+
 // frame maps one place in a script, and also returns the text of its source if that is known.
 func (r *Resolver) frame(ctx context.Context, at adapters.Location) (*finding.Source, string, error) {
 	if r.isForeign(at.URL) {
 		return nil, "", errThirdParty
 	}
-	served, err := r.text(ctx, at.URL)
+	return r.mapped(ctx, at)
+}
+
+func (r *Resolver) mapped(ctx context.Context, at adapters.Location) (*finding.Source, string, error) {
+	served, reference, err := r.script(ctx, at.URL)
 	if err != nil {
 		return nil, "", err
 	}
-	m, err := r.mapOf(ctx, at.URL, mapReference(served))
+	m, err := r.mapOf(ctx, at.URL, reference)
 	switch {
 	case err != nil:
 		return nil, "", err
@@ -84,10 +110,6 @@ func (r *Resolver) frame(ctx context.Context, at adapters.Location) (*finding.So
 		return nil, "", err
 	}
 	return r.place(original, line, column, finding.Symbolicated), original.text, nil
-}
-
-func (r *Resolver) isForeign(address string) bool {
-	return thirdParty.MatchString(nameOf(address)) || !strings.HasPrefix(address, "webpack") && !r.Owns(address)
 }
 
 var (
@@ -112,7 +134,7 @@ func (r *Resolver) unmapped(served file, at adapters.Location) (*finding.Source,
 		return nil, errThirdParty
 	case known && local.text == served.text:
 		return &finding.Source{File: local.name, Line: at.Line, Column: at.Column, Certainty: finding.Exact}, nil
-	case isBuilt(served) && !strings.HasSuffix(served.name, ".html"):
+	case (isBuilt(served) || output.MatchString(served.name)) && !strings.HasSuffix(served.name, ".html"):
 		return nil, fmt.Errorf("%s is a bundle with no source map", served.name)
 	case known:
 		return carried(served.text, at.Line, at.Column, local), nil
@@ -131,6 +153,7 @@ func (r *Resolver) place(f file, line, column int, certainty finding.Certainty) 
 	case !known && strings.HasSuffix(f.name, ".html") && injected.MatchString(f.text):
 		line, column = 0, 0
 	case !known:
+		r.remember(f)
 	case f.text != "" && line > 0 && lineOf(local.text, line) != lineOf(f.text, line):
 		return carried(f.text, line, column, local)
 	default:

@@ -157,7 +157,13 @@ func FuzzSources(f *testing.F) {
 				t.Errorf("a match at %d is outside the text", m.offset)
 			}
 		}
-		if _, line, column, err := (&sourceMap{data: []byte(text)}).lookUp(1, 1); err == nil && (line < 1 || column < 1) {
+		for _, m := range bestUses(button("g", 0, 1), files) {
+			line, column := position(text, m.offset)
+			(&Resolver{texts: map[string]string{"a.vue": text}}).writtenAt(&finding.Source{File: "a.vue", Line: line, Column: column}).passesOn()
+		}
+		var m sourceMap
+		m.read([]byte(text))
+		if _, line, column, err := m.lookUp(1, 1); err == nil && (line < 1 || column < 1) {
 			t.Errorf("mapped to %d:%d", line, column)
 		}
 		for _, frame := range adapters.ParseStack(text) {

@@ -20,11 +20,18 @@ func (r *Resolver) Declaration(ctx context.Context, d *adapters.Declaration, pag
 	if r.isForeign(address) || thirdParty.MatchString(d.Module) {
 		return nil, errThirdParty
 	}
+	if utilities.MatchString(d.Sheet) {
+		return r.authored(d, r.localFiles(styleFile))
+	}
 	if m, err := r.mapOf(ctx, address, cmp.Or(d.MapURL, mapReference(d.Sheet))); m != nil && err == nil {
 		f, line, column, err := m.lookUp(d.Line, d.Column)
 		// Some tools map only each rule, or only each file.
-		if err == nil && (f.text == "" || strings.Contains(lineOf(f.text, line), d.Property)) {
-			return r.place(f, line, column, finding.Symbolicated), nil
+		if err == nil && (f.text == "" || strings.Contains(lineOf(f.text, line), d.Property)) && !utilities.MatchString(f.text) {
+			// A map may give what a plugin made of the file.
+			if found := r.place(f, line, column, finding.Symbolicated); found.Line > 0 {
+				return found, nil
+			}
+			return r.authored(d, r.localFiles(styleFile))
 		}
 		if errors.Is(err, errThirdParty) {
 			return nil, err
@@ -58,11 +65,26 @@ func (r *Resolver) Declaration(ctx context.Context, d *adapters.Declaration, pag
 		searches = slices.Insert(searches, 0, func() []file { return []file{written} })
 	}
 	for _, files := range searches {
-		if matches := bestDeclarations(d, files()); len(matches) > 0 {
-			return r.only(matches)
+		if found, err := r.authored(d, files()); !errors.Is(err, errGenerated) {
+			return found, err
 		}
 	}
-	return nil, errors.New("the style " + d.Selector + " is generated, and not written out in the app's sources")
+	return nil, errGenerated
+}
+
+var (
+	errGenerated = errors.New("the style is generated, and not written out in the app's sources")
+	// utilities marks the sheet that Tailwind or UnoCSS makes of the classes in the markup.
+	utilities = regexp.MustCompile(`/\*! ?tailwindcss v|! tailwindcss v|/\* layer: (preflights|default) \*/|@layer utilities ?\{[\s\S]*--tw-|--tw-border-spacing-x`)
+)
+
+// authored searches for a declaration in those of some files that no tool wrote.
+func (r *Resolver) authored(d *adapters.Declaration, files []file) (*finding.Source, error) {
+	matches := bestDeclarations(d, slices.DeleteFunc(files, func(f file) bool { return utilities.MatchString(f.text) }))
+	if len(matches) == 0 {
+		return nil, errGenerated
+	}
+	return r.only(matches)
 }
 
 // sheetSource returns the file that a sheet was made from, as far as the app says.

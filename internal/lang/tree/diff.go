@@ -19,8 +19,12 @@ func Diff(before, after *adapters.Snapshot, budget int) string {
 		return Style{}.Line(n)
 	}
 	old, now := map[int]string{}, map[int]bool{}
-	for _, n := range before.Nodes {
-		old[n.Ref] = describe(n)
+	// A thing has moved if it, or its twin, was under another name.
+	wasIn, wereIn := map[int]string{}, map[string][]string{}
+	placesBefore := placesOf(before.Nodes)
+	for i, place := range placesBefore {
+		n := before.Nodes[i]
+		old[n.Ref], wasIn[n.Ref], wereIn[anonymous(n)] = describe(n), place, append(wereIn[anonymous(n)], place)
 	}
 	for _, n := range after.Nodes {
 		now[n.Ref] = true
@@ -35,11 +39,24 @@ func Diff(before, after *adapters.Snapshot, budget int) string {
 
 	var lines []string
 	parents := parentsOf(after.Nodes)
+	places := placesOf(after.Nodes)
 	depths := make([]int, len(after.Nodes))
+	// named is the place that the lines have last been said to be in.
+	named := ""
 	for i, n := range after.Nodes {
 		was, existed := old[n.Ref]
+		moved := places[i] != "" && (existed && wasIn[n.Ref] != places[i] || !existed && gone[anonymous(n)] > 0 && !slices.Contains(wereIn[anonymous(n)], places[i])) &&
+			slices.Contains(placesBefore, places[i])
+		within := parents[i] >= 0 && depths[parents[i]] > 0
 		switch {
+		case moved && !within && n.Role != adapters.RoleFold:
+			gone[anonymous(n)]--
+			depths[i], named = 1, ""
+			lines = append(lines, "~ "+Style{}.Line(n)+" (moved to "+places[i]+")")
 		case n.Role == adapters.RoleFold && (existed || gone[anonymous(n)] > 0), existed && was == describe(n):
+			if within {
+				depths[i] = depths[parents[i]]
+			}
 		case existed:
 			lines = append(lines, "~ "+Style{}.Line(n))
 		case gone[anonymous(n)] > 0 && !hasRef(n):
@@ -49,7 +66,11 @@ func Diff(before, after *adapters.Snapshot, budget int) string {
 			if depths[i] = 1; parents[i] >= 0 {
 				depths[i] += depths[parents[i]]
 			}
-			lines = append(lines, "+ "+indent(depths[i]-1)+Style{}.Line(n))
+			line := "+ " + indent(depths[i]-1) + Style{}.Line(n)
+			if !within && places[i] != named && hasRival(after.Nodes, places, i) {
+				line, named = line+" (in "+places[i]+")", places[i]
+			}
+			lines = append(lines, line)
 		}
 	}
 	if len(lines) == 0 && reordered(before.Nodes, after.Nodes) {

@@ -45,7 +45,9 @@ type Finding struct {
 	// Known marks a finding that a baseline has too.
 	Known bool `json:"known,omitempty"`
 	// Source is where to edit, or else Unmapped says why that is not known. Cause says what is there to see.
-	Source   *Source  `json:"source,omitempty"`
+	Source *Source `json:"source,omitempty"`
+	// Excerpt is the source's line, marked with ">", and those around it.
+	Excerpt  string   `json:"excerpt,omitempty"`
 	Unmapped string   `json:"unmapped,omitempty"`
 	Cause    string   `json:"cause,omitempty"`
 	Recheck  *Recheck `json:"recheck,omitempty"`
@@ -59,6 +61,13 @@ type Clues struct {
 	// Root is the same for findings of one rule that have one cause, whatever their ids.
 	Root  string
 	Stack []adapters.Location
+	// Server is the stack that the server answered with, and Log what it printed meanwhile. FromServer marks a fault that
+	// is the server's.
+	Server     []adapters.Location
+	Log        []string
+	FromServer bool
+	// Mismatch is where the browser's rendering parted from the server's.
+	Mismatch *Mismatch
 	// File is a place in a source that a tool has named.
 	File adapters.Location
 	Flaw *adapters.Flaw
@@ -76,6 +85,9 @@ type Clues struct {
 	// Late is how long after the last action it was seen.
 	Late time.Duration
 }
+
+// Mismatch is an element that did not hydrate: a selector for it, the component that renders it, and its text in the browser.
+type Mismatch struct{ Selector, Component, Text string }
 
 // Element names the part of the UI that a finding is about.
 type Element struct {

@@ -26,6 +26,8 @@ type Source struct {
 	Line      int       `json:"line,omitempty"`
 	Column    int       `json:"column,omitempty"`
 	Certainty Certainty `json:"certainty"`
+	// Definition is the tag inside the shared component, if the place is a use of one.
+	Definition *Source `json:"definition,omitempty"`
 }
 
 func (s *Source) String() string {

@@ -3,6 +3,7 @@ package logbook
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"maps"
 	"net/http"
 	"regexp"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/explain/thrown"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -50,6 +52,14 @@ var markup = regexp.MustCompile(`(?is)<script\b.*?(</script>|$)|<style\b.*?(</st
 // ServerReason returns what the server said about a failure, on one line, or "" if it only repeated the status.
 func ServerReason(x adapters.Exchange) string {
 	body := x.ResponseBody
+	// React's wire format says nothing to a reader, and a stack has its own place in a finding.
+	if message := thrown.InBody(body).Message; message != "" || strings.Contains(adapters.Header(x.ResponseHeaders, "content-type"), "x-component") {
+		return textfmt.Clip(textfmt.Line(message), 300)
+	}
+	// A refusal's other fields may say what to change, and those of a failure do not.
+	if x.Status >= http.StatusInternalServerError && strings.HasPrefix(body, "{") {
+		body = cmp.Or(thrown.MessageIn(body), body)
+	}
 	if strings.HasPrefix(strings.TrimSpace(body), "<") {
 		body = markup.ReplaceAllStringFunc(body, func(tag string) string {
 			if strings.HasPrefix(tag, "<redacted,") {
@@ -57,6 +67,7 @@ func ServerReason(x adapters.Exchange) string {
 			}
 			return " "
 		})
+		body = html.UnescapeString(body)
 	}
 	body = textfmt.Clip(textfmt.Line(body), 300)
 	if strings.EqualFold(strings.TrimPrefix(body, fmt.Sprint(x.Status, " ")), http.StatusText(x.Status)) {
@@ -116,8 +127,8 @@ func ConsoleLine(c adapters.Console, origin string) string {
 // Line is a request's outline, with the server's reason if it failed.
 func Line(x adapters.Exchange, origin string) string {
 	line := Outline(x, origin)
-	if reason := ServerReason(x); Failed(x) && reason != "" {
-		line += ": " + reason
+	if !Failed(x) {
+		return line
 	}
-	return line
+	return strings.TrimSuffix(line+": "+ServerReason(x), ": ")
 }

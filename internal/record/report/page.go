@@ -38,6 +38,7 @@ const (
 var pageTemplate = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"join": strings.Join, "result": checkResult, "fate": stepFate, "lower": strings.ToLower,
+		"lines": func(text string) []string { return strings.Split(text, "\n") }, "marked": func(line string) bool { return strings.HasPrefix(line, ">") },
 	}).Parse(pageSource))
 })
 

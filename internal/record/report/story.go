@@ -44,6 +44,12 @@ func Story(doc *finding.Document) []byte {
 			if f.Source != nil {
 				fmt.Fprintf(&b, "Source: %s (%s)\n\n", inline(f.Source.String()), f.Source.Certainty)
 			}
+			if f.Source != nil && f.Source.Definition != nil {
+				fmt.Fprintf(&b, "Its component: %s\n\n", inline(f.Source.Definition.String()))
+			}
+			if f.Excerpt != "" {
+				b.WriteString("    " + strings.ReplaceAll(f.Excerpt, "\n", "\n    ") + "\n\n")
+			}
 			if f.Cause != "" {
 				fmt.Fprintf(&b, "Cause: %s\n\n", inline(f.Cause))
 			}

@@ -137,6 +137,9 @@ func (t *Terminal) finding(f finding.Finding) {
 	place, _, _ := strings.Cut(f.Support(), "\n")
 	if f.Source != nil {
 		t.printf("  %s %s\n", t.paint(bold, f.Source.String()), t.paint(dim, "("+string(f.Source.Certainty)+")"))
+		if definition := f.Source.Definition; definition != nil {
+			t.printf("  %s\n", t.paint(dim, "its component is at "+definition.String()))
+		}
 	} else if strings.HasPrefix(place, "at ") || f.Visual() && place != "" {
 		t.printf("  %s\n", t.paint(dim, place))
 	}

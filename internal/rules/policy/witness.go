@@ -77,6 +77,9 @@ func (w *Witness) Merge(f finding.Finding) {
 		if e.Count == 1 && f.Evidence != "" {
 			e.Evidence = f.Evidence
 		}
+		if len(e.Clues.Server) == 0 && len(f.Clues.Server) > 0 {
+			e.Clues.Server, e.Recheck = f.Clues.Server, nil
+		}
 		if e.What() != was.What() || e.Evidence != was.Evidence || e.Element != was.Element {
 			w.save(e)
 		}
@@ -181,6 +184,10 @@ func (w *Witness) Explained(f finding.Finding) {
 	defer w.mu.Unlock()
 	complete := func(to *finding.Finding) {
 		to.Source, to.Unmapped, to.Cause, to.Recheck, to.Screenshot = f.Source, f.Unmapped, f.Cause, f.Recheck, cmp.Or(f.Screenshot, to.Screenshot)
+		// A request's evidence may have grown meanwhile, and a stack's has been mapped.
+		if to.Excerpt = f.Excerpt; f.Clues.Request == nil {
+			to.Evidence = f.Evidence
+		}
 	}
 	if i := w.index(f.ID); i >= 0 {
 		complete(&w.entries[i].Finding)

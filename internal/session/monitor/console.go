@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/explain/devserver"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/secrets/redact"
@@ -34,7 +33,7 @@ func (m *Monitor) console(c adapters.Console) {
 	switch {
 	case m.requests.explain(c, rules.Echoes):
 		f.Clues.Excuse = rules.Echoed
-	case len(m.devServer.Errors) > 0 && devserver.Echoes(c.Text):
+	case m.devServer.Echoes(c.Text):
 		f.Clues.Excuse = "it only repeats a build error"
 	case m.requests.explain(c, rules.MayEcho):
 		f.Severity = finding.Low

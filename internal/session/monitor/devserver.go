@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/explain/devserver"
@@ -33,8 +34,8 @@ func (m *Monitor) loaded(l adapters.Loaded) {
 }
 
 func (m *Monitor) answered(x adapters.Exchange) {
-	if isUnbuilt(x) {
-		m.server.unbuilt = x.URL
+	if devserver.MayBeUnbuilt(x) {
+		m.server.unbuilt = x
 	}
 	switch {
 	case !x.Done || x.Tag != "" || x.Aborted && x.Status == 0 || !m.app.Owns(x.URL):
@@ -46,34 +47,37 @@ func (m *Monitor) answered(x adapters.Exchange) {
 }
 
 // buildFailed makes a finding of each build error, in place of the failures that only followed from it.
-func (m *Monitor) buildFailed(errors []devserver.BuildError) {
-	m.withdraw(func(l loggedError) bool { return devserver.Echoes(l.Text) })
+func (m *Monitor) buildFailed() {
+	m.withdraw(func(l loggedError) bool { return m.devServer.Echoes(l.Text) })
 	for _, failed := range m.requests.failed {
-		if isUnbuilt(failed.Exchange) {
+		if m.devServer.Explains(failed.Exchange) {
 			m.excuseOne(failed.Exchange)
 		}
 	}
-	for _, e := range errors {
+	for _, e := range m.devServer.Errors {
 		if e.Message = m.clean(e.Message); !m.muted.Load() {
 			m.Ledger.Merge(rules.Unbuilt(e.Message, adapters.Location{URL: e.File, Line: e.Line, Column: e.Column}))
 		}
 	}
 }
 
-// isUnbuilt reports whether a failure is how Vite answers for a module that it cannot compile.
-func isUnbuilt(x adapters.Exchange) bool { return x.Type == "script" && x.Status == 500 }
+// greetingLimit is how long a page that Next.js has refused may take to hear from the dev server.
+const greetingLimit = 2 * time.Second
 
-// AskWhyUnbuilt asks Vite for the error of a module that it has just refused. Its socket tells only the pages that were
-// connected by then.
+// AskWhyUnbuilt finds the error behind a module or a page that the dev server has just refused. Vite's socket tells only
+// the pages that were connected by then, and that of Next.js tells each one once it has connected.
 func (m *Monitor) AskWhyUnbuilt(ctx context.Context, client *http.Client, inBounds func(string) bool) {
-	var address string
-	m.with(func() {
-		if address, m.server.unbuilt = m.server.unbuilt, ""; len(m.devServer.Errors) > 0 || !inBounds(address) || redact.IsMasked(address) {
-			address = ""
-		}
-	})
+	var refused adapters.Exchange
+	m.with(func() { refused, m.server.unbuilt = m.server.unbuilt, refused })
+	for began := time.Now(); refused.Top && time.Since(began) < greetingLimit && m.DevServer().Greeted.Before(refused.Started); {
+		_ = adapters.Sleep(ctx, 20*time.Millisecond)
+	}
+	address := refused.URL
+	if refused.Type != "script" || len(m.DevServer().Errors) > 0 || !inBounds(address) || redact.IsMasked(address) {
+		return
+	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil || address == "" {
+	if err != nil {
 		return
 	}
 	response, err := client.Do(request)
@@ -84,7 +88,7 @@ func (m *Monitor) AskWhyUnbuilt(ctx context.Context, client *http.Client, inBoun
 	page, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20))
 	m.with(func() {
 		if m.devServer.SeeErrorPage(string(page)) {
-			m.buildFailed(m.devServer.Errors)
+			m.buildFailed()
 		}
 	})
 }
@@ -93,7 +97,8 @@ func (m *Monitor) AskWhyUnbuilt(ctx context.Context, client *http.Client, inBoun
 func (m *Monitor) Overlaid(text string) {
 	m.with(func() {
 		if len(m.devServer.Errors) == 0 {
-			m.buildFailed([]devserver.BuildError{devserver.FromOverlay(text)})
+			m.devServer.Errors = []devserver.BuildError{devserver.FromOverlay(text)}
+			m.buildFailed()
 		}
 	})
 }
@@ -114,10 +119,4 @@ func (m *Monitor) Changes(before []string, count int) (names []string) {
 func (m *Monitor) DevServer() (status devserver.Status) {
 	m.with(func() { status = m.devServer })
 	return status
-}
-
-// IsDevServer reports whether a socket is the dev server's.
-func (m *Monitor) IsDevServer(socket string) (is bool) {
-	m.with(func() { is = m.devServer.Listens(socket) })
-	return is
 }

@@ -32,7 +32,10 @@ func (m *Monitor) See(event adapters.Event) {
 		m.loaded(e)
 	case adapters.SocketMessage:
 		if m.devServer.See(e) {
-			m.buildFailed(m.devServer.Errors)
+			m.buildFailed()
+		}
+		if m.devServer.Listens(e.URL) {
+			return
 		}
 		e.URL, e.Data = m.clean(e.URL), withheld(m.clean(e.Data), m.typing != "")
 		m.Book.Socket(e)
@@ -65,7 +68,7 @@ func (m *Monitor) See(event adapters.Event) {
 	case adapters.Misread:
 		m.misread(m.clean(e.URL))
 	case adapters.Thrown:
-		m.thrown = append(m.thrown[max(0, len(m.thrown)-maxRemembered):], textfmt.Line(m.clean(e.Text)))
+		m.thrown = append(m.thrown[max(0, len(m.thrown)-maxRemembered):], rules.Headline(m.clean(e.Text)))
 	case adapters.Output:
 		m.Book.Output(textfmt.Lines(m.clean(e.Text)))
 	case adapters.Crash:

@@ -18,8 +18,8 @@ import (
 
 // server is what is known of the app's own: whether it is up, and builds.
 type server struct {
-	// unbuilt is the last script that was answered with a 500.
-	unbuilt string
+	// unbuilt is the last request that may have failed for a build error.
+	unbuilt adapters.Exchange
 	// down is set while it does not answer.
 	down    atomic.Bool
 	wasUp   bool

@@ -9,6 +9,8 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/awake"
+	"github.com/uidebug/uidebug/internal/explain/devserver"
+	"github.com/uidebug/uidebug/internal/explain/thrown"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/logbook"
 	"github.com/uidebug/uidebug/internal/rules"
@@ -59,6 +61,13 @@ func (r *requests) explain(c adapters.Console, relation func(adapters.Console, a
 }
 
 func (m *Monitor) exchange(x adapters.Exchange) {
+	if devserver.IsTooling(adapters.Request{URL: x.URL}) {
+		return
+	}
+	if rules.IsPrefetch(x) {
+		x.Type = "prefetch"
+	}
+	whole := x.ResponseBody
 	x = m.cleanExchange(x)
 	m.answered(x)
 	// A script that asks the app's own server for data is the app's, wherever it came from.
@@ -79,10 +88,11 @@ func (m *Monitor) exchange(x adapters.Exchange) {
 			m.Ledger.Withdraw(a.finding)
 		}
 	}
-	if !rules.Failed(x) || m.muted.Load() || len(m.devServer.Errors) > 0 && isUnbuilt(x) {
+	if !rules.Failed(x) || m.muted.Load() || m.devServer.Explains(x) {
 		return
 	}
 	f, faulty := m.judge(x)
+	f.Clues.Server = m.cleanStack(thrown.InBody(whole).Stack)
 	id, seen := r.failing[x.ID]
 	switch {
 	// Whether a 404 is a missing route or an answer to our input is told by its body.
