@@ -50,6 +50,10 @@ func (t *Tab) Explain(ctx context.Context) {
 func (t *Tab) trace(ctx context.Context, f *finding.Finding) {
 	ctx, cancel := context.WithTimeoutCause(ctx, sourceLimit, errors.New("its source maps did not come in time"))
 	defer cancel()
+	if sent := t.Sent(); f.Clues.FromServer && t.Serves() && (f.Clues.Request != nil || len(sent) > 0) {
+		first := cmp.Or(f.Clues.Request, &append(sent, adapters.Exchange{})[0])
+		f.Clues.Log = append([]string{}, t.ServerLog(first.Started)...)
+	}
 	var err error
 	if f.Source, err = t.tracer.Trace(ctx, f); err != nil {
 		f.Unmapped = t.Secrets.Text(cmp.Or(context.Cause(ctx), err).Error())
