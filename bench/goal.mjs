@@ -11,6 +11,7 @@ const turns = [
 ];
 const bodies = [];
 const model = http.createServer(async (request, response) => {
+  if (request.method === 'GET') return response.writeHead(404).end();
   const [name, input] = turns[bodies.length % turns.length];
   bodies.push(Buffer.concat(await request.toArray()));
   response.end(JSON.stringify({ choices: [{ message: { tool_calls: [{ id: name, function: { name, arguments: JSON.stringify(input) } }] } }] }));

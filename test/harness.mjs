@@ -12,7 +12,7 @@ export const uidebug = path.join(root, 'bin', 'uidebug');
 
 export async function connect(t, extraEnv = {}, project = undefined) {
   const dir = fs.mkdtempSync(path.join(os.tmpdir(), 'uidebug-test-'));
-  const env = { PATH: process.env.PATH, HOME: dir, UIDEBUG_HOME: path.join(dir, 'state'), UIDEBUG_CHROME: process.env.UIDEBUG_CHROME ?? '', ...extraEnv };
+  const env = { PATH: process.env.PATH, HOME: dir, UIDEBUG_HOME: path.join(dir, 'state'), UIDEBUG_CHROME: process.env.UIDEBUG_CHROME ?? '', UIDEBUG_CALL_LIMIT: '10m', ...extraEnv };
   const client = new Client({ name: 'test', version: '1' });
   await client.connect(new StdioClientTransport({ command: uidebug, args: ['mcp'], cwd: project ?? dir, env }));
   t.after(async () => {

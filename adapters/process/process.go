@@ -30,7 +30,7 @@ func Find(program, debianPackage string) (string, error) {
 func Environ(more ...string) []string {
 	return append(slices.DeleteFunc(os.Environ(), func(setting string) bool {
 		name, _, _ := strings.Cut(setting, "=")
-		return strings.HasPrefix(name, "UIDEBUG_") || name == "OPENAI_API_KEY" || name == "OPENROUTER_API_KEY"
+		return strings.HasPrefix(name, "UIDEBUG_") || name == "OPENAI_API_KEY" || name == "OPENROUTER_API_KEY" || name == "ANTHROPIC_API_KEY" || name == "GEMINI_API_KEY"
 	}), more...)
 }
 

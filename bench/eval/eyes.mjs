@@ -13,6 +13,7 @@ export function scriptedDriver(steps) {
   const calls = [{ name: 'act', arguments: JSON.stringify({ steps: [...steps, 'expect text "My account"'].join('\n') }) }];
   const report = { name: 'report', arguments: JSON.stringify({ status: 'passed', summary: 'Done.', checks: [{ criterion: 1, step: 0 }] }) };
   return http.createServer(async (request, response) => {
+    if (request.method === 'GET') return response.writeHead(404).end();
     const body = Buffer.concat(await request.toArray()).toString();
     const headers = { 'Content-Type': 'application/json', Authorization: request.headers.authorization ?? '' };
     response.setHeader('Content-Type', 'application/json');

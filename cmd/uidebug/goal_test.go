@@ -155,7 +155,7 @@ func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
 	doc := g.Verdict("", "The summary model adds: Ship it")
 	sent := g.model.Requests()
 	Match(t, sent[0], "Goal: Save a name", "1. It confirms", "empty lists are fine", `textbox \\"Name\\" \[ref=e`, "deepseek")
-	Match(t, sent[1], "image_url", "qwen", "!tools")
+	Match(t, sent[1], "image_url", "!deepseek", "!tools")
 	Match(t, sent[2], "Very.", "!image_url")
 	if len(sent[0]) > 6000 || doc.Usage.ModelCalls != 5 || doc.Usage.InputTokens != 500 {
 		t.Errorf("the first request has %d bytes, and the usage is %+v", len(sent[0]), doc.Usage)
@@ -209,7 +209,7 @@ func TestEveryEndingKeepsWhatWasFound(t *testing.T) {
 		{name: "timeout", timeout: 8, then: Hang(), reason: finding.Timeout, summary: "time cap of 8s"},
 		{name: "endless loops", timeout: 8, then: Act(`click "Spin"`), reason: finding.Timeout, summary: "8s"},
 		{name: "stop", then: Hang(), meanwhile: func(g goal) { g.Call("end_session", nil) }, reason: finding.Stopped, summary: "end_session"},
-		{name: "outage", then: Raw(503, `{"error":{"message":"overloaded"}}`), reason: finding.ModelError, summary: "503: overloaded"},
+		{name: "outage", then: Raw(500, `{"error":{"message":"broken"}}`), reason: finding.ModelError, summary: "500: broken"},
 		{name: "bad key", then: Raw(401, `{"error":{"message":"no"}}`), reason: finding.ModelError, summary: "refused the key.*OPENAI_API_KEY"},
 		{name: "no progress", then: Tool("observe", "{}"), reason: finding.StepLimit, summary: "no progress"},
 		{name: "only talk", then: Say("Let me think."), reason: finding.StepLimit, summary: "no progress"},

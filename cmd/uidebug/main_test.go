@@ -26,9 +26,8 @@ func (m withEngine) Run() int {
 		panic(err)
 	}
 	defer os.RemoveAll(home)
-	for name, value := range map[string]string{"UIDEBUG_HOME": home, "OPENAI_API_KEY": "", "OPENROUTER_API_KEY": "", "OPENAI_BASE_URL": ""} {
-		_ = os.Setenv(name, value)
-	}
+	_ = os.Setenv("UIDEBUG_HOME", home)
+	fixture.Isolate()
 	defer func() { _ = exec.Command("uidebug", "engine", "stop").Run() }()
 	return m.M.Run()
 }

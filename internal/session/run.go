@@ -65,6 +65,8 @@ type Run struct {
 	released                 chan struct{}
 	// swept holds the screens that a tab has tried at all widths.
 	swept sync.Map
+	// measures holds, by its id, how each vision model was found to give positions.
+	measures sync.Map
 	// interrupted is set if the run ended during an action.
 	interrupted atomic.Bool
 	// waiting counts the calls that want the turn.
