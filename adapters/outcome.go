@@ -22,17 +22,35 @@ type Outcome struct {
 	Chance bool
 	// Later is the longest timer that the action set, and that was not waited for.
 	Later time.Duration
+	// Hold is a timer that the press of a drag set, and that was not waited for. AfterHold waits for it.
+	Hold time.Duration
 	// Pending names the work that was still going on when the wait ended.
 	Pending []string
 	// Unanswered holds the URLs of the requests among that work.
 	Unanswered []string
 	// Fleeting is text that appeared and was gone again.
 	Fleeting []string
-	// Result is the value of a script or protocol call, or the option that was chosen.
+	// Result is the value of a script or protocol call, the option that was chosen, or how a search ended.
 	Result string
 	// Field is the state of the field after Fill.
 	Field *Field
 }
+
+// The Options with which a page's widgets are worked.
+const (
+	// ItsHolder has a Hover go to what is shown around a hidden element.
+	ItsHolder = "holder"
+	// AfterHold has a Drag stay still for as long as the page may be waiting for that.
+	AfterHold = "hold"
+	// Slide has a Fill bring a slider to a number.
+	Slide = "slide"
+)
+
+// The Results of a search by scrolling, other than that there is no such element.
+const (
+	Found      = "found"
+	Unfinished = "unfinished"
+)
 
 // Field is a text field after something was typed into it.
 type Field struct {
@@ -41,6 +59,11 @@ type Field struct {
 	// Gone is set if the page removed the field, and Left if it moved the focus elsewhere.
 	Gone bool `json:"gone"`
 	Left bool `json:"left"`
+	// Spread is set if the text went to several boxes, all of which After then holds.
+	Spread bool `json:"spread"`
+	// Editor is set if it may draw only the lines in view, and Exact if it holds a number, which no format excuses.
+	Editor bool `json:"editor"`
+	Exact  bool `json:"exact"`
 	// Restricted is set if the field says that it does not take all text.
 	Restricted bool `json:"restricted"`
 	MaxLength  int  `json:"maxLength"`

@@ -111,6 +111,11 @@ type Node struct {
 	// Path lists the containers that hold the node, outermost first.
 	Path     []int  `json:"path"`
 	Selector string `json:"selector"`
+	// Offset is where the node would be if nothing were scrolled. It is set where a Find names its Ref.
+	Offset Point `json:"offset,omitzero"`
+	// Chosen holds the choices that a list shows, and Multiple marks an option of a list that takes several.
+	Chosen   []string `json:"chosen,omitempty"`
+	Multiple bool     `json:"multiple,omitempty"`
 	// Identity is set where there are only a few results.
 	Identity *Identity `json:"identity"`
 	// Faded marks one that is drawn at about half strength or less, as a disabled control is.

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -18,9 +20,8 @@ func (b *Browser) PickerOpened(p Picker) {
 	}
 }
 
-// upload gives a file to an input, or to the picker that a click on the element opens.
+// upload gives a file to an input, to the picker that a click on the element opens, or to the element as a drop.
 func (a *Act) upload(ctx context.Context) error {
-	b := a.browser
 	d, err := holder(ctx, a.docs, a.Ref)
 	if err != nil {
 		return err
@@ -29,17 +30,70 @@ func (a *Act) upload(ctx context.Context) error {
 	if isInput, err := d.Realm.SetFile(ctx, a.Ref, a.Text); isInput || err != nil {
 		return err
 	}
+	var isZone bool
+	if err := d.Ask(ctx, "offerFile", a.Ref, &isZone); err != nil {
+		return err
+	}
+	defer d.tell("withdrawOffer", nil)
+	ways := []func(context.Context, *Document) (bool, error){a.pickFile, a.dropFile}
+	if isZone {
+		slices.Reverse(ways)
+	}
+	for _, way := range ways {
+		if given, err := way(ctx, d); given || err != nil {
+			return err
+		}
+	}
+	return errors.New("it is not a file input, a click on it opened no file picker, and it takes no dropped file")
+}
+
+// fileOffer is what a page has made of a file. See page/files.js.
+type fileOffer struct{ Taken, DropsHere bool }
+
+// pickerLimit is how long after a click a page may ask for its picker.
+const pickerLimit = 2 * time.Second
+
+func (a *Act) pickFile(ctx context.Context, d *Document) (bool, error) {
+	b := a.browser
 	defer d.Realm.CatchPicker()()
+	if _, err := d.Realm.SetFile(ctx, 0, a.Text); err != nil {
+		return false, err
+	}
 	if err := a.click(ctx); err != nil {
-		return err
+		return false, err
 	}
-	waiting, cancel := context.WithTimeoutCause(ctx, 2*time.Second, errors.New("it is not a file input, and a click on it opened no file picker"))
-	defer cancel()
-	var pick Picker
-	if err := b.WaitFor(waiting, func() bool { pick = b.picker; return pick != nil }); err != nil {
-		return err
+	for began := time.Now(); time.Since(began) < pickerLimit; {
+		if pick := Locked(b, func() Picker { return b.picker }); pick != nil {
+			return true, pick(ctx, a.Text)
+		}
+		var offer fileOffer
+		if err := d.Ask(ctx, "readOffer", nil, &offer); err != nil || offer.Taken {
+			return offer.Taken, err
+		}
+		if err := adapters.Sleep(ctx, 10*time.Millisecond); err != nil {
+			return false, err
+		}
 	}
-	return pick(ctx, a.Text)
+	return false, nil
+}
+
+// dropFile lets go only where the page takes the file. Anywhere else the browser would open it.
+func (a *Act) dropFile(ctx context.Context, d *Document) (bool, error) {
+	t, err := a.aim(ctx, aiming{Ref: a.Ref}, nil)
+	if err != nil {
+		return false, err
+	}
+	a.Outcome.Box, a.then = &t.Box, nil
+	send := func(event string) error { return a.docs[0].Realm.DragFile(ctx, event, t.Point, a.Text) }
+	var offer fileOffer
+	// A zone may put up a layer for the drop, which is entered in its turn.
+	if err := cmp.Or(send("dragEnter"), send("dragOver"), d.Ask(ctx, "keepPace", 0, nil), send("dragOver"), send("dragOver"), d.Ask(ctx, "readOffer", nil, &offer)); err != nil {
+		return false, err
+	}
+	if !offer.DropsHere {
+		return false, send("dragCancel")
+	}
+	return true, send("drop")
 }
 
 type download struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -12,6 +13,9 @@ import (
 
 // maxKeystrokes is the longest text that is typed key by key. A longer one goes in at once, as if pasted.
 const maxKeystrokes = 200
+
+// editorKeys are those that an editor answers with a closing bracket, a quote or an indent, or takes for markup.
+const editorKeys = "([{<'\"`*_\n\t"
 
 // KeyNames are the keys that are no character.
 var KeyNames = strings.Fields(`Alt ArrowDown ArrowLeft ArrowRight ArrowUp Backspace ContextMenu Control Delete End Enter Escape
@@ -36,14 +40,35 @@ func (a *Act) pressChord(ctx context.Context, text string) error {
 	return a.Window.Context.Press(ctx, append(downs, ups...))
 }
 
-func (a *Act) keystrokes(ctx context.Context, text string) error {
-	if text == "" || utf8.RuneCountInString(text) > maxKeystrokes {
-		return a.Window.Context.Insert(ctx, text)
+// maxPaced is the longest text that is taken for a code or a formatted number.
+const maxPaced = 24
+
+// keystrokes types into the focus, which is in one of docs. A mask or the box of a code does its work a moment after each
+// key, so keys wait for the page if careful is set, if they may be such a number, or if the first shows the need.
+func (a *Act) keystrokes(ctx context.Context, docs []*Document, careful bool) error {
+	runes := []rune(a.Text)
+	if len(runes) == 0 || len(runes) > maxKeystrokes {
+		return a.Window.Context.Insert(ctx, a.Text)
 	}
 	var events []Key
-	for _, r := range text {
+	for _, r := range runes {
 		name := cmp.Or(map[rune]string{'\n': "Enter", '\t': "Tab"}[r], string(r))
 		events = append(events, Key{Name: name}, Key{Name: name, Up: true})
+	}
+	careful = careful || len(runes) <= maxPaced && slices.ContainsFunc(runes, unicode.IsDigit)
+	for paced := true; paced && len(events) > 2; events = events[2:] {
+		if err := a.Window.Context.Press(ctx, events[:2]); err != nil {
+			return err
+		}
+		needed := make([]bool, len(docs))
+		eachDocument(docs, func(i int, d *Document) error {
+			if !a.isAtHand(d) {
+				return nil
+			}
+			return d.Ask(ctx, "keyTaken", map[string]any{"replacing": a.Verb == adapters.Fill}, &needed[i])
+		})
+		careful = careful || slices.Contains(needed, true) && len(runes) <= maxPaced
+		paced = careful
 	}
 	return a.Window.Context.Press(ctx, events)
 }
@@ -58,16 +83,22 @@ func (a *Act) typeText(ctx context.Context) error {
 		eachDocument(a.docs, func(_ int, d *Document) error { return d.Ask(ctx, "maskFocused", nil, nil) })
 	}
 	a.Begin(ctx)
-	return a.keystrokes(ctx, a.Text)
+	return a.keystrokes(ctx, a.docs, false)
 }
 
 func (a *Act) fill(ctx context.Context) error {
+	if a.Option == adapters.Slide {
+		return a.slide(ctx)
+	}
 	target, err := a.aimAndBegin(ctx, aiming{Field: true})
 	if err != nil {
 		return err
 	}
 	d := target.document
-	var ready struct{ Before, How string }
+	var ready struct {
+		Before, How string
+		Room        int
+	}
 	if err := d.Ask(ctx, "prepareField", map[string]any{"ref": a.Ref, "text": a.Text, "mask": a.Mask}, &ready); err != nil {
 		return err
 	}
@@ -94,10 +125,16 @@ func (a *Act) fill(ctx context.Context) error {
 	switch {
 	case a.Text == "":
 		return a.pressChord(ctx, "Backspace")
+	case ready.How == "editor" && strings.ContainsAny(a.Text, editorKeys):
+		var pasted bool
+		if err := d.Ask(ctx, "pasteCode", a.Text, &pasted); pasted || err != nil {
+			return err
+		}
+		return a.Window.Context.Insert(ctx, a.Text)
 	case strings.ContainsAny(a.Text, "\n\t"):
 		return a.Window.Context.Insert(ctx, a.Text) // As keys, these would submit the form or leave the field.
 	}
-	return a.keystrokes(ctx, a.Text)
+	return a.keystrokes(ctx, []*Document{d}, ready.Room > 0 && ready.Room < utf8.RuneCountInString(a.Text))
 }
 
 func (a *Act) selectOption(ctx context.Context) error {

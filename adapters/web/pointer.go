@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -10,16 +11,20 @@ import (
 
 // aiming says how an element must be reachable. See aim in page/aim.js.
 type aiming struct {
-	Ref      int  `json:"ref"`
-	Field    bool `json:"field"`
-	AnyState bool `json:"anyState"`
-	Stay     bool `json:"stay"`
+	Ref      int    `json:"ref"`
+	Field    bool   `json:"field"`
+	AnyState bool   `json:"anyState"`
+	Stay     bool   `json:"stay"`
+	Part     string `json:"part"`
+	Press    bool   `json:"press"`
 }
 
 type aimed struct {
 	adapters.Point
 	Box      adapters.Rect
 	Scrolled bool
+	// Heeds is set if a script hears of the pointer's coming.
+	Heeds    bool
 	document *Document
 }
 
@@ -56,6 +61,54 @@ func (a *Act) aimAndBegin(ctx context.Context, how aiming) (aimed, error) {
 	return target, err
 }
 
+// aimPress is aimAndBegin for a press, which the page keeps from whatever comes between as the pointer arrives. Only
+// where a script hears of that is it given time to answer first.
+func (a *Act) aimPress(ctx context.Context) (aimed, error) {
+	t, err := a.aimAndBegin(ctx, aiming{Press: true})
+	if err != nil || t.document == nil {
+		return t, err
+	}
+	d := t.document
+	if t.Heeds {
+		if err := cmp.Or(a.mouse(ctx, moveTo(t.Point)), d.Ask(ctx, "keepPace", 0, nil)); err != nil {
+			return t, err
+		}
+	}
+	a.then = func(ctx context.Context) {
+		var stopped bool
+		if a.isAtHand(d) && d.Ask(ctx, "endPress", nil, &stopped) == nil && stopped {
+			a.unsent = &adapters.NotReadyError{Why: "something else came under the pointer as it arrived"}
+		} else if !a.Outcome.Effect && a.Linger > 0 {
+			a.Outcome.Effect = a.reachedOthers(ctx)
+		}
+	}
+	return t, nil
+}
+
+// isAtHand reports whether a document would answer at once.
+func (a *Act) isAtHand(d *Document) bool {
+	b := a.browser
+	return Locked(b, func() bool { return d.Frame.Document == d && d.Frame.awaiting == "" && b.dialog.window == nil })
+}
+
+// reachedOthers reports whether another window has changed, or been told something, since the action began.
+func (a *Act) reachedOthers(ctx context.Context) bool {
+	b := a.browser
+	var others []*Document
+	b.Mu.Lock()
+	started := b.work.started
+	for _, w := range b.windows {
+		if d := w.Top().Document; w != a.Window && d != nil && !w.Paused {
+			others = append(others, d)
+		}
+	}
+	b.Mu.Unlock()
+	return slices.ContainsFunc(others, func(d *Document) bool {
+		var ago float64
+		return a.isAtHand(d) && d.Ask(ctx, "sinceStirred", nil, &ago) == nil && ago < float64(time.Since(started).Milliseconds())
+	})
+}
+
 func moveTo(p adapters.Point) Pointer { return Pointer{Type: "move", Point: p} }
 
 func buttonDown(p adapters.Point, button string, count int) Pointer {
@@ -74,7 +127,7 @@ func (a *Act) mouse(ctx context.Context, events ...Pointer) error {
 const clickGap = 60 * time.Millisecond
 
 func (a *Act) click(ctx context.Context) error {
-	t, err := a.aimAndBegin(ctx, aiming{})
+	t, err := a.aimPress(ctx)
 	if err != nil {
 		return err
 	}
@@ -93,7 +146,7 @@ func (a *Act) click(ctx context.Context) error {
 }
 
 func (a *Act) longPress(ctx context.Context) error {
-	t, err := a.aimAndBegin(ctx, aiming{})
+	t, err := a.aimPress(ctx)
 	if err == nil {
 		err = a.mouse(ctx, moveTo(t.Point), buttonDown(t.Point, "left", 1))
 	}
@@ -107,58 +160,15 @@ func (a *Act) longPress(ctx context.Context) error {
 }
 
 func (a *Act) hover(ctx context.Context) error {
-	t, err := a.aimAndBegin(ctx, aiming{AnyState: true})
+	how := aiming{AnyState: true}
+	if a.Option == adapters.ItsHolder {
+		how.Part = "revealer"
+	}
+	t, err := a.aimAndBegin(ctx, how)
 	if err != nil {
 		return err
 	}
 	return a.mouse(ctx, moveTo(t.Point))
-}
-
-// drag serves both kinds: a browser turns these events into native drag and drop when the element is draggable.
-func (a *Act) drag(ctx context.Context) error {
-	drop := aiming{Ref: a.ToRef, AnyState: true}
-	if _, err := a.aim(ctx, drop, a.ToAt); err != nil {
-		return err
-	}
-	from, err := a.aimAndBegin(ctx, aiming{})
-	if err != nil {
-		return err
-	}
-	// While something is being dragged it covers the drop zone, so the zone is found first if it is in view.
-	drop.Stay = true
-	to, outOfView := a.aim(ctx, drop, a.ToAt)
-	if err := a.mouse(ctx, moveTo(from.Point), buttonDown(from.Point, "left", 1)); err != nil {
-		return err
-	}
-	at := adapters.Point{X: from.X + 6, Y: from.Y + 6}
-	err = a.carry(ctx, from.Point, at, 2)
-	if drop.Stay, drop.Field = false, true; err == nil && outOfView != nil {
-		to, err = a.aim(ctx, drop, a.ToAt)
-	}
-	if err == nil {
-		err, at = a.carry(ctx, at, to.Point, 8), to.Point
-	}
-	if err == nil {
-		err = a.carry(ctx, at, at, 1) // A drop zone accepts a drop only after a second event over it.
-	}
-	if released := a.mouse(ctx, buttonUp(at, "left", 1)); err == nil {
-		return released
-	}
-	return finalError{err}
-}
-
-// finalError hides an error's kind, so that an action that was partly sent is not tried again.
-type finalError struct{ error }
-
-func (a *Act) carry(ctx context.Context, from, to adapters.Point, moves int) error {
-	for i := 1; i <= moves; i++ {
-		part := float64(i) / float64(moves)
-		at := adapters.Point{X: from.X + (to.X-from.X)*part, Y: from.Y + (to.Y-from.Y)*part}
-		if err := a.mouse(ctx, Pointer{Type: "move", Point: at, Button: "left"}); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 func (a *Act) scroll(ctx context.Context) error {
@@ -171,6 +181,9 @@ func (a *Act) scroll(ctx context.Context) error {
 	}
 	a.Begin(ctx)
 	a.AwaitPaint()
+	if a.Sought != nil {
+		return d.Ask(ctx, "seek", map[string]any{"find": a.Sought, "ref": a.Ref, "everywhere": a.Option == "to"}, &a.Outcome.Result)
+	}
 	var scrolled bool
 	if err := d.Ask(ctx, "scrollArea", map[string]any{"ref": a.Ref, "direction": a.Option}, &scrolled); err != nil || scrolled {
 		return err

@@ -1,6 +1,10 @@
 package web
 
-import "context"
+import (
+	"context"
+
+	"github.com/uidebug/uidebug/adapters"
+)
 
 // Realm is where a document's scripts run. Its methods fail with ErrMoved once the document has gone.
 type Realm interface {
@@ -20,7 +24,10 @@ type Realm interface {
 	Resource(ctx context.Context, address string) string
 
 	// SetFile gives a file to the input that an element is, labels or holds, and reports whether there is one (input.setFiles).
+	// The ref 0 is the input from which the page's script answers a picker.
 	SetFile(ctx context.Context, ref int, path string) (bool, error)
+	// DragFile sends one event of a file's drag from outside the window: "dragEnter", "dragOver", "drop" or "dragCancel".
+	DragFile(ctx context.Context, event string, at adapters.Point, path string) error
 	// CatchPicker has a file picker told of, and not shown, until release is called.
 	CatchPicker() (release func())
 }

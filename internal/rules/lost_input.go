@@ -51,8 +51,12 @@ var numericField = regexp.MustCompile(`(?i)\b((tele)?phone|mobile|tel|zip|post.?
 func Typed(text string, field adapters.Field) Typing {
 	typed, after := essence(text), essence(field.After)
 	switch {
-	case field.After == text && !field.Gone:
+	case field.After == text && !field.Gone, field.Editor && slices.Equal(strings.Fields(field.After), strings.Fields(text)) && !field.Gone:
 		return Kept
+	case field.Exact && !field.Gone, field.Spread && !strings.Contains(after, typed):
+		return Refused
+	case field.Editor && strings.Count(text, "\n") > 3 && len(after) > len(essence(text[strings.LastIndex(text, "\n"):])) && strings.Contains(typed, after) && field.After != field.Before:
+		return Reshaped
 	// An input for tags, or one box of a code, hands the text on.
 	case field.Left, field.Gone, field.After == "" && strings.ContainsAny(text, ",;\n") && field.Before == "":
 		return Reshaped

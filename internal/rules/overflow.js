@@ -20,7 +20,8 @@ function widensThePage(items, taken) {
   const extra = page.scrollWidth - page.clientWidth;
   const hidden = [page, document.body].some((el) => /hidden|clip/.test(getComputedStyle(el).overflowX));
   if ((extra <= 2 && !hidden) || window !== window.top || items[0].el !== document.body) return [];
-  const rtl = getComputedStyle(page).direction === 'rtl';
+  // The window takes its direction from the body.
+  const rtl = getComputedStyle(document.body).direction === 'rtl';
   const beyond = (/** @type {Edges} */ r) => (rtl ? -r.left - scrollX : r.right + scrollX - page.clientWidth) > 2;
   const inPage = items.filter((item) => (item.parent?.layer ?? item.el) === document.body && item.style.position !== 'fixed');
   // A page that hides its overflow does so for its decoration. Words in the flow are then out of all reach.

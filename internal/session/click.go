@@ -73,10 +73,17 @@ func (m *Move) clickOn(ctx context.Context, n adapters.Node) error {
 		return nil
 	}
 	// CSS alone can reveal something, as a menu that opens on focus does.
-	if after, err := m.Read(ctx); err == nil && len(after.Nodes) == len(before.Nodes) && (!counted || tree.Diff(before, after, usualBudget) == "") {
+	if after, err := m.Read(ctx); err == nil && len(after.Nodes) == len(before.Nodes) && !restated(n, after) && (!counted || tree.Diff(before, after, usualBudget) == "") {
 		m.reportDead(ctx, n, worked, counted)
 	}
 	return nil
+}
+
+// restated reports whether a control is in another state, which a custom element can change with no mark on the DOM.
+func restated(n adapters.Node, after *adapters.Snapshot) bool {
+	return slices.ContainsFunc(after.Nodes, func(now adapters.Node) bool {
+		return now.Ref == n.Ref && (now.Checked != n.Checked || now.Pressed != n.Pressed || now.Expanded != n.Expanded || now.Selected != n.Selected)
+	})
 }
 
 func (m *Move) reportDead(ctx context.Context, n adapters.Node, worked, counted bool) {

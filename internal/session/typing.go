@@ -19,20 +19,59 @@ import (
 
 func (m *Move) fill(ctx context.Context) error {
 	var action adapters.Action
+	var inCell bool
 	err := m.on(ctx, locate.TextField, func(n adapters.Node) (err error) {
-		if !n.Editable {
-			return fmt.Errorf("%s does not take text; use select for a list, check for a box, or click", tree.Mention(n))
+		if !n.Editable && (!locate.TextField.Suits(n) || !m.worksPage()) {
+			if n, inCell, err = m.fieldFor(ctx, n); err != nil {
+				return err
+			}
+			m.Node = &n
 		}
 		if action, err = m.typing(n); err != nil {
 			return err
 		}
-		action.Ref = n.Ref
+		if action.Ref = n.Ref; !n.Editable {
+			action.Option = adapters.Slide
+		}
 		return m.send(ctx, action)
 	})
-	field := m.Outcome.Field
-	if err != nil || field == nil {
+	if err == nil && m.Outcome.Field != nil {
+		err = m.judgeField(ctx, action, m.Outcome.Field)
+	}
+	if err != nil || !inCell {
 		return err
 	}
+	return m.send(ctx, adapters.Action{Verb: adapters.Press, Text: "Enter"})
+}
+
+// fieldFor returns the field that is meant by something else: the one that a wrapper holds, or the one that a grid's
+// cell brings up on a double click.
+func (m *Move) fieldFor(ctx context.Context, n adapters.Node) (field adapters.Node, inCell bool, err error) {
+	refusal := fmt.Errorf("%s does not take text; use select for a list, check for a box, or click", tree.Mention(n))
+	if !m.worksPage() {
+		return n, false, refusal
+	}
+	if fields := slices.DeleteFunc(m.find(ctx, adapters.Find{Within: n.Ref}), func(f adapters.Node) bool { return !locate.TextField.Suits(f) || f.ReadOnly }); len(fields) == 1 {
+		return fields[0], false, nil
+	}
+	isCell := func(ref int) bool {
+		cell := m.find(ctx, adapters.Find{Ref: ref, Roles: []string{"gridcell"}})
+		return len(cell) == 1 && cell[0].Role == "gridcell"
+	}
+	if n.Control && n.Role != "clickable" || !isCell(n.Ref) && !slices.ContainsFunc(n.Path[max(0, len(n.Path)-3):], isCell) {
+		return n, false, refusal
+	}
+	if err := m.send(ctx, adapters.Action{Verb: adapters.DoubleClick, Ref: n.Ref}); err != nil {
+		return n, false, err
+	}
+	if field, err = m.focus(ctx); err == nil && !field.Editable {
+		err = fmt.Errorf("%s opened no field on a double click", tree.Mention(n))
+	}
+	return field, true, err
+}
+
+// judgeField says what became of the text that the action typed.
+func (m *Move) judgeField(ctx context.Context, action adapters.Action, field *adapters.Field) error {
 	if field.Gone {
 		m.readTwin(ctx, field)
 	}

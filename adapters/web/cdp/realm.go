@@ -172,6 +172,12 @@ func (r *realm) SetFile(ctx context.Context, ref int, path string) (bool, error)
 	return true, r.ask(ctx, "DOM.setFileInputFiles", proto.DOMSetFileInputFiles{Files: []string{path}, ObjectID: input}, nil)
 }
 
+func (r *realm) DragFile(ctx context.Context, event string, at adapters.Point, path string) error {
+	const copyOnly = 1
+	data := map[string]any{"items": []any{}, "files": []string{path}, "dragOperationsMask": copyOnly}
+	return r.call(ctx, "Input.dispatchDragEvent", map[string]any{"type": event, "x": at.X, "y": at.Y, "data": data}, nil)
+}
+
 // CatchPicker is for an attached browser. In our own, pickers are always caught.
 func (r *realm) CatchPicker() (release func()) {
 	r.post("Page.setInterceptFileChooserDialog", map[string]any{"enabled": true})

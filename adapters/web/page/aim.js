@@ -3,7 +3,10 @@
 import { native } from './causes.js';
 import { isPainted, opacityOf } from './color.js';
 import { mention } from './describe.js';
-import { ancestorsOf, boxOf, closest, elementAt, holds, inViewport, isRoot, isShown, openModal, queryAll, rectsOf, scrollAxes, standInFor } from './dom.js';
+import { ancestorsOf, boxOf, closest, elementAt, holds, inViewport, isRoot, isShown, openModal, queryAll, rectsOf, scrollAxes } from './dom.js';
+import { faceOf } from './faces.js';
+import { handles } from './listeners.js';
+import { guardPress } from './press.js';
 import { mustElement, refOf, Refusal } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, isDisabled, roleOf } from './roles.js';
 import { survey, WEBPACK_OVERLAY } from './survey.js';
@@ -83,15 +86,53 @@ function dresses(el, cover) {
   return holds(wrapper, cover) && !closest(cover, (a) => !holds(a, el) && (getComputedStyle(a).position === 'fixed' || a.matches(':modal')));
 }
 
+/** A sticky header or a frozen column hides only a part of what scrolls under it.
+ * If el is clear at no place, nothing moves.
+ * @param {Element} el */
+function scrollClear(el) {
+  const places = ancestorsOf(el).map((a) => ({ a, left: a.scrollLeft, top: a.scrollTop }));
+  for (const block of /** @type {const} */ (['center', 'end', 'start'])) {
+    for (const inline of /** @type {const} */ (['nearest', 'center', 'end', 'start'])) {
+      el.scrollIntoView({ block, inline, behavior: 'instant' });
+      if (probe(el)?.ok) return;
+    }
+  }
+  for (const { a, left, top } of places) a.scrollTo({ left, top, behavior: 'instant' });
+}
+
+/** @param {Element} el @returns {Element} the row or card that must be pointed at for a hidden element to show */
+function revealerOf(el) {
+  const holder = closest(el, (a) => isShown(a) && rectsOf(a).length > 0);
+  if (!holder || isRoot(holder) || holder.clientWidth * holder.clientHeight > innerWidth * innerHeight / 2) throw new Refusal('notReady', 'it is hidden');
+  return holder;
+}
+
+/** @param {Element} el @returns {Element} the handle by which el's row is dragged, or else el */
+function gripOf(el) {
+  const grips = (/** @type {Element} */ a) => a.getAttribute('draggable') === 'true' || /grab|move/.test(getComputedStyle(a).cursor) || a.matches('[aria-roledescription][aria-describedby]');
+  if (closest(el, grips) || el.matches(CONTROLS)) return el;
+  const row = closest(el, (a) => shownText(a).length > shownText(el).length + 40 || a.querySelectorAll('*').length > 40 || [...a.querySelectorAll('*')].some(grips));
+  const found = [...row?.querySelectorAll('*') ?? []].slice(0, 40).filter(grips).filter((a, _, all) => !all.some((b) => b !== a && b.contains(a)));
+  // One with words of its own is a neighbour that can be dragged, and no handle.
+  return found.length === 1 && !/[\p{L}\p{N}]{2}/u.test(shownText(found[0])) && isShown(found[0]) ? found[0] : el;
+}
+
+/** @param {Element} el @returns {boolean} whether a script hears of the pointer's coming, and may put something in its way */
+function heedsApproach(el) {
+  return [...ancestorsOf(el).slice(-5), el].some((a) => !a.matches(':hover') && handles(a, ['mouseenter', 'mouseover', 'pointerenter', 'pointerover']));
+}
+
 /** Brings an element into view and finds the point to press.
- * @param {{ref: number, field?: boolean, anyState?: boolean, stay?: boolean}} options field: it gets the focus, not a
- * click; anyState: it may be disabled; stay: do not scroll
- * @returns {Promise<{x: number, y: number, box: Box, scrolled: boolean}>} */
-export async function aim({ ref, field, anyState, stay }) {
+ * @param {{ref: number, field?: boolean, anyState?: boolean, stay?: boolean, part?: string, press?: boolean}} options
+ * field: it gets the focus, not a click; anyState: it may be disabled; stay: do not scroll; part: 'revealer' or 'grip'
+ * aims at that instead; press: the next press is to go to nothing else
+ * @returns {Promise<{x: number, y: number, box: Box, scrolled: boolean, heeds?: boolean}>} */
+export async function aim({ ref, field, anyState, stay, part, press }) {
   let el = mustElement(ref);
+  if (part) el = part === 'grip' ? gripOf(el) : revealerOf(el);
   await untilStill(el);
   if (!anyState && isDisabled(el)) throw new Refusal('notReady', 'it is disabled');
-  const label = standInFor(el);
+  const label = faceOf(el);
   if (label && !(isShown(el) && el.getBoundingClientRect().width > 4 && probe(el)?.ok)) el = label;
   if (!isShown(el)) throw new Refusal('notReady', 'it is hidden');
 
@@ -101,6 +142,7 @@ export async function aim({ ref, field, anyState, stay }) {
   let scrolled = false;
   if ((!point?.ok || cutOff || window !== window.top) && !stay) {
     el.scrollIntoView({ block: point?.ok && !cutOff ? 'nearest' : 'center', inline: 'nearest', behavior: 'instant' });
+    if (probe(el)?.ok === false) scrollClear(el);
     const now = el.getBoundingClientRect();
     scrolled = now.top !== where.top || now.left !== where.left;
     if (scrolled || window !== window.top) await nextPaint();
@@ -109,7 +151,8 @@ export async function aim({ ref, field, anyState, stay }) {
   if (!el.isConnected) throw new Refusal('stale', '');
   const box = boxOf(el.getBoundingClientRect());
   if (point?.ok || (field && (!point?.hit || dresses(el, point.hit)) && !closest(el, (a) => a.hasAttribute('inert')))) {
-    return { x: point?.x ?? 0, y: point?.y ?? 0, box, scrolled };
+    if (press) guardPress(el, (hit) => reaches(el, hit));
+    return { x: point?.x ?? 0, y: point?.y ?? 0, box, scrolled, heeds: press && !matchMedia('(pointer: coarse)').matches && heedsApproach(el) };
   }
   if (!point?.hit) throw new Refusal('notReady', rectsOf(el).length ? 'it is off the screen, and scrolling does not bring it in' : 'it has no size');
   throw blockedBy(el, point.hit, box);

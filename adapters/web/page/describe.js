@@ -1,6 +1,7 @@
 // One element as a node of the adapter contract.
 
-import { boxOf, focusedElement } from './dom.js';
+import { boxOf, closest, focusedElement } from './dom.js';
+import { ariaOf } from './internals.js';
 import { nameOf, placeholderOf } from './names.js';
 import { refOf } from './refs.js';
 import { CONTROL_ROLES, isDisabled, roleOf, takesText } from './roles.js';
@@ -23,28 +24,29 @@ export function testIdOf(el) {
 
 /** @param {Element} el @returns {Record<string, unknown>} */
 function stateOf(el) {
-  const aria = (/** @type {string} */ name) => el.getAttribute(`aria-${name}`);
+  const aria = (/** @type {string} */ name) => ariaOf(el, name);
   const input = el instanceof HTMLInputElement ? el : undefined;
   const details = el.localName === 'summary' && el.parentElement instanceof HTMLDetailsElement ? el.parentElement : undefined;
-  let checked = aria('checked');
+  let checked = aria('Checked');
   if (input && ['checkbox', 'radio'].includes(input.type)) checked = input.indeterminate ? 'mixed' : String(input.checked);
   return {
     value: fieldValue(el).slice(0, 20 * MAX_TEXT),
     placeholder: placeholderOf(el),
-    type: el instanceof HTMLSelectElement ? 'select' : input?.type,
+    type: el.matches('select, option') ? el.localName : input?.type,
     href: el.matches('a, area') && el.getAttribute('href')?.slice(0, MAX_TEXT),
     options: el instanceof HTMLSelectElement && [...el.options].slice(0, 500).map((option) => squeeze(option.label)),
     editable: takesText(el),
     secret: isSecret(el),
     disabled: isDisabled(el),
-    readOnly: el.hasAttribute('readonly') || aria('readonly') === 'true',
-    required: el.hasAttribute('required') || aria('required') === 'true',
-    invalid: aria('invalid') === 'true' || el.matches(':user-invalid'),
+    readOnly: el.hasAttribute('readonly') || aria('ReadOnly') === 'true',
+    required: el.hasAttribute('required') || aria('Required') === 'true',
+    invalid: aria('Invalid') === 'true' || el.matches(':user-invalid'),
     focused: el === focusedElement(),
-    selected: aria('selected') === 'true' || (aria('current') ?? 'false') !== 'false' || (el instanceof HTMLOptionElement && el.selected) || el.matches(MARKED_CHOSEN),
+    selected: aria('Selected') === 'true' || (aria('Current') ?? 'false') !== 'false' || (el instanceof HTMLOptionElement && el.selected) || el.matches(MARKED_CHOSEN),
+    multiple: roleOf(el) === 'option' && closest(el, (a) => ariaOf(a, 'MultiSelectable') === 'true') !== null,
     checked,
-    pressed: aria('pressed'),
-    expanded: details ? String(details.open) : aria('expanded'),
+    pressed: aria('Pressed'),
+    expanded: details ? String(details.open) : aria('Expanded'),
   };
 }
 

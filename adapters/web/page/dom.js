@@ -67,7 +67,21 @@ export function childrenOf(el) {
   if (root) return root.childNodes;
   if (el instanceof HTMLSlotElement && el.assignedNodes().length) return el.assignedNodes();
   if (el instanceof HTMLDetailsElement && !el.open) return [...el.children].filter((c) => c.localName === 'summary');
+  if (rowNumber(el.firstElementChild)) return [...el.children].sort((a, b) => rowNumber(a) - rowNumber(b));
   return el.childNodes;
+}
+
+/** A grid that places its rows itself keeps them in any order, and numbers them.
+ * @param {Element | null} el @returns {number} */
+function rowNumber(el) {
+  return Number(el?.getAttribute('aria-rowindex')) || 0;
+}
+
+/** @param {Element} a @param {Element} b @returns {number} below 0 if a is read before b */
+export function readingOrder(a, b) {
+  const [rowA, rowB] = [a, b].map((el) => el.closest('[role=row][aria-rowindex]'));
+  const apart = rowA?.parentNode === rowB?.parentNode ? rowNumber(rowA) - rowNumber(rowB) : 0;
+  return apart || (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1);
 }
 
 /** @param {Node} node @returns {Element | null} */

@@ -35,10 +35,19 @@ function isTick(record) {
   return !running && !globalThis.event && native.now() - (ticked.get(record.target) ?? -Infinity) < 250;
 }
 
+/** When the page last changed by no doing of its own background work. */
+let stirred = -Infinity;
+
+/** @returns {number} the milliseconds since then, by which an action in another window can tell that it reached this one */
+export function sinceStirred() {
+  return Math.min(native.now() - stirred, 1e9);
+}
+
 /** @param {MutationRecord[]} records */
 export function onMutations(records) {
   changes++;
   if (!isCaused()) for (const record of records.slice(0, 30)) ticked.set(record.target, native.now());
+  if (isCaused() && !records.every(isTick)) stirred = native.now();
   if (!action.seen && !records.every((record) => isPressFeedback(record) || isTick(record))) noteEffect();
   if (records.length > 30 || appeared.length >= 40) return;
   for (const record of records) {
@@ -79,6 +88,10 @@ export function watchRoot(root) {
   listen('input', (event) => {
     changes++;
     if (action.masks) mask(/** @type {Element} */ (event.composedPath()[0]));
+  });
+  listen('message', (event) => {
+    const { source } = /** @type {MessageEvent} */ (event);
+    if (source && /** @type {Window} */ (source).top !== window.top) stirred = native.now();
   });
   listen('scroll', onScroll);
   listen('error', (event) => event.target instanceof HTMLImageElement && noteBrokenImage(event.target));

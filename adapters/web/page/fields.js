@@ -1,10 +1,14 @@
 // Fields: making one ready for keys, reading it back, and setting those that keys cannot.
 
 import { focusedElement, holds } from './dom.js';
+import { surfaceOf } from './faces.js';
+import { keepPace } from './pace.js';
 import { elementOf, mustElement, Refusal } from './refs.js';
 import { takesText } from './roles.js';
 import { flatten, MAX_TEXT, squeeze } from './text.js';
 import { fieldValue, isSecret, mask } from './values.js';
+
+export { fileInput } from './files.js';
 
 /** Keys mean different things in these from one locale to the next, so they are set as their pickers set them. */
 const PICKED_FORMATS = new Map(Object.entries({
@@ -21,10 +25,21 @@ function announceChange(el) {
   el.dispatchEvent(new Event('change', { bubbles: true }));
 }
 
+/** The longest timer with which a field is taken to be putting its text or caret in order, or passing the focus on. */
+const [TIDYING, PASSING_ON] = [50, 300];
+
+/** @type {Element[]} the fields that the text in hand has gone to */
+let typedInto = [];
+
+/** @param {Element | null} el @returns {el is HTMLInputElement | HTMLTextAreaElement} */
+function isPlainField(el) {
+  return (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) && takesText(el) && !surfaceOf(el);
+}
+
 /** Focuses a field and selects its text.
  * @param {{ref: number, text: string, mask?: boolean}} options
- * @returns {{before: string, how: 'keys' | 'editor' | 'set'}} */
-export function prepareField({ ref, text, mask: masked }) {
+ * @returns {Promise<{before: string, how: 'keys' | 'editor' | 'set', room?: number}>} room: the most that it holds */
+export async function prepareField({ ref, text, mask: masked }) {
   const el = /** @type {HTMLElement} */ (mustElement(ref));
   if (!takesText(el)) throw new Refusal('invalid', 'it does not take text');
   if (el.hasAttribute('readonly')) throw new Refusal('notReady', 'it is read-only');
@@ -42,21 +57,52 @@ export function prepareField({ ref, text, mask: masked }) {
     announceChange(el);
     return { before, how: 'set' };
   }
-  if (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement) {
-    el.select();
-    return { before, how: 'keys' };
-  }
-  return { before, how: 'editor' };
+  // A field that rewrites its text on getting the focus would drop the selection.
+  await keepPace(TIDYING);
+  const focus = focusedElement();
+  const field = focus && takesText(focus) && !el.isConnected ? focus : el;
+  typedInto = [field];
+  if (!isPlainField(field)) return { before, how: 'editor' };
+  field.select();
+  return { before: fieldValue(field), how: 'keys', room: Math.max(0, field.maxLength) };
 }
 
-/** @param {{ref: number}} options @returns {{after: string, gone: boolean, left: boolean, restricted: boolean, maxLength: number}} */
+/** A code editor indents the lines that are typed into it, and leaves those that are pasted alone.
+ * @param {string} text @returns {boolean} whether it has taken the text */
+export function pasteCode(text) {
+  const el = focusedElement();
+  if (!el || !surfaceOf(el)) return false;
+  const clipboardData = new DataTransfer();
+  clipboardData.setData('text/plain', text);
+  return !el.dispatchEvent(new ClipboardEvent('paste', { clipboardData, bubbles: true, cancelable: true, composed: true }));
+}
+
+/** Lets the page deal with a key before the next comes, as it can with a person's.
+ * @param {{replacing: boolean}} options replacing: a box that the focus has moved on to loses what it had
+ * @returns {Promise<boolean>} whether the page needed that */
+export async function keyTaken({ replacing }) {
+  const last = typedInto.at(-1) ?? null;
+  const full = isPlainField(last) && last === focusedElement() && last.value.length === last.maxLength;
+  const waited = await keepPace(full ? PASSING_ON : TIDYING);
+  const focus = focusedElement();
+  if (!replacing || !isPlainField(focus) || typedInto.includes(focus)) return waited;
+  typedInto.push(focus);
+  focus.select();
+  return true;
+}
+
+/** @param {{ref: number}} options @returns {{after: string, gone?: boolean, left?: boolean, spread?: boolean, editor?: boolean, exact?: boolean, restricted?: boolean, maxLength?: number}} */
 export function readField({ ref }) {
   const el = elementOf(ref);
-  if (!el) return { after: '', gone: true, left: false, restricted: false, maxLength: 0 };
+  const boxes = typedInto.splice(0);
+  if (!el) return { after: '', gone: true };
+  // Boxes that were emptied or taken away have handed their code on.
+  if (boxes.length > 1 && boxes.every((box) => box.isConnected) && fieldValue(el)) return { after: boxes.map(fieldValue).join(''), spread: true };
   const focus = focusedElement();
   return {
     after: fieldValue(el),
-    gone: false,
+    editor: !isPlainField(el),
+    exact: el.matches('[type=range]'),
     left: !holds(el, focus) && focus !== document.body,
     restricted: el.matches('[pattern], [type=number], [type=tel], [inputmode=numeric], [inputmode=decimal], [inputmode=tel], [role=combobox], [aria-autocomplete]') ||
       (el instanceof HTMLInputElement && PICKED_FORMATS.has(el.type)),
@@ -84,13 +130,6 @@ export function selectOption({ ref, text }) {
   matches[0].selected = true;
   announceChange(el);
   return squeeze(matches[0].label);
-}
-
-/** @param {{ref: number}} options @returns {Element | undefined} the file input that the element is, labels or holds */
-export function fileInput({ ref }) {
-  const el = mustElement(ref);
-  const input = el.closest('label')?.control ?? el.querySelector('input[type=file]') ?? el;
-  return input.matches('input[type=file]') ? input : undefined;
 }
 
 /** @param {{ref: number}} options @returns {string} markup, without what secret fields hold */

@@ -2,10 +2,12 @@
 
 import { opacityOf } from './color.js';
 import { describe, TEST_ID_ATTRIBUTES } from './describe.js';
-import { allRoots, ancestorsOf, boxOf, closest, elementAt, focusedElement, holds, isShown, NEVER_SHOWN, openModal, scrollAxes, standInFor } from './dom.js';
+import { allRoots, ancestorsOf, boxOf, closest, elementAt, focusedElement, holds, isShown, NEVER_SHOWN, openModal, readingOrder, scrollAxes } from './dom.js';
+import { chosenIn, faceOf, frameOf, widgetOf } from './faces.js';
 import { dangles } from './fragments.js';
 import { identityOf } from './identity.js';
-import { nameOf, placeholderOf } from './names.js';
+import { hasInternals, internalsOf } from './internals.js';
+import { innerField, nameOf, placeholderOf } from './names.js';
 import { elementOf, refOf, Refusal, selectorOf } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, isClickable, isEditingHost, roleOf, takesText } from './roles.js';
 import { allText, flatten, isWritten, lookOnly, MAX_TEXT, shownText, squeeze } from './text.js';
@@ -45,9 +47,10 @@ export function meantBy(el) {
     const role = roleOf(a);
     return (CONTROL_ROLES.has(role) && role !== 'listbox') || role === 'heading' || (a instanceof HTMLLabelElement && a.control);
   });
-  if (owner instanceof HTMLLabelElement && owner.control) return isShown(owner.control) || standInFor(owner.control) ? owner.control : el;
+  if (owner instanceof HTMLLabelElement && owner.control) return isShown(owner.control) || faceOf(owner.control) ? innerField(owner.control) : el;
   if (owner instanceof HTMLOptionElement) return owner.closest('select') ?? el;
   if (owner) return owner;
+  if (innerField(el) !== el && !shownText(el)) return innerField(el);
   const clickable = closest(el, (a) => isClickable(a, getComputedStyle(a)));
   return clickable && flatten(clickable.textContent ?? '') === flatten(el.textContent ?? '') ? clickable : el;
 }
@@ -66,7 +69,8 @@ function withText(needle, select, scopes, lift) {
     if (![...found].some((el) => holds(host, el)) && flatten(shownText(host)).includes(needle)) found.add(host);
   }
   const controls = select(CONTROLS);
-  for (const el of new Set([...select(NAMED_BY_ATTRIBUTE), ...(controls.length <= 500 ? controls : [])])) {
+  const custom = hasInternals ? select(':defined').filter((el) => internalsOf(el)?.role) : [];
+  for (const el of new Set([...select(NAMED_BY_ATTRIBUTE), ...(controls.length <= 500 ? controls : []), ...custom])) {
     if (flatten(`${nameOf(el)}\0${placeholderOf(el)}\0${isSecret(el) ? '' : fieldValue(el)}`).includes(needle)) found.add(el);
   }
   return lift ? [...found].map(meantBy) : [...found];
@@ -83,7 +87,7 @@ function locatorRole(el) {
 }
 
 /** @param {Find} find @returns {Element[]} */
-function candidates(find) {
+export function candidates(find) {
   const within = find.within ? elementOf(find.within) : null;
   if (find.within && !within) return [];
   const roots = allRoots();
@@ -123,21 +127,34 @@ function excerpt(text, needle) {
   return text.slice(from, from + 10 * MAX_TEXT);
 }
 
+/** @param {Element} el @returns {{x: number, y: number}} where it would be if nothing were scrolled */
+function offsetOf(el) {
+  const { x, y } = ancestorsOf(el).reduce((at, a) => ({ x: at.x + a.scrollLeft, y: at.y + a.scrollTop }), /** @type {{x: number, y: number}} */ (el.getBoundingClientRect()));
+  return { x: Math.round(x), y: Math.round(y) };
+}
+
 /** @param {Element} el @param {Find} find @param {Element | undefined} modal @param {boolean} brief
  * @param {boolean} identified @returns {UINode} */
 export function describeFound(el, find, modal, brief, identified) {
   const own = roleOf(el);
   const node = describe(el, find.roles?.includes(own) ? own : locatorRole(el));
-  const label = standInFor(el);
+  const label = faceOf(el);
   if (!isShown(el)) {
     if (label) node.box = boxOf(label.getBoundingClientRect());
     else node.hidden = true;
+  }
+  // A list that is hidden behind a drawn one is worked through that.
+  if (label && el instanceof HTMLSelectElement) Object.assign(node, { type: '', role: 'combobox' });
+  if (node.control && !lookOnly && !node.secret) {
+    node.chosen = el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => squeeze(option.label)) : chosenIn(el);
+    if (frameOf(el)) node.value ||= node.chosen.join(', ');
   }
   if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(allText(el)) : shownText(label ?? el), find.text);
   if ((modal && !holds(modal, el)) || closest(el, (a) => a.hasAttribute('inert'))) node.inert = true;
   if (brief) return node;
   if (dangles(el)) node.dangling = true;
   if (opacityOf(label ?? el) < 0.6 && opacityOf(label ?? el) > 0) node.faded = true;
+  if (find.ref) node.offset = offsetOf(el);
   node.path = ancestorsOf(el).map(refOf);
   node.selector = selectorOf(el);
   if (identified) node.identity = identityOf(el);
@@ -146,7 +163,12 @@ export function describeFound(el, find, modal, brief, identified) {
 
 /** @param {Find} find @param {number} limit @returns {{nodes: UINode[], next: number}} */
 export function findNodes(find, limit) {
-  const all = [...new Set(candidates(find))].filter((el) => !(lookOnly && isWritten(el) && (find.text || !isEditingHost(el))));
+  const found = [...new Set(candidates(find))].filter((el) => !(lookOnly && isWritten(el) && (find.text || !isEditingHost(el))));
+  // A drawn list that answers to the same name as the one that it hides is the one that is meant.
+  const all = found.filter((el) => {
+    const widget = find.text && widgetOf(el);
+    return !widget || !found.some((other) => other !== el && holds(widget, other));
+  });
   const needle = flatten(find.text ?? '');
   const modal = openModal();
   /** @type {Element[]} */
@@ -157,8 +179,8 @@ export function findNodes(find, limit) {
     const exact = needle !== '' && kept.length < limit + 200 &&
       [el.textContent, el.getAttribute('aria-label')].some((text) => flatten(text ?? '') === needle);
     if (!exact && shown >= limit) next ||= refOf(el);
-    else if (exact || (isShown(el) || standInFor(el) ? ++shown : ++hidden <= 20)) kept.push(el);
+    else if (exact || (isShown(el) || faceOf(el) ? ++shown : ++hidden <= 20)) kept.push(el);
   }
-  kept.sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  kept.sort(readingOrder);
   return { nodes: kept.map((el, i) => describeFound(el, find, modal, i >= 100, kept.length <= MOST_IDENTIFIED)), next };
 }

@@ -1,20 +1,27 @@
 // What the adapter may call to work a control, and what must be watched from the start to tell what is one.
 
 import { aim, frameOffset, scrollArea } from './aim.js';
-import { intercept } from './causes.js';
 import { focusedElement } from './dom.js';
-import { prepareField, readField, selectOption } from './fields.js';
-import { noteListener } from './fragments.js';
+import { sinceStirred } from './effects.js';
+import { keyTaken, pasteCode, prepareField, readField, selectOption } from './fields.js';
+import { offerFile, readOffer, withdrawOffer } from './files.js';
+import { watchInternals } from './internals.js';
 import { tabTo } from './keys.js';
-import { pointerListeners } from './roles.js';
+import { watchListeners } from './listeners.js';
+import { holdStill, keepPace } from './pace.js';
+import { endPress, watchPresses } from './press.js';
+import { seek } from './seek.js';
+import { readSlider } from './sliders.js';
 import { mask } from './values.js';
 
-export const INPUT_METHODS = { aim, frameOffset, scrollArea, prepareField, readField, selectOption, tabTo, maskFocused: () => mask(focusedElement()) };
+export const INPUT_METHODS = {
+  aim, frameOffset, scrollArea, seek, endPress, holdStill, keepPace, sinceStirred,
+  prepareField, keyTaken, pasteCode, readField, selectOption, readSlider, tabTo, maskFocused: () => mask(focusedElement()),
+  offerFile, readOffer, withdrawOffer,
+};
 
 export function watchControls() {
-  intercept(EventTarget.prototype, 'addEventListener', (add, target, [type]) => {
-    if (target instanceof Element && /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup)$/.test(type)) pointerListeners.add(target);
-    noteListener(type);
-    return add();
-  });
+  watchPresses();
+  watchListeners();
+  watchInternals();
 }

@@ -1,7 +1,8 @@
 // Accessible names, by the steps of accname 1.2 in the order that Chrome takes them.
 
-import { childrenOf, isElement, isInline, NEVER_SHOWN } from './dom.js';
-import { NAMED_BY_CONTENT, roleOf, takesText } from './roles.js';
+import { childrenOf, isElement, isInline, NEVER_SHOWN, rootOf } from './dom.js';
+import { ariaOf } from './internals.js';
+import { FIELDS, NAMED_BY_CONTENT, roleOf, takesText } from './roles.js';
 import { isWritten, lookOnly, MAX_TEXT, squeeze } from './text.js';
 import { fieldValue, isSecret } from './values.js';
 
@@ -11,7 +12,29 @@ const STOPGAPS = new Map([['image', 'Submit'], ['file', 'Choose File']]);
 
 /** @param {Element} el @param {string} [role] @returns {string} */
 export function nameOf(el, role = roleOf(el)) {
-  return authoredName(el, role) || (el instanceof HTMLInputElement && STOPGAPS.get(el.type)) || '';
+  const own = authoredName(el, role);
+  return (own === placeholderOf(el) && hostName(el)) || own || (el instanceof HTMLInputElement && STOPGAPS.get(el.type)) || '';
+}
+
+/** @param {Element} el @returns {Element} the one field of a custom element, or else el */
+export function innerField(el) {
+  const fields = rootOf(el)?.querySelectorAll(FIELDS) ?? [];
+  return fields.length === 1 && !roleOf(el) ? fields[0] : el;
+}
+
+/** A label cannot reach into a shadow root, so a custom element's field goes by the name of that element.
+ * @param {Element} el @returns {string} */
+function hostName(el) {
+  const root = el.getRootNode();
+  return root instanceof ShadowRoot && innerField(root.host) === el ? squeeze(givenName(root.host, { seen: new Set([root.host]), byLabelledBy: false, withHidden: false })) : '';
+}
+
+/** @param {Element} el @returns {Element[]} */
+function labelsOf(el) {
+  const { labels } = /** @type {Partial<HTMLInputElement>} */ (el);
+  if (labels instanceof NodeList) return [...labels];
+  if (!el.localName.includes('-')) return [];
+  return [.../** @type {ParentNode} */ (el.getRootNode()).querySelectorAll('label')].filter((label) => label.control === el);
 }
 
 /** A name without the browser's stopgaps, which say nothing of what a control is for.
@@ -37,13 +60,12 @@ function givenName(el, naming) {
     seen.delete(label);
     return partName(label, { seen, byLabelledBy: true, withHidden: !isExposed(label, getComputedStyle(label)) });
   }).join(' ');
-  return labelled.trim() || el.getAttribute('aria-label')?.trim() || nativeName(el, naming);
+  return labelled.trim() || ariaOf(el, 'Label')?.trim() || nativeName(el, naming);
 }
 
 /** @param {Element} el @param {Naming} naming @returns {string} */
 function nativeName(el, naming) {
-  const labels = /** @type {Partial<HTMLInputElement>} */ (el).labels;
-  const labelled = labels instanceof NodeList ? [...labels].map((label) => partName(label, naming)).join(' ').trim() : '';
+  const labelled = labelsOf(el).map((label) => partName(label, naming)).join(' ').trim();
   if (labelled) return labelled;
   if (el instanceof HTMLInputElement) {
     if (el.type === 'image') return el.alt || el.value || el.title;

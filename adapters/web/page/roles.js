@@ -1,6 +1,9 @@
 // Roles, as HTML-AAM gives them, and "clickable" for what has no role but answers to a pointer.
 
-import { closest, parentOf, setOf, symbolPart } from './dom.js';
+import { childrenOf, closest, isElement, parentOf, setOf, symbolPart } from './dom.js';
+import { hasEditContext } from './faces.js';
+import { ariaOf, internalsOf } from './internals.js';
+import { listensFor } from './listeners.js';
 
 export const CONTROL_ROLES = setOf(`button link textbox searchbox checkbox radio switch combobox listbox option slider spinbutton
   tab menuitem menuitemcheckbox menuitemradio treeitem`);
@@ -28,7 +31,7 @@ const INPUT_ROLES = new Map(Object.entries({
 
 /** @param {Element} el @returns {string} its ARIA role, or '' */
 export function roleOf(el) {
-  const given = el.getAttribute('role')?.trim().split(/\s+/)[0].toLowerCase();
+  const given = (el.getAttribute('role') ?? internalsOf(el)?.role)?.trim().split(/\s+/)[0].toLowerCase();
   if (given && el.localName !== 'iframe') {
     if (given === 'image') return 'img';
     if (!['none', 'presentation', 'generic'].includes(given)) return given;
@@ -37,7 +40,7 @@ export function roleOf(el) {
   }
   if (el instanceof HTMLInputElement) return el.list ? 'combobox' : INPUT_ROLES.get(el.type) ?? 'textbox';
   if (el instanceof HTMLSelectElement) return el.multiple || el.size > 1 ? 'listbox' : 'combobox';
-  if (isEditingHost(el)) return 'textbox';
+  if (isEditingHost(el) || hasEditContext(el)) return 'textbox';
   switch (el.localName) {
     case 'a': case 'area': return el.hasAttribute('href') ? 'link' : '';
     case 'img': return el.getAttribute('alt') === '' ? '' : 'img';
@@ -60,16 +63,15 @@ export function isEditingHost(el) {
 /** @param {Element} el @returns {boolean} */
 export function takesText(el) {
   if (el instanceof HTMLInputElement) return !['button', 'checkbox', 'radio', ''].includes(INPUT_ROLES.get(el.type) ?? 'text');
-  return el instanceof HTMLTextAreaElement || isEditingHost(el);
+  return el instanceof HTMLTextAreaElement || isEditingHost(el) || hasEditContext(el);
 }
 
-/** @type {WeakSet<EventTarget>} */
-export const pointerListeners = new WeakSet();
+const PRESSES = ['click', 'dblclick', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
 
 /** @param {Element} el @returns {boolean} */
 function hasPointerHandler(el) {
   const any = /** @type {any} */ (el);
-  if (pointerListeners.has(el) || (any.onclick ?? any.onmousedown ?? any.onpointerdown ?? any.ondblclick)) return true;
+  if (listensFor(el, PRESSES) || (any.onclick ?? any.onmousedown ?? any.onpointerdown ?? any.ondblclick)) return true;
   // Svelte listens at the root, and leaves each element's handlers on it.
   return Boolean(any.__click ?? symbolPart(el, 'events')?.click);
 }
@@ -85,7 +87,12 @@ export function isClickable(el, style) {
     if (!parent || getComputedStyle(parent).cursor !== style.cursor) return true;
   }
   // A listener on a large container is delegation, and says nothing about the container.
-  return hasPointerHandler(el) && el.childElementCount <= 3 && el.getElementsByTagName('*').length <= 8 && !el.querySelector(CONTROLS);
+  return hasPointerHandler(el) && el.childElementCount <= 3 && el.getElementsByTagName('*').length <= 8 && !holdsControl(el);
+}
+
+/** @param {Element} el @param {number} [depth] @returns {boolean} whether there is one in it, or in its shadow root or slots */
+function holdsControl(el, depth = 8) {
+  return depth > 0 && [...childrenOf(el)].slice(0, 20).some((child) => isElement(child) && (child.matches(CONTROLS) || holdsControl(child, depth - 1)));
 }
 
 /** Reports whether el only lends a role to the real control inside it, as a menu item around a button does.
@@ -97,7 +104,7 @@ export function wrapsControl(el) {
 
 /** @param {Element} el @returns {boolean} */
 export function isDisabled(el) {
-  return el.matches(':disabled') || closest(el, (a) => a.getAttribute('aria-disabled') === 'true') !== null;
+  return el.matches(':disabled') || closest(el, (a) => ariaOf(a, 'Disabled') === 'true') !== null;
 }
 
 export const FIELDS = 'input:not([type=hidden], [type=submit], [type=button], [type=reset], [type=image]), textarea, select, [contenteditable=true], [contenteditable=""]';

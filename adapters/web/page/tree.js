@@ -3,6 +3,7 @@
 import { contrastOf } from './color.js';
 import { describe, testIdOf } from './describe.js';
 import { ancestorsOf, boxOf, childrenOf, hidesAll, holds, inViewport, isElement, isInline, isShown, OPAQUE_TAGS, openModal, parentOf, rootOf, scrollAxes, setOf, standInFor } from './dom.js';
+import { CARRIER, hasEditContext, surfaceOf } from './faces.js';
 import { identityOf } from './identity.js';
 import { elementOf, mustElement, nodeOf, refOf, Refusal } from './refs.js';
 import { CELL_ROLES, CONTROL_ROLES, CONTROLS, isClickable, isEditingHost, NAMED_BY_CONTENT, roleOf, takesText } from './roles.js';
@@ -133,7 +134,8 @@ class TreeWalk {
     const place = { ...outer, visible: style.visibility === 'visible' };
     const hidden = hidesAll(el, style);
     if ((hidden || !place.visible) && el instanceof HTMLInputElement) return this.hiddenInput(el, place);
-    if (hidden) return undefined;
+    if (takesText(el) && el.matches(CARRIER)) return undefined;
+    if (hidden) return surfaceOf(el) ? this.line(el, roleOf(el), style, place) : undefined;
     if (el.localName.includes('-') ? !rootOf(el) : el.localName === 'div' && !el.firstChild && el.clientHeight > 0 && !rootOf(el)) this.suspectsRoots = true;
     if (el instanceof HTMLLabelElement && el.control && (isShown(el.control) || standInFor(el.control))) place.mute = place.inControl = true;
 
@@ -182,7 +184,7 @@ class TreeWalk {
     }
     if (this.query.contrast && summed) node.contrast = contrastOf(el)?.ratio ?? 0;
     this.emit(node);
-    if (OPAQUE_TAGS.has(el.localName) || isEditingHost(el)) return;
+    if (OPAQUE_TAGS.has(el.localName) || isEditingHost(el) || hasEditContext(el)) return;
     this.children(el, { depth: place.depth + 1, mute: summed, visible: true, inControl: place.inControl || (Boolean(node.control) && !card && role !== 'listbox') });
     this.flush();
     const bare = !node.name && !node.text && !node.control && !node.testId && !node.value;

@@ -31,7 +31,7 @@ const (
 func (w Want) Suits(n adapters.Node) bool {
 	switch w {
 	case TextField:
-		return n.Editable
+		return n.Editable || n.Role == "slider" || n.Role == "spinbutton"
 	case Choice:
 		return n.Role == "combobox" || n.Role == "listbox"
 	case Toggle:
@@ -86,11 +86,18 @@ func All(ctx context.Context, view View, l *steps.Locator, want Want, limit int)
 	return m, err
 }
 
-func within(ctx context.Context, view View, l *steps.Locator, want Want, limit, scope int) (Matches, error) {
-	find := &adapters.Find{Ref: l.Ref, CSS: l.CSS, TestID: l.TestID, Text: l.Name, Roles: rolesFor(l.Role), Within: scope}
+// FindFor is the search for l's own candidates, wherever they are.
+func FindFor(l *steps.Locator) *adapters.Find {
+	find := &adapters.Find{Ref: l.Ref, CSS: l.CSS, TestID: l.TestID, Text: l.Name, Roles: rolesFor(l.Role)}
 	if l.At != nil {
 		find.At = &adapters.Point{X: float64(l.At.X), Y: float64(l.At.Y)}
 	}
+	return find
+}
+
+func within(ctx context.Context, view View, l *steps.Locator, want Want, limit, scope int) (Matches, error) {
+	find := FindFor(l)
+	find.Within = scope
 	snapshot, err := view(ctx, adapters.Query{Find: find, Limit: limit})
 	if err != nil {
 		return Matches{}, err
@@ -134,6 +141,12 @@ func rolesFor(role string) []string {
 func byName(nodes []adapters.Node, name string, want Want) ([]adapters.Node, bool) {
 	nodes = keep(nodes, func(n adapters.Node) bool { return likeness(n, name) > unlike })
 	nodes = prefer(nodes, want.Suits)
+	if want == TextField {
+		// A slider often has a field of the same name beside it.
+		nodes = prefer(nodes, func(n adapters.Node) bool {
+			return n.Editable || likeness(n, name) >= sameButCase && !anyField(nodes, name)
+		})
+	}
 	if want != Anything {
 		nodes = prefer(nodes, func(n adapters.Node) bool { return !n.Inert })
 	}
@@ -144,7 +157,7 @@ func byName(nodes []adapters.Node, name string, want Want) ([]adapters.Node, boo
 	if want != Anything && best == same {
 		// A button that differs only in case, as CSS often makes it, still beats a heading with the very same words.
 		if controls := keep(nodes, func(n adapters.Node) bool { return n.Control && likeness(n, name) >= sameButCase }); len(controls) > 0 {
-			return prefer(controls, func(n adapters.Node) bool { return likeness(n, name) == same }), true
+			return innermost(prefer(controls, func(n adapters.Node) bool { return likeness(n, name) == same })), true
 		}
 	}
 	nodes = keep(nodes, func(n adapters.Node) bool { return likeness(n, name) == best })
@@ -152,6 +165,10 @@ func byName(nodes []adapters.Node, name string, want Want) ([]adapters.Node, boo
 		nodes = prefer(nodes, func(n adapters.Node) bool { return n.Control })
 	}
 	return innermost(nodes), best >= sameButCase
+}
+
+func anyField(nodes []adapters.Node, name string) bool {
+	return slices.ContainsFunc(nodes, func(n adapters.Node) bool { return n.Editable && likeness(n, name) >= sameButCase })
 }
 
 // innermost drops a match that holds another: both match for the same text.

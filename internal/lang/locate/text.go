@@ -52,6 +52,9 @@ func normal(s string) string {
 	return strings.Join(strings.Fields(s), " ")
 }
 
+// Equal reports whether two texts read the same, ignoring case.
+func Equal(a, b string) bool { return strings.EqualFold(normal(a), normal(b)) }
+
 // These match at a cut, which is written as a NUL, inside a number. A sign is a part of it, and a fraction of zeros is not.
 var (
 	splitsStart = regexp.MustCompile(`\p{Nd}[.,]?\x00\p{Nd}|(^|[^\pL\p{Nd}-])[-−](\x00\p{Sc}?|\p{Sc}\x00)\p{Nd}`)

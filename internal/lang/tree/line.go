@@ -99,7 +99,7 @@ func states(n adapters.Node) []string {
 	}
 	add(n.TestID != "", "testid="+textfmt.Clip(textfmt.Line(n.TestID), 60))
 	add(n.Level > 0, fmt.Sprint("level=", n.Level))
-	add(!slices.Contains([]string{"", "text", "select", "submit", "button", "checkbox", "radio", "search"}, n.Type), n.Type)
+	add(!slices.Contains([]string{"", "text", "select", "option", "submit", "button", "checkbox", "radio", "search"}, n.Type), n.Type)
 	add(n.Checked == "true", "checked")
 	add(n.Checked == "mixed", "mixed")
 	add(n.Pressed == "true", "pressed")
