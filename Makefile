@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build bundle demo test lint bench load eval realapps dist
+.PHONY: build bundle demo test lint bench load eval gallery realapps dist
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
@@ -42,6 +42,12 @@ bench:
 load:
 	@scripts/provide runtime service
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/team
+
+# Audits each page of widgets. `make test` only works them by steps.
+gallery:
+	@scripts/provide runtime tests
+	@$(MAKE) --no-print-directory build
+	node --test --test-reporter spec $(ARGS) test/gallery/audit.test.mjs
 
 # Other people's apps call home, so they get a network with only loopback in it. It needs Linux.
 realapps:

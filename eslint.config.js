@@ -7,5 +7,6 @@ export default [
   { rules: { eqeqeq: 'error', 'prefer-const': 'error', 'no-var': 'error' } },
   { files: ['*.js', 'bench/**/*.mjs', 'scripts/*.mjs', 'test/**/*.mjs'], languageOptions: { globals: globals.node } },
   { files: ['examples/**/*.js', 'internal/**/*.js', 'adapters/**/*.js'], languageOptions: { globals: globals.browser } },
+  { files: ['test/gallery/pages/*.{js,jsx}'], languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } }, rules: { 'no-unused-vars': ['error', { varsIgnorePattern: '^[A-Z]', argsIgnorePattern: '^[A-Z_]' }] } },
   { files: ['extension/*.js'], languageOptions: { globals: { ...globals.browser, ...globals.webextensions } } },
 ];
