@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -32,20 +31,21 @@ const (
 type bucket struct {
 	name   string
 	client *minio.Client
-	// signer has the address by which people reach the service, since a link's signature covers its host.
-	signer *minio.Client
 }
+
+// publicEndpoint names the address by which people reach the service, if that is not ours.
+const publicEndpoint = "UIDEBUG_S3_PUBLIC_ENDPOINT"
 
 func bucketFromEnv() (*bucket, error) {
-	client, err := clientAt("UIDEBUG_S3_ENDPOINT")
-	b := &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), client: client, signer: client}
-	if err == nil && os.Getenv("UIDEBUG_S3_PUBLIC_ENDPOINT") != "" {
-		b.signer, err = clientAt("UIDEBUG_S3_PUBLIC_ENDPOINT")
+	client, err := clientAt("UIDEBUG_S3_ENDPOINT", os.Getenv("UIDEBUG_S3_REGION"))
+	if err == nil && os.Getenv(publicEndpoint) != "" {
+		_, err = clientAt(publicEndpoint, "") // A wrong address should fail the start, and not the first link.
 	}
-	return b, err
+	return &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), client: client}, err
 }
 
-func clientAt(variable string) (*minio.Client, error) {
+// clientAt returns a client of the address in a variable. With no region, it asks once where the bucket is.
+func clientAt(variable, region string) (*minio.Client, error) {
 	u, err := url.Parse(os.Getenv(variable))
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || strings.Trim(u.Path, "/") != "" {
 		return nil, fmt.Errorf("%s must be a URL with no path, such as http://minio:9000", variable)
@@ -54,10 +54,9 @@ func clientAt(variable string) (*minio.Client, error) {
 	if access == "" || secret == "" {
 		return nil, errors.New("UIDEBUG_S3_ENDPOINT needs UIDEBUG_S3_ACCESS_KEY and UIDEBUG_S3_SECRET_KEY")
 	}
-	// With a region, signing a link asks the service nothing. Callers retry, each at its own pace.
+	// Callers retry, each at its own pace.
 	return minio.New(u.Host, &minio.Options{
-		Creds: credentials.NewStaticV4(access, secret, ""), Secure: u.Scheme == "https",
-		Region: cmp.Or(os.Getenv("UIDEBUG_S3_REGION"), "us-east-1"), MaxRetries: 1,
+		Creds: credentials.NewStaticV4(access, secret, ""), Secure: u.Scheme == "https", Region: region, MaxRetries: 1,
 	})
 }
 
@@ -122,11 +121,15 @@ func (b *bucket) Get(ctx context.Context, key string, limit int64) ([]byte, erro
 	}
 	body, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, root+key, minio.GetObjectOptions{})
 	if code := codeOf(err); code == "NoSuchKey" || code == "NoSuchBucket" {
-		return nil, &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
+		return nil, missing(key)
 	} else if err != nil {
 		return nil, b.explain(err)
 	}
 	defer body.Close()
+	// SeaweedFS answers for a folder as for an empty file, but with no ETag.
+	if info.Size == 0 && info.ETag == "" {
+		return nil, missing(key)
+	}
 	if info.Size > limit {
 		return nil, ErrTooLarge
 	}
@@ -156,9 +159,26 @@ func (b *bucket) Link(ctx context.Context, key string, valid time.Duration) (str
 	if err := checkKey(key); err != nil {
 		return "", err
 	}
-	link, err := b.signer.PresignedGetObject(ctx, b.name, root+key, valid, nil)
+	signer, err := b.signer(ctx)
+	if err != nil {
+		return "", err
+	}
+	link, err := signer.PresignedGetObject(ctx, b.name, root+key, valid, nil)
 	if err != nil {
 		return "", err
 	}
 	return link.String(), nil
+}
+
+// signer returns a client of the address in links, since a signature covers its host. We may not reach that address
+// ourselves, so the client is told the region.
+func (b *bucket) signer(ctx context.Context) (*minio.Client, error) {
+	if os.Getenv(publicEndpoint) == "" {
+		return b.client, nil
+	}
+	region, err := b.client.GetBucketLocation(ctx, b.name)
+	if err != nil {
+		return nil, b.explain(err)
+	}
+	return clientAt(publicEndpoint, region)
 }

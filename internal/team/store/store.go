@@ -83,7 +83,9 @@ func days(variable string, usual, most int) (time.Duration, error) {
 // checkKey refuses a key that could lead out of its folder.
 func checkKey(key string) error {
 	if !fs.ValidPath(key) || !filepath.IsLocal(filepath.FromSlash(key)) || key == "." {
-		return &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
+		return missing(key)
 	}
 	return nil
 }
+
+func missing(key string) error { return &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist} }

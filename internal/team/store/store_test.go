@@ -42,6 +42,10 @@ func suite(t *testing.T, s Store) {
 	if data, err := s.Get(ctx, "shop/a/ü + %.txt", 100); err != nil || string(data) != "shop/a/ü + %.txt" {
 		t.Errorf("got %q, %v", data, err)
 	}
+	put(t, s, "empty", "")
+	if data, err := s.Get(ctx, "empty", 100); err != nil || len(data) > 0 {
+		t.Errorf("an empty file is %q, %v", data, err)
+	}
 	if _, err := s.Get(ctx, "shop/a/2.txt", 3); !errors.Is(err, ErrTooLarge) {
 		t.Errorf("over the limit: %v", err)
 	}
@@ -78,9 +82,9 @@ func TestDisk(t *testing.T) {
 	}
 }
 
-func TestMinio(t *testing.T) {
-	minio := NewMinio(t)
-	for _, setting := range minio.Settings() {
+// bucketSuite is what every S3 server must do, as the variables name it.
+func bucketSuite(t *testing.T, variables []string) Settings {
+	for _, setting := range variables {
 		name, value, _ := strings.Cut(setting, "=")
 		t.Setenv(name, value)
 	}
@@ -104,6 +108,14 @@ func TestMinio(t *testing.T) {
 		}
 	}
 	Eventually(t, "the link expires", func() bool { status, _ := Get(t, brief); return status == 403 })
+	return settings
+}
+
+func TestSeaweedFS(t *testing.T) { bucketSuite(t, Seaweed(t)) }
+
+func TestMinio(t *testing.T) {
+	minio := NewMinio(t)
+	settings := bucketSuite(t, minio.Settings())
 
 	shelf, outbox := evidence.Shelf(t.TempDir()), &Outbox{Settings: settings, Owner: "ada"}
 	first, second := shelf.Folder("2026-01-01_00-00-00-0001"), shelf.Folder("2026-01-01_00-00-00-0002")
@@ -117,4 +129,12 @@ func TestMinio(t *testing.T) {
 	if _, body := Get(t, outbox.LinkTo(ctx, first, evidence.Findings)); body != "1" || first.Has(evidence.Unsent) {
 		t.Errorf("the run from the outage is %q", body)
 	}
+
+	public := "http://127.0.0.1:" + FreePort(t)
+	t.Setenv(publicEndpoint, public)
+	settings, err := FromEnv()
+	must(t, err)
+	link, err := settings.Link(ctx, "shop/ab/3.txt", time.Hour)
+	must(t, err)
+	Match(t, link, "^"+public, "Credential=[^&]*"+MinioRegion)
 }
