@@ -42,12 +42,12 @@ runs:
         echo "$RUNNER_TEMP/uidebug-bin" >>"$GITHUB_PATH"
     - id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v4
+      uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/uidebug-bin
         key: uidebug-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/setup-go@v5
+      uses: actions/setup-go@v6
       with:
         go-version: ${{ steps.source.outputs.go }}
         cache: false
@@ -56,7 +56,7 @@ runs:
       run: CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -ldflags='-s -w' -o "$RUNNER_TEMP/uidebug-bin/uidebug" ./cmd/uidebug
     # Saved now, since a cache that waits for the job's end is lost when the run fails the job.
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      uses: actions/cache/save@v4
+      uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/uidebug-bin
         key: ${{ steps.cache.outputs.cache-primary-key }}

@@ -40,7 +40,8 @@ services:
     ports: ["127.0.0.1:8233:8080"]
 
   minio:
-    image: ${MINIO_IMAGE:-minio/minio:RELEASE.2025-04-22T22-12-26Z}
+    # MinIO has withdrawn its own images. Silo is a maintained fork, with the same variables and the same format on disk.
+    image: ${MINIO_IMAGE:-pgsty/silo:RELEASE.2026-11-12T00-00-00Z}
     restart: unless-stopped
     command: [server, /data]
     environment:

@@ -1,6 +1,7 @@
 image:
-  # Each role's image is this with its Dockerfile target added, such as uidebug-server or uidebug-worker-web.
-  repository: uidebug
+  # Required: where you have pushed the images, such as registry.example.test/uidebug. Each role's image is this with
+  # its Dockerfile target added, such as uidebug-server or uidebug-worker-web.
+  repository: ""
   tag: ""
   pullSecrets: []
 
@@ -15,6 +16,8 @@ store:
   # Where people reach the store, which is the address in links.
   publicEndpoint: ""
   bucket: uidebug
+  # Without it, the store is asked where the bucket is.
+  region: ""
   retentionDays: 14
   linkDays: 7
 

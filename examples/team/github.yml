@@ -8,7 +8,7 @@ jobs:
   ui:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - id: uidebug
         uses: ./
         with:
@@ -17,7 +17,7 @@ jobs:
           token: ${{ secrets.UIDEBUG_TOKEN }}
           baseline: ui-baseline.json
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: uidebug
           path: uidebug-out

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -28,16 +29,23 @@ func tool(t *testing.T, env []string, name string, arguments ...string) string {
 
 func TestTheDeploymentFilesAreValid(t *testing.T) {
 	example := []string{"--values", "examples/team/values.yaml"}
-	tool(t, nil, "helm", "lint", "--strict", chart)
+	const least = "--set=image.repository=registry.example.test/uidebug,store.region=eu-west-1"
+	tool(t, nil, "helm", "lint", "--strict", chart, least)
+	refusal, _ := exec.Command("helm", "template", "team", filepath.Join(Root(), chart)).CombinedOutput()
+	Match(t, string(refusal), "build and push them .* set image.repository")
 	tool(t, nil, "helm", append([]string{"lint", "--strict", chart}, example...)...)
-	Match(t, tool(t, nil, "helm", "template", "team", chart), "kind: NetworkPolicy", "!kind: ServiceMonitor")
+	Match(t, tool(t, nil, "helm", "template", "team", chart, least), "kind: NetworkPolicy", "!kind: ServiceMonitor",
+		`"registry.example.test/uidebug-server:latest"`, `UIDEBUG_S3_REGION, value: "eu-west-1"`)
 	Match(t, tool(t, nil, "helm", append([]string{"template", "team", chart}, example...)...),
 		"kind: HorizontalPodAutoscaler", "kind: ServiceMonitor", "kind: PrometheusRule", "kind: Ingress", "name: team-uidebug-worker-web", "shop.json: ", "runAsNonRoot: true", "169.254.0.0/16",
 		"worker-desktop.*editor-under-test", "kubevirt.io/kvm.*/opt/android.*persistentVolumeClaim")
-	Match(t, tool(t, []string{"UIDEBUG_TOKEN=a", "POSTGRES_PASSWORD=b", "MINIO_PASSWORD=c"}, "docker-compose", "config"), "temporal-ui:", "grafana:", "worker:")
+	Match(t, tool(t, []string{"UIDEBUG_TOKEN=a", "POSTGRES_PASSWORD=b", "MINIO_PASSWORD=c"}, "docker-compose", "config"), "temporal-ui:", "grafana:", "worker:",
+		`!image: \S*minio/minio`, `source: minio\s+target: /data`)
 	tool(t, nil, "promtool", "check", "config", "--syntax-only", "docker/prometheus.yml")
 	tool(t, nil, "promtool", "test", "rules", "test/team/testdata/alerts.yml")
 	tool(t, nil, "actionlint", "examples/team/github.yml")
+	// These versions run on Node 20, which GitHub has retired.
+	Match(t, read(t, Root(), "action.yml")+read(t, Root(), "examples/team/github.yml"), `!actions/(cache\S*|checkout)@v[1-4]\b`, `!actions/(setup-go|upload-artifact)@v[1-5]\b`)
 }
 
 // monitoring has a real Prometheus scrape the service, and asks it each query of the dashboard and the alerts.

@@ -7,6 +7,10 @@ app.kubernetes.io/name: uidebug
 app.kubernetes.io/instance: {{ .Release.Name }}
 {{- end }}
 
+{{- define "uidebug.repository" -}}
+{{ required "no images of uidebug are published: build and push them as docs/operations.md says, and set image.repository" .Values.image.repository }}
+{{- end }}
+
 {{- define "uidebug.tag" -}}
 {{ .Values.image.tag | default .Chart.AppVersion }}
 {{- end }}
@@ -24,6 +28,9 @@ env:
   - {name: UIDEBUG_S3_ENDPOINT, value: {{ .Values.store.endpoint | quote }}}
   - {name: UIDEBUG_S3_PUBLIC_ENDPOINT, value: {{ .Values.store.publicEndpoint | quote }}}
   - {name: UIDEBUG_S3_BUCKET, value: {{ .Values.store.bucket | quote }}}
+  {{- with .Values.store.region }}
+  - {name: UIDEBUG_S3_REGION, value: {{ quote . }}}
+  {{- end }}
   - {name: UIDEBUG_RETENTION_DAYS, value: {{ .Values.store.retentionDays | quote }}}
   - {name: UIDEBUG_LINK_DAYS, value: {{ .Values.store.linkDays | quote }}}
 livenessProbe:

@@ -17,7 +17,7 @@ spec:
       securityContext: {{- include "uidebug.podSecurity" . | nindent 8 }}
       containers:
         - name: server
-          image: {{ printf "%s-server:%s" .Values.image.repository (include "uidebug.tag" .) | quote }}
+          image: {{ printf "%s-server:%s" (include "uidebug.repository" .) (include "uidebug.tag" .) | quote }}
           args: {{ concat (list "serve" "--projects=/etc/uidebug/projects" "--tokens=/etc/uidebug/tokens/tokens" "--listen=:8080") .Values.server.extraArgs | toJson }}
           ports: [{name: http, containerPort: 8080}]
           resources: {{ toJson .Values.server.resources }}

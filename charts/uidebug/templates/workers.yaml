@@ -44,7 +44,7 @@ spec:
         supplementalGroups: {{ toJson $pool.supplementalGroups }}
       containers:
         - name: worker
-          image: {{ $pool.image | default (printf "%s-%s:%s" $.Values.image.repository $pool.target (include "uidebug.tag" $)) | quote }}
+          image: {{ $pool.image | default (printf "%s-%s:%s" (include "uidebug.repository" $) $pool.target (include "uidebug.tag" $)) | quote }}
           args:
             - worker
             - --projects=/etc/uidebug/projects
