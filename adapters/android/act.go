@@ -17,8 +17,10 @@ import (
 	"github.com/uidebug/uidebug/adapters/flat"
 )
 
-// hideKeyboard keeps the keyboard, which is in no dump, from covering what is.
-const hideKeyboard = "if dumpsys input_method | grep -q mInputShown=true; then input keyevent KEYCODE_BACK; fi"
+// hideKeyboard keeps the keyboard, which is in no dump, from covering what is. Back leaves the screen unless a keyboard
+// takes it, and neither flag alone says that one will: the first is also set for a hardware keyboard, and the second
+// stays set after the keyboard has gone.
+const hideKeyboard = "if dumpsys input_method | grep -q mInputShown=true && dumpsys input_method | grep -q mIsInputViewShown=true; then input keyevent KEYCODE_BACK; fi"
 
 // act is one action in progress.
 type act struct {

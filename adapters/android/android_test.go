@@ -58,11 +58,15 @@ func TestTheSharedBehaviour(t *testing.T) {
 }
 
 func TestAnEmulatorIsBootedAndStopped(t *testing.T) {
-	server(t)
+	users, serial := server(t).Plug(t, phone.Settings{AVD: "Open"})
 	o, _ := options(t, "")
 	record := filepath.Join(t.TempDir(), "arguments")
 	o.AVD, o.Emulator, o.Headless, o.EmulatorArgs, o.APK = "Nexus", os.Args[0], true, []string{record}, filepath.Join(t.TempDir(), "a b.apk")
 	refused(t, o, `Unknown AVD name \[Nexus\].*-list-avds`)
+	o.AVD = "Open"
+	if refused(t, o, "the AVD Open is open as "+serial+".*`adbSerial`"); users.Ran("") != users.Ran("getprop") {
+		t.Error("the open emulator was driven")
+	}
 	o.AVD = "Pixel"
 	_ = os.WriteFile(o.APK, []byte("text"), 0o600)
 	refused(t, o, "did not install .*INSTALL_PARSE_FAILED_NOT_APK")
@@ -141,6 +145,69 @@ func TestAnyASCIITextArrivesAsItIsAndOtherTextIsRefused(t *testing.T) {
 			t.Fatalf("got %+v: %v", outcome, err)
 		}
 	})
+}
+
+func TestBackIsPressedOnlyForAKeyboardThatIsDrawn(t *testing.T) {
+	s := server(t)
+	for hard, want := range map[bool]int{true: 0, false: 1} {
+		p, serial := s.Plug(t, phone.Settings{Installed: true, HardKeys: hard})
+		o, _ := options(t, serial)
+		a := open(t, o)
+		tree, _ := a.Tree(t.Context())
+		for _, action := range []adapters.Action{{Verb: adapters.Fill, Ref: tree.Items[4].Ref, Text: "Ada"}, {Verb: adapters.Type, Text: "m"}} {
+			if _, err := a.Act(t.Context(), action); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if tree, _ = a.Tree(t.Context()); tree.Title != phone.Package || p.Ran("input keyevent KEYCODE_BACK") != want {
+			t.Errorf("with a hardware keyboard %t, Back was pressed %d times, and %s is in front", hard, p.Ran("input keyevent KEYCODE_BACK"), tree.Title)
+		}
+	}
+}
+
+func TestTheErrorsThatFlutterCatchesAreHeardFromEachStart(t *testing.T) {
+	p, serial := server(t).Plug(t, phone.Settings{Installed: true, Flutter: true})
+	o, events := options(t, serial)
+	a := open(t, o)
+	act := func(verb adapters.Verb) {
+		if _, err := a.Act(t.Context(), adapters.Action{Verb: verb, Text: o.Address}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for rendered, pattern := range map[string]string{
+		"══╡ EXCEPTION CAUGHT BY GESTURE ╞══\nThe following StateError was thrown:\nno cart\n\n#0 pay (package:shop/main.dart:3:5)": "Text:The following StateError was thrown: no cart Uncaught",
+		"Another exception was thrown: A RenderFlex overflowed":                                                                     "Text:A RenderFlex overflowed Uncaught",
+	} {
+		act(adapters.Settle)
+		p.FlutterError(rendered)
+		act(adapters.Settle)
+		fixture.Match(t, events.String(), `Console\{Level:error `+pattern)
+		act(adapters.Forget)
+		act(adapters.Open)
+	}
+	fixture.Match(t, events.String(), "E flutter: #0 pay", "!cannot be heard")
+}
+
+func TestOnlyWhatIsAtTheEndsOfAScrollingAreaIsTakenAsCut(t *testing.T) {
+	button := func(name, bounds string) string {
+		return `<node clickable="true" text="` + name + `" bounds="` + bounds + `"/>`
+	}
+	for want, area := range map[string]string{
+		"first last": `class="RecyclerView">` + button("first", "[0,110][400,120]") + button("whole", "[0,120][400,280]") + button("last", "[0,280][400,290]"),
+		"left right": `class="RecyclerView">` + button("left", "[0,100][10,300]") + button("whole", "[10,100][390,300]") + button("right", "[390,100][400,300]"),
+		"low":        `class="ScrollView"><node bounds="[0,100][400,300]">` + button("whole", "[0,120][40,160]") + button("low", "[0,290][40,300]") + `</node>`,
+	} {
+		root, _, err := parseDump(`<hierarchy><node bounds="[0,0][400,400]"><node scrollable="true" bounds="[0,100][400,300]" ` + area + `</node>` +
+			button("outside", "[0,300][400,400]") + `</node></hierarchy>`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		b := builder{Tree: &flat.Tree{}, scale: 1}
+		b.build(root)
+		if cut := flat.Words(slices.DeleteFunc(b.Items, func(it flat.Item) bool { return !it.Cut })); cut != want {
+			t.Errorf("%q are cut, and not %q", cut, want)
+		}
+	}
 }
 
 // TestARealDevice needs UIDEBUG_TEST_DEVICE, the serial of an unlocked device, and opens its Settings.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -133,6 +134,10 @@ func (a *Android) boot(ctx context.Context) error {
 	for deadline := time.Now().Add(bootLimit); err == nil; err = adapters.Sleep(ctx, 200*time.Millisecond) {
 		switch booted, _ := a.device.run(ctx, "getprop sys.boot_completed"); {
 		case emulator.Ended():
+			if open := runningAs(ctx, a.options.AVD); open != "" {
+				return fmt.Errorf("the AVD %s is open as %s, and cannot be booted twice; close it, or set `adbSerial` to %[2]s in place of `avd` "+
+					"to drive it with its own data (%w)", a.options.AVD, open, emulator.Failure("the emulator"))
+			}
 			return fmt.Errorf("%w; `emulator -list-avds` lists the names that `avd` takes", emulator.Failure("the emulator"))
 		case strings.TrimSpace(booted) == "1":
 			_, err = a.device.run(ctx, "wm dismiss-keyguard; for s in window_animation transition_animation animator_duration; do settings put global ${s}_scale 0; done")
@@ -142,4 +147,20 @@ func (a *Android) boot(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// runningAs returns the emulator that has an AVD open, or "". It is never taken in place of a copy, as its data is its user's.
+func runningAs(ctx context.Context, avd string) device {
+	all, _ := Devices(ctx)
+	for _, d := range all {
+		if !strings.HasPrefix(d.Serial, "emulator-") {
+			continue
+		}
+		// Which of the two is set depends on the version of Android.
+		names, _ := device(d.Serial).run(ctx, "getprop ro.boot.qemu.avd_name; getprop ro.kernel.qemu.avd_name")
+		if slices.Contains(strings.Fields(names), avd) {
+			return device(d.Serial)
+		}
+	}
+	return ""
 }

@@ -118,6 +118,8 @@ type spot struct {
 	key   string
 	// row is set on the rows of a list that takes their taps for them, and named inside a control that has taken its labels.
 	row, named bool
+	// edges are where the scrolling areas around it end.
+	edges []edge
 }
 
 func (b *builder) box(v *view) adapters.Rect {
@@ -148,6 +150,7 @@ func (b *builder) add(v *view, at spot) {
 	if it.Box.W <= 0 || it.Box.H <= 0 {
 		return
 	}
+	it.Cut = slices.ContainsFunc(at.edges, func(e edge) bool { return e.touches(it.Box) })
 	// A view has no identity. A control is known by its name, so that a ref never passes to the one that takes its place.
 	describe(&it, v, at.row)
 	key := at.key + "/" + v.Class + "#" + v.ID
@@ -160,7 +163,7 @@ func (b *builder) add(v *view, at spot) {
 		b.hints[it.Key] = cmp.Or(b.hints[it.Key], it.Value)
 		it.Placeholder = b.hints[it.Key]
 	}
-	inner := spot{depth: at.depth, key: it.Key, named: at.named && !v.Scrollable || it.Control}
+	inner := spot{depth: at.depth, key: it.Key, named: at.named && !v.Scrollable || it.Control, edges: slices.Concat(at.edges, b.edges(v))}
 	first, listed := len(b.Items), it.Control || it.Scrollable || !at.named && (it.Name+it.Text != "" || it.Role == "list" || it.Role == "progressbar")
 	if listed {
 		b.Items = append(b.Items, it)

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -41,6 +42,9 @@ type logcat struct {
 	sink   func(adapters.Event)
 	stop   context.CancelFunc
 	marks  chan string
+	// follow starts to hear a Dart VM, and vm is the newest.
+	follow func(port, path string) *dartVM
+	vm     atomic.Pointer[dartVM]
 
 	mu sync.Mutex
 	// packages are the run's own, and pids their processes.
@@ -58,6 +62,7 @@ type logcat struct {
 func followLog(ctx context.Context, d device, sink func(adapters.Event)) (*logcat, error) {
 	following, stop := context.WithCancel(context.Background())
 	l := &logcat{device: d, sink: sink, stop: stop, marks: make(chan string, 16), packages: map[string]bool{}, pids: map[string]bool{}}
+	l.follow = func(port, path string) *dartVM { return followVM(following, d, port, path, l.hear) }
 	lines, feed := io.Pipe()
 	go process.Lines(lines, l.take)
 	go func() {
@@ -88,9 +93,13 @@ func (l *logcat) catchUp(ctx context.Context) bool {
 	for limit := time.After(logPatience); err == nil; {
 		select {
 		case seen := <-l.marks:
-			if seen == mark {
-				return true
+			if seen != mark {
+				continue
 			}
+			if vm := l.vm.Load(); vm != nil {
+				vm.catchUp(ctx)
+			}
+			return true
 		case <-limit:
 			return false
 		case <-ctx.Done():
@@ -126,6 +135,14 @@ func (l *logcat) signs() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return l.count
+}
+
+// hear passes on what the app has said outside the log.
+func (l *logcat) hear(event adapters.Event) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.count++
+	l.sink(event)
 }
 
 func (l *logcat) take(line string) {
@@ -190,9 +207,13 @@ func (l *logcat) own(level, tag, text string) {
 	}
 	l.sink(adapters.Output{Text: level + " " + tag + ": " + text})
 	_, unhandled, inDart := strings.Cut(text, "Unhandled Exception: ")
-	switch signal := fatalSignal.FindStringSubmatch(text); {
+	switch signal, service := fatalSignal.FindStringSubmatch(text), vmAddress.FindStringSubmatch(text); {
 	case tag == "libc" && signal != nil:
 		l.sink(adapters.Crash{What: signal[1], Detail: text})
+	case tag == "flutter" && service != nil:
+		l.vm.Store(l.follow(service[1], service[2]))
+	case tag == "flutter" && strings.HasPrefix(text, anotherError):
+		l.sink(adapters.Console{Level: "error", Text: strings.TrimPrefix(text, anotherError)})
 	case tag == "flutter" && inDart:
 		l.sink(adapters.Console{Level: "error", Uncaught: true, Text: unhandled})
 	case tag == "flutter" && strings.Contains(text, "EXCEPTION CAUGHT BY"), tag == "ReactNativeJS" && level == "E" && !strings.HasPrefix(text, " "):

@@ -30,6 +30,8 @@ type Item struct {
 	Unlisted bool
 	// Prose marks an unlisted item whose text is split among listed ones.
 	Prose bool
+	// Cut marks one at the edge of a scrolling area, where the target tells only of the part in view, box and labels alike.
+	Cut bool
 
 	parent int
 }
