@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,6 +22,9 @@ import (
 // startLimit leaves time for a launch command that builds the app first.
 const startLimit = 90 * time.Second
 
+// errNotFetched is usual from Electron 42 on, and wherever install scripts are turned off.
+var errNotFetched = errors.New("the project's Electron has not downloaded its binary")
+
 // Executable finds Electron: the configured one, else ELECTRON_PATH, else the one installed for the app or the project.
 func Executable(o Options) (string, error) {
 	if named := cmp.Or(o.Executable, os.Getenv("ELECTRON_PATH")); named != "" {
@@ -35,9 +37,15 @@ func Executable(o Options) (string, error) {
 	for _, dir := range []string{o.App, o.Dir} {
 		for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 			installed := filepath.Join(dir, "node_modules", "electron")
-			if name, err := os.ReadFile(filepath.Join(installed, "path.txt")); err == nil {
-				return filepath.Join(installed, "dist", strings.TrimSpace(string(name))), nil
+			if _, err := os.Stat(installed); err != nil {
+				continue
 			}
+			name, _ := os.ReadFile(filepath.Join(installed, "path.txt"))
+			path, err := exec.LookPath(filepath.Join(installed, "dist", strings.TrimSpace(string(name))))
+			if err != nil {
+				return "", fmt.Errorf("%w; run `node %s`", errNotFetched, filepath.Join(installed, "install.js"))
+			}
+			return path, nil
 		}
 	}
 	return "", errors.New("the project has no Electron; run `npm install --save-dev electron`, or set `executablePath`")
@@ -51,17 +59,11 @@ func freeAddress() (string, error) {
 	return listener.Addr().String(), listener.Close()
 }
 
-// npmScript is a command that would keep the flags for itself.
-var npmScript = regexp.MustCompile(`(^|&&|;)\s*npm (start|run(-script)? \S+)\s*$`)
-
 // command gives a launch line the flags as "$@", at its end unless it has a place for them.
 func (o Options) command(flags []string) (*exec.Cmd, error) {
 	if line := o.Launch; line != "" {
 		if !strings.Contains(line, "$@") {
-			if npmScript.MatchString(line) {
-				line += " --"
-			}
-			line += ` "$@"`
+			line = strings.TrimSpace(line) + strings.Repeat(" --", dashesFor(line, o.Dir, maxScripts)) + ` "$@"`
 		}
 		cmd := process.Shell(line)
 		cmd.Args = append(append(cmd.Args, "uidebug"), flags...)
@@ -139,6 +141,9 @@ func (e *Electron) awaitPort(ctx context.Context, address string) (err error) {
 		case err == nil:
 			return conn.Close()
 		case e.app.Ended():
+			if _, missing := Executable(e.options); errors.Is(missing, errNotFetched) {
+				return fmt.Errorf("%w; %w", e.app.Failure("the app"), missing)
+			}
 			return e.app.Failure("the app")
 		case time.Now().After(deadline):
 			return fmt.Errorf(`the app opened no debugging port within %s; see that launch hands "$@" on to Electron. It said: %s`, startLimit, e.app.LastWords())
