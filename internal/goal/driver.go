@@ -4,6 +4,7 @@
 package goal
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -42,9 +43,13 @@ func think(d *Driver, asked run.Turn) (run.Decision, error) {
 		return run.Decision{}, err
 	}
 	t := turn{Messages: asked.Messages, Last: limitReached(d, past, asked), Plain: d.Config.Models.Plain || needsPlain(past)}
+	if t.Plain && !d.Config.Models.Plain && !past[len(past)-1].Plain {
+		d.wentPlain("the model called no tool in two turns")
+	}
 	answer, err := t.ask(d, client, past)
 	if len(past) == 0 && !t.Plain && model.RefusesTools(err) {
 		d.Log("%v; going on without tools", err)
+		d.wentPlain("the endpoint refused to give the model tools")
 		t.Plain = true
 		answer, err = t.ask(d, client, past)
 	}
@@ -71,9 +76,12 @@ func (t *turn) ask(d *Driver, client *model.Client, past []turn) (*model.Answer,
 		Role: "driver", Model: d.Config.Models.Driver, Fallback: d.Config.Models.Fallback,
 		Messages: conversation(append(past, *t)), Tools: toolsFor(*t),
 	}
-	// Once the fallback has had to step in, the first model is not waited for again on every turn.
-	if n := len(past); n > 0 && past[n-1].Model == request.Fallback {
-		request.Model, request.Fallback = request.Fallback, request.Model
+	// The model that answered last goes on, so that one that failed is not waited for again on every turn.
+	if n := len(past); n > 0 {
+		if past[n-1].Model == request.Fallback {
+			request.Fallback = cmp.Or(request.Model, past[0].Model)
+		}
+		request.Model = past[n-1].Model
 	}
 	return client.Chat(d.Context(), request)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/goal/model"
 	"github.com/uidebug/uidebug/internal/lang/steps"
+	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 )
 
@@ -33,6 +34,11 @@ func needsPlain(past []turn) bool {
 		return true
 	}
 	return len(past) >= 2 && !slices.ContainsFunc(past, func(t turn) bool { return len(t.Calls) > 0 })
+}
+
+// wentPlain has the run's result say that it changed to plain mode, which asks more of a pass.
+func (d *Driver) wentPlain(why string) {
+	d.Spent(finding.Usage{Notes: []string{"The driver went on in plain mode, as " + why + "."}})
 }
 
 // plainBriefing has the form of the examples. The task comes last, where a small model heeds it most.

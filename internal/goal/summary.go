@@ -38,6 +38,10 @@ func Summarize(ctx context.Context, r *session.Run, doc *finding.Document) {
 		doc.Summary += " (The summary model did not answer; logs/agent.log says why.)"
 		return
 	}
+	told := len(doc.Usage.Notes)
 	doc.Usage.Add(answer.Usage)
+	for _, note := range doc.Usage.Notes[told:] {
+		doc.Summary += " " + note
+	}
 	doc.Summary += " The summary model adds: " + textfmt.Clip(textfmt.Line(r.Secrets.Text(answer.Text)), 1000)
 }

@@ -4,32 +4,35 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"net/http"
+	"fmt"
+	"slices"
 	"time"
-
-	"github.com/openai/openai-go/v3/option"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/team/metrics"
-	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
-const (
-	attempts     = 5
-	firstBackoff = 250 * time.Millisecond
-	mostBackoff  = 30 * time.Second
-	// answerLimit leaves room for a local model on a CPU. The run's own cap usually comes first.
-	answerLimit = 10 * time.Minute
-	maxAnswer   = 4 << 20
+const firstBackoff = 250 * time.Millisecond
+
+// patience is how often a model is asked that fails, how often one that is busy, and the longest pause between two tries.
+type patience struct {
+	failing, busy int
+	pause         time.Duration
+}
+
+var (
+	// lastResort backs off from a busy model for 64 s in all, which outlasts a limit by the minute.
+	lastResort = patience{failing: 5, busy: 9, pause: 2 * time.Minute}
+	// hasFallback is for a model that another can stand in for.
+	hasFallback = patience{failing: 2, busy: 2, pause: 5 * time.Second}
 )
 
 // Request is one completion to ask for.
 type Request struct {
-	// Role is the model's key in the config, for messages.
+	// Role is the model's key in the config.
 	Role string
-	// Fallback, if set, is asked when Model cannot answer.
+	// Without a Model, the role's default is asked. Fallback, if set, is asked when that cannot answer.
 	Model, Fallback string
 	Messages        []Message
 	Tools           json.RawMessage
@@ -41,9 +44,15 @@ type Answer struct {
 	Message Message
 	Text    string
 	Calls   []Call
-	Usage   finding.Usage
+	// Usage belongs in the run's record: it also says how the model and the API were chosen.
+	Usage finding.Usage
 	// Model is the one that answered.
 	Model string
+}
+
+// note puts a choice before those that followed from it.
+func (a *Answer) note(format string, args ...any) {
+	a.Usage.Notes = slices.Insert(a.Usage.Notes, 0, fmt.Sprintf(format, args...))
 }
 
 // Chat asks for a completion. It waits out what may pass, and fails at once on what will not.
@@ -51,6 +60,9 @@ func (c *Client) Chat(ctx context.Context, r Request) (*Answer, error) {
 	began := time.Now()
 	answer, err := c.chat(ctx, r)
 	metrics.ModelTime.WithLabelValues(r.Role, metrics.Outcome(err == nil)).Observe(time.Since(began).Seconds())
+	if err != nil && ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
 	if err == nil {
 		metrics.Tokens.WithLabelValues(r.Role, "input").Add(float64(max(0, answer.Usage.InputTokens)))
 		metrics.Tokens.WithLabelValues(r.Role, "output").Add(float64(max(0, answer.Usage.OutputTokens)))
@@ -59,95 +71,69 @@ func (c *Client) Chat(ctx context.Context, r Request) (*Answer, error) {
 }
 
 func (c *Client) chat(ctx context.Context, r Request) (*Answer, error) {
-	tries := attempts
+	first := lastResort
 	if r.Fallback != "" && r.Fallback != r.Model {
-		tries = 2
+		first = hasFallback
 	}
-	answer, err := c.persist(ctx, r, tries)
-	var failure *Error
-	if tries == attempts || !errors.As(err, &failure) || failure.badKey() {
-		return answer, err
+	answer, failure := c.choose(ctx, r, first)
+	if failure == nil {
+		return answer, nil
+	}
+	if first == lastResort || failure.badKey() {
+		return nil, failure
 	}
 	r.Role, r.Model = "fallback", r.Fallback
-	answer, second := c.persist(ctx, r, attempts)
+	answer, second := c.persist(ctx, r, lastResort)
 	if second != nil {
-		return nil, errors.Join(err, second)
+		return nil, errors.Join(failure, second)
 	}
+	answer.note("The model %s did not answer (%s), so %s took its place.", failure.model, failure.brief(), r.Model)
 	return answer, nil
 }
 
-func (c *Client) persist(ctx context.Context, r Request, tries int) (*Answer, error) {
-	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, backoff*2 {
-		answer, failure := c.once(ctx, r)
-		switch {
-		case failure == nil:
+// choose asks the model that the request names, or else the first default that the endpoint has.
+func (c *Client) choose(ctx context.Context, r Request, p patience) (answer *Answer, failure *Error) {
+	named := r.Model
+	if named != "" {
+		if answer, failure = c.persist(ctx, r, p); failure == nil || !failure.unknownModel() || !slices.Contains(pinned, named) {
+			return answer, failure
+		}
+	}
+	models, offered := c.defaults(ctx, r.Role)
+	for _, r.Model = range models {
+		if r.Model == named {
+			continue
+		}
+		switch answer, failure = c.persist(ctx, r, p); {
+		case failure == nil && named == "":
+			answer.note("The %s model was %s, by default.", r.Role, r.Model)
 			return answer, nil
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case try == tries || !failure.passing():
+		case failure == nil:
+			answer.note("The endpoint does not have %s, so the %s model was %s; remove models.%[2]s from the config.", named, r.Role, r.Model)
+			return answer, nil
+		case !failure.unknownModel():
 			return nil, failure
 		}
-		if err := adapters.Sleep(ctx, min(max(backoff, failure.retryAfter), mostBackoff)); err != nil {
-			return nil, err
+	}
+	failure.offered = offered
+	return nil, failure
+}
+
+// persist asks one model, again and again while its failure may pass.
+func (c *Client) persist(ctx context.Context, r Request, p patience) (*Answer, *Error) {
+	for try, backoff := 1, firstBackoff; ; try, backoff = try+1, backoff*2 {
+		answer, failure := c.ask(ctx, r)
+		if failure == nil {
+			return answer, nil
+		}
+		tries, pause := p.failing, max(backoff, failure.retryAfter)
+		if failure.busy() {
+			tries = p.busy
+		}
+		deadline, bounded := ctx.Deadline()
+		tooLong := pause > p.pause || bounded && pause > time.Until(deadline)
+		if try >= tries || tooLong || !failure.passing() || adapters.Sleep(ctx, pause) != nil {
+			return nil, failure
 		}
 	}
-}
-
-type completion struct {
-	Error   json.RawMessage
-	Choices []struct {
-		Message Message
-		Error   json.RawMessage
-	}
-	Usage struct {
-		Prompt     int `json:"prompt_tokens"`
-		Completion int `json:"completion_tokens"`
-	}
-}
-
-func (c *Client) once(ctx context.Context, r Request) (*Answer, *Error) {
-	ctx, cancel := context.WithTimeout(ctx, answerLimit)
-	defer cancel()
-	// No tool_choice, temperature or token cap: each is refused somewhere.
-	fields := map[string]any{"model": r.Model, "messages": r.Messages}
-	if r.Tools != nil {
-		fields["tools"] = r.Tools
-	}
-	failure := &Error{client: c, role: r.Role, model: r.Model}
-	body, err := textfmt.JSON(fields)
-	if err != nil {
-		return nil, failure.with(http.StatusBadRequest, err.Error())
-	}
-
-	// The typed response would drop unknown fields, and the errors that arrive with a 200.
-	var response *http.Response
-	api := c.api()
-	err = api.Post(ctx, "chat/completions", nil, &response, option.WithRequestBody("application/json", []byte(body)), option.WithResponseInto(&response))
-	if response == nil {
-		return nil, failure.with(0, err.Error())
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
-	if err != nil {
-		return nil, failure.with(0, err.Error())
-	}
-	failure.retryAfter = retryAfter(response.Header.Get("Retry-After"))
-	var done completion
-	unreadable := json.Unmarshal(data, &done)
-	given := func(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
-	switch {
-	case given(done.Error):
-		return nil, failure.from(response.StatusCode, done.Error)
-	case response.StatusCode >= 400:
-		return nil, failure.from(response.StatusCode, data)
-	case len(done.Choices) > 0 && given(done.Choices[0].Error):
-		return nil, failure.from(response.StatusCode, done.Choices[0].Error)
-	case unreadable != nil || len(done.Choices) == 0 || done.Choices[0].Message == nil:
-		return nil, failure.with(http.StatusBadGateway, "the answer is not a chat completion; check OPENAI_BASE_URL")
-	}
-	message := done.Choices[0].Message
-	return &Answer{
-		Text: message.text(), Calls: message.mend(r.Messages), Message: message, Model: r.Model,
-		Usage: finding.Usage{ModelCalls: 1, InputTokens: done.Usage.Prompt, OutputTokens: done.Usage.Completion},
-	}, nil
 }

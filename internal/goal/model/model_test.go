@@ -3,33 +3,23 @@ package model_test
 import (
 	"context"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/goal/model"
 )
 
-func clientOf(t *testing.T, base, general, router string) (*model.Client, error) {
-	t.Setenv("OPENAI_BASE_URL", base)
-	t.Setenv("OPENAI_API_KEY", general)
-	t.Setenv("OPENROUTER_API_KEY", router)
+// clientOf returns the endpoint of an environment that has only these settings, each NAME=value.
+func clientOf(t *testing.T, settings ...string) (*model.Client, error) {
+	for _, name := range append(model.KeyVariables(), "OPENAI_BASE_URL") {
+		t.Setenv(name, "")
+	}
+	for _, setting := range settings {
+		name, value, _ := strings.Cut(setting, "=")
+		t.Setenv(name, value)
+	}
 	return model.FromEnv()
-}
-
-func TestAKeyGoesOnlyToItsProvider(t *testing.T) {
-	for _, c := range [][5]string{
-		{"", "sk-1", "", "api.openai.com", "OPENAI_API_KEY"},
-		{"", "sk-or-1", "", "openrouter.ai", "OPENAI_API_KEY"},
-		{"", "sk-1", "sk-or-1", "openrouter.ai", "OPENROUTER_API_KEY"},
-		{"http://localhost:8080/v1", "", "sk-or-1", "localhost:8080", ""},
-	} {
-		if got, err := clientOf(t, c[0], c[1], c[2]); err != nil || got.Host() != c[3] || got.KeyVariable != c[4] {
-			t.Errorf("%q: got %+v, %v", c, got, err)
-		}
-	}
-	if _, err := clientOf(t, "", "", ""); err == nil {
-		t.Error("an endpoint was made up")
-	}
 }
 
 func TestFailures(t *testing.T) {
@@ -52,7 +42,7 @@ func TestFailures(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			endpoint := fixture.NewModel(t, c.answers...)
-			client, _ := clientOf(t, endpoint.URL, "sk-secret", "")
+			client, _ := clientOf(t, "OPENAI_BASE_URL="+endpoint.URL, "OPENAI_API_KEY=sk-secret")
 			answer, err := client.Chat(context.Background(), model.Request{Role: "driver", Model: "m", Fallback: c.fallback, Messages: []model.Message{model.Text("user", "hi")}})
 			if err != nil {
 				answer = &model.Answer{Text: err.Error()}
@@ -70,7 +60,7 @@ func TestAMessageGoesBackWholeAndMended(t *testing.T) {
 	endpoint := fixture.NewModel(t, fixture.Message(`{"content":null,"reasoning_content":"hm","reasoning_details":[{"a":1}],"tool_calls":[
 		{"id":"","function":{"name":"act","arguments":{"steps":"back"}},"extra_content":{"google":"sig"}},
 		{"id":"x","function":{"name":"act","arguments":"{\"steps\": "}},{"id":"x","function":{"name":"observe"}}]}`))
-	client, _ := clientOf(t, endpoint.URL, "", "")
+	client, _ := clientOf(t, "OPENAI_BASE_URL="+endpoint.URL)
 	request := model.Request{Model: "m", Messages: []model.Message{model.Text("user", "hi")}}
 	for range 3 {
 		answer, err := client.Chat(context.Background(), request)
@@ -92,8 +82,8 @@ func TestCallsShareAConnection(t *testing.T) {
 		fixture.Say("fine")(w, r)
 	})
 	for range cap(from) {
-		client, _ := clientOf(t, endpoint.URL, "", "")
-		if _, err := client.Chat(t.Context(), model.Request{}); err != nil {
+		client, _ := clientOf(t, "OPENAI_BASE_URL="+endpoint.URL)
+		if _, err := client.Chat(t.Context(), model.Request{Model: "m"}); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -175,11 +175,14 @@ type Place struct {
 	Findings []string `json:"findings,omitempty"`
 }
 
-// Usage is what the run's model calls cost.
+// Usage is what the run's model calls cost, and who answered them.
 type Usage struct {
-	ModelCalls   int `json:"model_calls"`
-	InputTokens  int `json:"input_tokens"`
-	OutputTokens int `json:"output_tokens"`
+	ModelCalls   int      `json:"model_calls"`
+	InputTokens  int      `json:"input_tokens"`
+	OutputTokens int      `json:"output_tokens"`
+	Models       []string `json:"models,omitempty"`
+	// Notes are sentences on each model, API or mode that uidebug chose, and the config did not.
+	Notes []string `json:"notes,omitempty"`
 }
 
 // Add adds more to u.
@@ -187,6 +190,16 @@ func (u *Usage) Add(more Usage) {
 	u.ModelCalls += more.ModelCalls
 	u.InputTokens += more.InputTokens
 	u.OutputTokens += more.OutputTokens
+	u.Models, u.Notes = union(u.Models, more.Models), union(u.Notes, more.Notes)
+}
+
+func union(list, more []string) []string {
+	for _, item := range more {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
 }
 
 // JSON returns the document as it is stored and printed.

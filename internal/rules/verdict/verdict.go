@@ -104,6 +104,9 @@ func Decide(mode run.Mode, r *journal.Record, ending run.Ending) Verdict {
 	if n := len(r.Ignored); n > 0 {
 		v.Summary += fmt.Sprintf(" The config's ignore list silenced %s.", textfmt.Count(n, "finding"))
 	}
+	for _, note := range r.Usage.Notes {
+		v.Summary += " " + sentence(note)
+	}
 	return v
 }
 
