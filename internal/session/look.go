@@ -1,12 +1,9 @@
 package session
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
-	"image"
-	"regexp"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -49,47 +46,36 @@ func (t *Tab) Look(ctx context.Context, l run.Look) (run.Reply, error) {
 	if l.Question == "" {
 		return run.Reply{Text: "saved to " + t.Folder.Path(key) + cut, Image: t.Folder.Path(key)}, nil
 	}
-	answer, err := t.ask(ctx, vision.Prompt+positionPrompt+l.Question, picture)
-	return run.Reply{Text: t.inViewport(ctx, answer, picture, shot) + cut}, err
-}
-
-const positionPrompt = "If you are asked where something is, give its middle in the picture's pixels, written at=X,Y.\n\n"
-
-var position = regexp.MustCompile(`\bat=\(?(\d{1,5}), ?(\d{1,5})\)?`)
-
-// inViewport turns the positions in an answer, which are in a picture that may be a part or smaller, into those that steps take.
-func (t *Tab) inViewport(ctx context.Context, answer string, picture []byte, shot adapters.Shot) string {
-	size, _, err := image.DecodeConfig(bytes.NewReader(picture))
-	page, _ := t.Target.Snapshot(ctx, adapters.Query{Header: true})
-	if err != nil || page == nil || page.Viewport.W == 0 {
-		return answer
+	answer, err := t.consult(ctx, vision.Prompt+positionPrompt+l.Question, picture)
+	if err != nil {
+		return run.Reply{}, err
 	}
-	part := adapters.Rect{W: page.Viewport.W}
-	if shot.Clip != nil {
-		part = *shot.Clip
-	} else if shot.FullPage {
-		part.X, part.Y = -page.Viewport.X, shot.Part.From-page.Viewport.Y
-	}
-	scale := part.W / float64(size.Width)
-	return position.ReplaceAllStringFunc(answer, func(said string) string {
-		m := position.FindStringSubmatch(said)
-		return fmt.Sprintf("at=%.0f,%.0f", part.X+float64(adapters.Number(m[1]))*scale, part.Y+float64(adapters.Number(m[2]))*scale)
-	})
+	return run.Reply{Text: t.inViewport(ctx, answer, picture, shot) + cut}, nil
 }
 
 // ask puts a question about a picture to the vision model.
 func (r *Run) ask(ctx context.Context, question string, picture []byte) (string, error) {
-	client, err := model.FromEnv()
+	answer, err := r.consult(ctx, question, picture)
 	if err != nil {
 		return "", err
+	}
+	return answer.Text, nil
+}
+
+// consult is ask for a caller who must know which model answered.
+func (r *Run) consult(ctx context.Context, question string, picture []byte) (*model.Answer, error) {
+	client, err := model.FromEnv()
+	if err != nil {
+		return nil, err
 	}
 	answer, err := client.Chat(ctx, model.Request{
 		Role: "vision", Model: r.Config.Models.Vision, Messages: []model.Message{model.Picture(r.Secrets.Known(question), picture)},
 	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	r.Spent(answer.Usage)
 	r.Log("vision: %s", answer.Text)
-	return cmp.Or(textfmt.Clip(strings.TrimSpace(answer.Text), 2000), "(the vision model gave no answer)"), nil
+	answer.Text = cmp.Or(textfmt.Clip(strings.TrimSpace(answer.Text), 2000), "(the vision model gave no answer)")
+	return answer, nil
 }
