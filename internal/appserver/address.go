@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/process"
 	"github.com/uidebug/uidebug/internal/urls"
 )
@@ -90,6 +91,18 @@ func hostOf(l process.Listener) string {
 	return net.JoinHostPort(l.Host, l.Port)
 }
 
+// firstEphemeral is where the ports begin that a system hands out.
+const firstEphemeral = 32768
+
+// public leaves out the further ports of a process that has one by name or by choice. Those are for its own workers, and
+// Turbopack, for one, takes whoever connects first for the worker and never compiles again.
+func public(all []process.Listener, named func(process.Listener) bool) []process.Listener {
+	front := func(l process.Listener) bool { return named(l) || adapters.Number(l.Port) < firstEphemeral }
+	return slices.DeleteFunc(slices.Clone(all), func(l process.Listener) bool {
+		return !front(l) && slices.ContainsFunc(all, func(other process.Listener) bool { return other.PID == l.PID && front(other) })
+	})
+}
+
 // candidate is an address that may be the app's.
 type candidate struct {
 	address string
@@ -106,7 +119,10 @@ func (s *Server) candidates(ctx context.Context) (all []candidate) {
 	s.mu.Lock()
 	printed := slices.Clone(s.printed)
 	s.mu.Unlock()
-	for _, l := range process.Listeners(ctx) {
+	isPrinted := func(l process.Listener) bool {
+		return slices.ContainsFunc(printed, func(address string) bool { return strings.HasSuffix(urls.Origin(address), ":"+l.Port) })
+	}
+	for _, l := range public(process.Listeners(ctx), isPrinted) {
 		if !family[l.PID] {
 			continue
 		}

@@ -31,7 +31,11 @@ func start(t *testing.T, command, dir string) *appserver.Server {
 func TestTheAppsAddressIsFound(t *testing.T) {
 	stranger := fixture.NewSite(t, map[string]string{"": "Another's"})
 	for name, c := range map[string]struct{ command, want string }{
-		"printed in colour, with a path":     {serves("text/html", `console.log('Local: \x1b[36mhttp://localhost:\x1b[1m' + port + '\x1b[22m/shop/\x1b[39m')`), "http://localhost:PORT/shop/"},
+		"printed in colour, with a path": {serves("text/html", `console.log('Local: \x1b[36mhttp://localhost:\x1b[1m' + port + '\x1b[22m/shop/\x1b[39m')`), "http://localhost:PORT/shop/"},
+		"beside a port for its own worker": {
+			serves("text/html", `console.log('http://localhost:' + port); 
+				setImmediate(() => require('net').createServer(() => process.exit(1)).listen(0, '127.0.0.1'))`), "http://localhost:PORT",
+		},
 		"not printed, in a group of its own": {"node -e \"require('child_process').spawn('sh', ['serve'], { detached: true })\"", "http://localhost:PORT"},
 		"after another's, and after its API": {
 			"echo " + stranger.URL + " is taken; " + serves("application/json", `console.log('http://localhost:' + port)`) + " & until [ -f json ]; do sleep 0.05; done; " +
@@ -49,6 +53,9 @@ func TestTheAppsAddressIsFound(t *testing.T) {
 			port, _ := os.ReadFile(filepath.Join(dir, "html"))
 			if want := strings.Replace(c.want, "PORT", string(port), 1); got != want {
 				t.Fatalf("want %s, got %q, %v", want, got, err)
+			}
+			if !appserver.Listens(t.Context(), got) {
+				t.Error("the search has ended it")
 			}
 			s.Close()
 			fixture.Eventually(t, "the server has ended", func() bool { return !appserver.Listens(context.Background(), got) })

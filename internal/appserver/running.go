@@ -47,7 +47,7 @@ func Running(ctx context.Context, project string) []string {
 	ctx, cancel := context.WithTimeout(ctx, pagePatience)
 	defer cancel()
 	var hosts []string
-	for _, l := range process.Listeners(ctx) {
+	for _, l := range public(process.Listeners(ctx), func(process.Listener) bool { return false }) {
 		if isIn(project, l) && l.PID != os.Getpid() && !slices.Contains(hosts, hostOf(l)) {
 			hosts = append(hosts, hostOf(l))
 		}
