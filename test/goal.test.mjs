@@ -16,7 +16,7 @@ test('the TypeScript client runs a goal on the demo shop, and gets findings and 
   ];
   const model = http.createServer((request, response) => {
     if (request.method === 'GET') return response.writeHead(404).end();
-    const [name, input] = calls.shift();
+    const [name, input] = calls.length > 1 ? calls.shift() : calls[0];
     request.resume().on('end', () => response.end(JSON.stringify({
       choices: [{ message: { role: 'assistant', tool_calls: [{ id: name, type: 'function', function: { name, arguments: JSON.stringify(input) } }] } }],
     })));

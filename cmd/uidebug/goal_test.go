@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"io/fs"
 	"log/slog"
 	"net/http"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"go.temporal.io/api/common/v1"
@@ -36,7 +38,7 @@ type goal struct {
 
 func startGoal(t *testing.T, settings string, start Args, answers ...Answer) goal {
 	t.Helper()
-	g := goal{site: NewSite(t, map[string]string{"form": form, "away": "Elsewhere", "counter": counter, "noisy": `<script>console.error('early')</script>` + form}), model: NewModel(t, answers...)}
+	g := goal{site: NewSite(t, map[string]string{"form": form, "away": "Elsewhere", "counter": counter, "shelf": shelf, "noisy": `<script>console.error('early')</script>` + form}), model: NewModel(t, answers...)}
 	g.Agent = Serve(t, Project(t, settings), "OPENAI_BASE_URL="+g.model.URL)
 	page, _ := start["url"].(string)
 	asked, _ := start["goal"].(string)
@@ -51,6 +53,13 @@ func save(name string) Answer {
 
 func reports(json string) Answer { return Tool("report", json) }
 
+// differs is a second opinion that does not agree.
+var differs = reports(`{"status":"failed","summary":"Nothing shows the name."}`)
+
+func stating(outcomes string) Answer {
+	return Tool("act", `{"outcomes":`+outcomes+`,"steps":"click \"Save\"\nexpect text \"RESULT saved\""}`)
+}
+
 func TestTheVerdictIsComputed(t *testing.T) {
 	t.Parallel()
 	tie := func(step int) Answer {
@@ -62,22 +71,29 @@ func TestTheVerdictIsComputed(t *testing.T) {
 		reason         finding.Reason
 		summary, rules string
 	}{
-		{"proven", "", []Answer{save("Ada"), Pass()}, "", "1 check held.*The driver says: It works", ""},
+		{"proven", "", []Answer{save("Ada"), Pass()}, "", `1 check held.*Outcomes: "Save a name": expect text "RESULT saved" held.*The driver says: It works`, ""},
+		{"against a second opinion", "", []Answer{save("Ada"), Pass(), differs, Pass()}, finding.Unverified, "did not agree.*: Nothing shows the name", ""},
+		{"once it has met a second opinion", "", []Answer{save("Ada"), Pass(), differs, Act(`expect text "saved Ada"`), Pass()}, "", "2 checks held", ""},
+		{"short of an outcome that it stated", "", []Answer{stating(`["It is saved", "It is kept"]`), Tool("report", `{"status":"passed","outcomes":["It is saved"],"checks":[{"outcome":1,"step":2}]}`)},
+			finding.Unverified, `outcome 2 \(It is kept\) is tied to no check.*"It is kept": no check`, ""},
 		{"on its word", "", []Answer{Pass()}, finding.Unverified, "no expect step", ""},
 		{"on no errors alone", "", []Answer{Act(`expect no errors`), Pass()}, finding.Unverified, "no expect step", ""},
 		{"on a check from before the last action", "", []Answer{save("Ada"), Act(`reload`), Pass()}, finding.Unverified, "after the last action", ""},
 		{"proven once it is asked to", "", []Answer{Act(`click "Save"`), Pass(), Act(`expect text "RESULT saved"`), Pass()}, "", "Passed", ""},
 		{"after a 500", "", []Answer{save("crash"), Pass()}, finding.BugsFound, "500", "failed-request"},
 		{"after naming the 500", "", []Answer{save("crash"), Act(`expect request POST "/status/500" 500`), Pass()}, finding.BugsFound, "500", "failed-request"},
-		{"with no action", `text "Name"`, []Answer{Pass()}, finding.Unverified, "none was taken", ""},
+		{"with no action", `text "Name"`, []Answer{Pass(), differs, Pass()}, finding.Unverified, "did not agree", ""},
 		{"with no action, which is no fault of the app's", `text "saved Ada"`, []Answer{Pass()}, finding.Unverified, "does not hold yet", ""},
 		{"after a slip, which is no fault of the app's", `text "saved Ada"`, []Answer{Act(`fill "Name" "Ada"`, `click "Submit"`), Pass()}, finding.Unverified, "does not hold yet", ""},
-		{"on a check that always held", "", []Answer{Act(`click "Save"`, `expect text "Name"`), Pass()}, finding.Unverified, "none shows a result", ""},
-		{"on a criterion that always held", `text "Name"`, []Answer{Act(`click "Save"`), Pass()}, "", "already held before the run acted", ""},
+		{"on a check that always held", "", []Answer{Act(`click "Save"`, `expect text "Name"`), Pass()}, finding.Unverified, `no check shows what click "Save" did, as expect text "Name" held before it`, ""},
+		{"on a criterion that always held", `text "Name"`, []Answer{Act(`click "Save"`), Pass(), Act(`expect text "saved"`), Pass()}, "", "already held before the run acted", ""},
 		{"on what it typed", "", []Answer{Act(`fill "Name" "Ada"`, `expect text "Ada"`), Pass()}, finding.Unverified, "no expect step", ""},
 		{"on a criterion that it typed", `text "Ada"`, []Answer{Act(`fill "Name" "Ada"`), Pass()}, finding.Unverified, "only on what was typed", ""},
 		{"its own slip is no bug", "", []Answer{Act(`click "Submit"`), save("Ada"), Pass()}, "", "Passed", ""},
 		{"giving up", "", []Answer{reports(`{"status":"failed","summary":"Lost.","bugs":["None"]}`)}, finding.Unverified, "did not reach the goal", ""},
+		{"a feature that is missing", "", []Answer{Act(`click "Export"`), Act(`expect button "Export" visible`), reports(`{"status":"failed","summary":"No export."}`)}, finding.CheckFailed, "Export", "failed-check"},
+		{"being lost", "", []Answer{Act(`expect url "/export"`), reports(`{"status":"stuck","summary":"Lost."}`)}, finding.Unverified, `did not reach the goal.*Failed on the way: expect url "/export" \(step 1\)`, ""},
+		{"only a look", "", append([]Answer{tie(0)}, Sighted(Say("Yes."), Pass())...), "", "1 check held", ""},
 		{"a bug of its own", "", []Answer{reports(`{"status":"failed","summary":"Bad.","bugs":[{"detail":"The total is wrong"}]}`)}, finding.BugsFound, "total is wrong", "reported-bug"},
 		{"a criterion for code", `text "saved Ada"`, []Answer{save("Ada"), Pass()}, "", "1 check held", ""},
 		{"a criterion that code finds false", `text "saved Ada"`, []Answer{save("Bob"), Pass()}, finding.CheckFailed, "did not hold", "failed-check"},
@@ -97,7 +113,7 @@ func TestTheVerdictIsComputed(t *testing.T) {
 }
 
 const counter = `<p>Count: <b id=n></b></p><button onclick="n.textContent = sessionStorage.n = +n.textContent + 1">More</button>
-	<button onclick="n.textContent--">Less</button>
+	<button onclick="n.textContent--">Less</button> <button onclick="this.classList.toggle('tidy')">Tidy</button><p>Step: 1</p>
 	<script>n.textContent = sessionStorage.n ?? 0</script>`
 
 func TestAPassIsDoubted(t *testing.T) {
@@ -110,18 +126,75 @@ func TestAPassIsDoubted(t *testing.T) {
 		summary    string
 	}{
 		{"not if the goal only looks", "Is there a count?", []Answer{Act(`expect text "Count: 0"`)}, "", "already held"},
-		{"with no reload", "Raise it, and see that it survives a reload", []Answer{Act("reload", more, one)}, finding.Unverified, "about a reload"},
 		{"not after a reload", "Raise it, and see that it survives a reload", []Answer{Act(more, "reload", one)}, "", "Passed"},
 		{"if the number is made to fit", "Raise it", []Answer{Act(more, two), Act(one)}, finding.Unverified, "changed to match the page"},
 		{"if the number has only changed", "Raise it", []Answer{Act(more, `expect no text "Count: 0"`)}, finding.Unverified, "only that a number changed"},
-		{"if its last check failed", "Raise it", []Answer{Act(more, one, `expect text "Done"`)}, finding.Unverified, "its last check"},
-		{"whatever the goal's language", "Erhöhe die Zahl", []Answer{Act(more, `expect text "Count"`)}, finding.Unverified, "none shows a result"},
+		{"not once the sum is shown", "Raise it", []Answer{Act(more, two), Act(one), Pass(), Act(`expect text "Step: 1"`)}, "", "Passed.*Failed on the way"},
+		{"if its last check failed", "Raise it", []Answer{Act(more, one, `expect text "Done"`)}, finding.Unverified, "nothing as exact has held since"},
+		{"if a weaker check follows", "Raise it", []Answer{Act(more, `expect button "More" text "1"`), Act(`expect text "1"`)}, finding.Unverified, "nothing as exact"},
+		{"if it only shows an earlier action", "Raise it twice", []Answer{Act(more, `click "Tidy"`, one)}, finding.Unverified, `no check shows what click "Tidy" did`},
+		{"whatever the goal's language", "Erhöhe die Zahl", []Answer{Act(more, `expect text "Count"`)}, finding.Unverified, "held before it"},
 		{"if it takes a second try", "Raise it", []Answer{Act(more, two), Act(more, two)}, finding.Unverified, "action was repeated"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
 			startGoal(t, "", Args{"url": "counter", "goal": c.goal}, append(c.answers, Pass())...).Verdict(c.reason, c.summary)
 		})
 	}
+	startGoal(t, "", Args{"url": "counter", "goal": "Raise it, and see that it survives a reload", "criteria": `text "Count: 1"`}, Act("reload", more), Pass()).
+		Verdict(finding.Unverified, "about a reload")
+}
+
+func TestTheSecondOpinionSeesOnlyTheGoalAndTheChecks(t *testing.T) {
+	t.Parallel()
+	g := startGoal(t, "", Args{}, Act(`fill "Name" "Ada"`, `click "Save"`, `expect text "saved"`, `expect button "Save" visible`), Pass())
+	g.Verdict("")
+	Match(t, g.model.Requests()[0], `"role":"system"`, `"required":\["outcomes","steps"\]`, "counts from 1")
+	Match(t, g.model.Requests()[2], `Goal: Save a name.*expect text \\"saved\\"\\n.*visible \(it held before anything was done\)`, "!Ada", "!It works", "!textbox")
+}
+
+const shelf = `<label>Sort <select onchange="order(this.value)"><option>Name<option>Price, low to high</select></label><ul id=l></ul><p id=o></p><script>
+	const goods = [['Backpack', 29], ['Bike light', 9], ['Jacket', 49], ['Onesie', 7]]
+	function order(by) {
+		if (location.search) goods.sort((a, b) => a[1] - b[1])
+		l.innerHTML = goods.map(([name, price]) => '<li><b>' + name + '</b> <i>$' + price + '</i>').join(''); o.textContent = by
+	}
+	order('')</script>`
+
+func TestTheOraclesWatchAGoal(t *testing.T) {
+	t.Parallel()
+	sorts := Act(`select "Sort" "Price, low to high"`, `expect "Sort" value "Price, low to high"`)
+	startGoal(t, "", Args{"url": "shelf?works"}, sorts, Pass()).Verdict("")
+	doc := startGoal(t, "", Args{"url": "shelf"}, sorts, Pass()).Verdict(finding.BugsFound, "out of order")
+	Match(t, strings.Join(doc.Bugs[0].Repro, "\n"), `select "Sort".*\nexpect css=.* sorted`)
+}
+
+func TestABugThatTheDriverReportsCanBeReplayedAndVerified(t *testing.T) {
+	t.Parallel()
+	page := func(step string) string {
+		return `<label>Password <input type=password></label><p id=o>Total: 0</p><button id=b>Add</button>
+			<script>b.onclick = () => { o.textContent = 'Total: ` + step + `' }</script>`
+	}
+	var fixed atomic.Bool
+	site := NewSite(t, nil)
+	site.Mux.HandleFunc("/till.html", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `<!doctype html><html lang=en><title>Till</title>`+page(map[bool]string{false: "4", true: "3"}[fixed.Load()]))
+	})
+	bug := reports(`{"status":"failed","summary":"Wrong.","bugs":["A pen costs 3, and the total is 4"]}`)
+	model := NewModel(t, Act(`fill "Password" "damson-7714"`, `click "Add"`), bug, Act(`expect text "Total: 3"`), bug)
+	s := Serve(t, Project(t, ""), "OPENAI_BASE_URL="+model.URL)
+	s.Call("start_debug", Args{"url": site.URL + "/till.html", "goal": "Add a pen"})
+	doc := s.Verdict(finding.BugsFound, "A pen costs 3")
+	Match(t, model.Requests()[2], "no check shows a fault")
+	f := doc.Bugs[0]
+	Match(t, fmt.Sprint(Rules(doc), " ", f.Source, " ", f.Repro), `^reported-bug till.html:2:.*click "Add" expect text "Total: 3"\]$`)
+	flow, _ := os.ReadFile(doc.Flow)
+	Match(t, string(flow), `\{\{password\}\}`, `give each under the target's "secrets"`)
+	Match(t, s.Call("verify_fix", Args{"ids": []string{f.ID}}), "VERIFIED_FAIL")
+	s.Call("start_debug", Args{"url": site.URL + "/till.html", "steps": string(flow), "replace": true})
+	s.Verdict(finding.CheckFailed, "Total: 3")
+	fixed.Store(true)
+	Match(t, s.Call("verify_fix", Args{"ids": []string{f.ID}}), "VERIFIED_PASS")
 }
 
 func TestAModelThatCallsNoToolsIsShownExamples(t *testing.T) {
@@ -157,7 +230,7 @@ func TestTheDriverStartsInformedAndStaysCheap(t *testing.T) {
 	Match(t, sent[0], "Goal: Save a name", "1. It confirms", "empty lists are fine", `textbox \\"Name\\" \[ref=e`, "deepseek")
 	Match(t, sent[1], "image_url", "!deepseek", "!tools")
 	Match(t, sent[2], "Very.", "!image_url")
-	if len(sent[0]) > 6000 || doc.Usage.ModelCalls != 5 || doc.Usage.InputTokens != 500 {
+	if len(sent[0]) > 6500 || doc.Usage.ModelCalls != 5 || doc.Usage.InputTokens != 500 {
 		t.Errorf("the first request has %d bytes, and the usage is %+v", len(sent[0]), doc.Usage)
 	}
 	// An MCP run keeps its target after its verdict, which no longer changes.
@@ -191,7 +264,7 @@ func TestAMessageReachesTheDriverBeforeItsNextStep(t *testing.T) {
 	g.Call("send_message", Args{"message": "Use the name Grace"})
 	close(sent)
 	g.Verdict("")
-	if Match(t, g.model.Requests()[2], "not run.*Use the name Grace"); len(g.site.Requests("Early")) > 0 {
+	if Match(t, g.model.Requests()[2], "not run: a message from the developer.*Use the name Grace"); len(g.site.Requests("Early")) > 0 {
 		t.Error("the step from before the message was taken")
 	}
 }
@@ -249,7 +322,7 @@ func TestContextStaysBoundedAndTheLastTurnIsForTheReport(t *testing.T) {
 			restarts++
 		}
 	}
-	if Match(t, sent[59], "last turn", `"report"`, `!"name":"observe"`, "Your latest steps"); len(sent) != 60 || restarts > 12 {
+	if Match(t, sent[59], "last turn", `"report"`, `!"name":"observe"`, "Your latest steps"); len(sent) != 61 || restarts > 12 {
 		t.Errorf("%d requests, whose start changed %d times", len(sent), restarts)
 	}
 }

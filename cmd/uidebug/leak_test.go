@@ -25,7 +25,7 @@ func afterRuns(t testing.TB, runs int) remains {
 	site, dir := NewSite(t, map[string]string{"form": form, "plain": `<button onclick="done('pressed')">Press</button>`}), Project(t, `{"keepRuns": 2}`)
 	var answers []Answer
 	for range runs {
-		answers = append(answers, save("Ada"), Pass())
+		answers = append(answers, save("Ada"), Pass(), Pass())
 	}
 	// Chrome's socket is in here, and so the path has to be short.
 	temp, err := os.MkdirTemp("", "")

@@ -33,14 +33,14 @@ func (t *turn) decide(d *Driver, asked run.Turn, made []model.Call) {
 		case t.Last != nil && c.claim == nil:
 			err = errors.New("not run: the last turn is for the report")
 		case slices.ContainsFunc(t.Calls, func(c call) bool { return c.Op == "" }):
-			err = errors.New("not run: an earlier call failed")
+			err = errors.New(afterFailure)
 		}
 		if err != nil {
 			t.Calls = append(t.Calls, call{Call: m, Result: "error: " + err.Error()})
 			continue
 		}
 		if c.claim != nil {
-			c.claim.Plain = t.Plain
+			c.claim.Plain, c.claim.Last = t.Plain, t.Last != nil
 			c.Conclude, _ = json.Marshal(c.claim)
 			// A report with something to say about the app stands, even on the last turn.
 			if c.claim.Passed || len(c.claim.Bugs) > 0 {
@@ -48,7 +48,7 @@ func (t *turn) decide(d *Driver, asked run.Turn, made []model.Call) {
 			}
 		}
 		c.Session, c.By, c.Op = asked.Session, run.ByDriver, fmt.Sprintf("%03d-%d", asked.Number, i+1)
-		t.Calls, t.Decision.Calls = append(t.Calls, call{Call: m, Op: c.Op}), append(t.Decision.Calls, c.Call)
+		t.Calls, t.Decision.Calls = append(t.Calls, call{Call: m, Op: c.Op, Outcomes: c.outcomes}), append(t.Decision.Calls, c.Call)
 	}
 }
 
@@ -62,7 +62,8 @@ func logged(m model.Call) string {
 
 type translated struct {
 	run.Call
-	claim *Claim
+	claim    *Claim
+	outcomes []string
 }
 
 // arguments is a tool call's input, read as forgivingly as small models need.
@@ -121,6 +122,9 @@ func translate(m model.Call, criteria []string) (c translated, err error) {
 	if err != nil {
 		return c, err
 	}
+	for _, outcome := range a.texts("outcomes") {
+		c.outcomes = append(c.outcomes, textfmt.Clip(textfmt.Line(outcome), 300))
+	}
 	switch strings.ToLower(m.Name) {
 	case "act":
 		c.Act = &run.Act{Steps: textfmt.Head(a.text("steps"), 1<<16)}
@@ -143,14 +147,14 @@ var (
 
 func claimOf(a arguments, criteria []string) (*Claim, error) {
 	status := strings.ToLower(strings.TrimSpace(a.text("status")))
-	if !slices.Contains([]string{"passed", "pass", "failed", "fail"}, status) {
-		return nil, errors.New(`status must be "passed" or "failed"`)
+	if !slices.Contains([]string{"passed", "pass", "failed", "fail", "stuck"}, status) {
+		return nil, errors.New(`status must be "passed", "failed" or "stuck"`)
 	}
 	faults := func(key string) []string {
 		all := slices.DeleteFunc(a.texts(key), noBug.MatchString)
 		return all[:min(len(all), maxReported)]
 	}
-	claim := &Claim{Passed: status[0] == 'p', Summary: a.text("summary"), Bugs: faults("bugs"), Visual: faults("visual"), Ties: map[int]int{}}
+	claim := &Claim{Passed: status[0] == 'p', Stuck: status == "stuck", Summary: a.text("summary"), Bugs: faults("bugs"), Visual: faults("visual"), Ties: map[int]int{}}
 	numberOf := func(text string) int {
 		if m := number.FindStringSubmatch(text); m != nil {
 			n, _ := strconv.Atoi(m[1])
@@ -160,7 +164,7 @@ func claimOf(a arguments, criteria []string) (*Claim, error) {
 	}
 	for _, item := range a.list("checks") {
 		fields, _ := item.(map[string]any)
-		criterion, step := arguments(fields).text("criterion"), arguments(fields).text("step")
+		criterion, step := cmp.Or(arguments(fields).text("outcome"), arguments(fields).text("criterion")), arguments(fields).text("step")
 		which := 1 + slices.IndexFunc(criteria, func(c string) bool { return strings.EqualFold(c, strings.TrimSpace(criterion)) })
 		if strings.EqualFold(step, "look") {
 			step = "0"

@@ -1,6 +1,7 @@
 package goal
 
 import (
+	"bytes"
 	_ "embed"
 	"encoding/json"
 	"fmt"
@@ -35,6 +36,9 @@ func toolsFor(t turn) json.RawMessage {
 	if t.Plain {
 		return nil
 	}
+	if t.Unstated && t.Last == nil {
+		return bytes.Replace(tools, []byte(`"required": ["steps"]`), []byte(`"required": ["outcomes", "steps"]`), 1)
+	}
 	if t.Last == nil {
 		return tools
 	}
@@ -46,6 +50,8 @@ func toolsFor(t turn) json.RawMessage {
 
 // compose sets the turn's input.
 func (t *turn) compose(d *Driver, past []turn) {
+	outcomes := outcomesOf(d.Header.Goal, past)
+	t.Unstated = d.Spec.Criteria == "" && len(outcomes) == 0
 	var notes []string
 	for i, message := range t.Messages {
 		t.Messages[i] = d.Secrets.Known(message)
@@ -83,6 +89,7 @@ func (t *turn) compose(d *Driver, past []turn) {
 		if t.Plain {
 			brief = plainBriefing
 		}
+		t.Task = task(d, outcomes)
 		t.Fresh, t.Input = true, []model.Message{model.Text("user", brief(d, past))}
 	}
 	if len(notes) == 0 {
@@ -101,20 +108,24 @@ func grown(turns []turn) int {
 	return len(data)
 }
 
-// briefing is the task, what has been done about it, and the page.
-func briefing(d *Driver, past []turn) string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Goal: %s\n", d.Header.Goal)
+// task is the goal, and its criteria or else the outcomes that the driver has stated.
+func task(d *Driver, outcomes []string) string {
+	text, heading := "Goal: "+d.Header.Goal+"\n", "\nThe outcomes that you have stated:\n"
 	if len(d.Header.Criteria) > 0 {
-		b.WriteString("\nCriteria:\n")
+		outcomes, heading = d.Header.Criteria, "\nCriteria, which are its outcomes:\n"
 	}
-	for i, criterion := range d.Header.Criteria {
-		if _, err := steps.ParseCond(criterion); err == nil {
-			criterion += " (checked for you when you report)"
+	for i, outcome := range outcomes {
+		if _, err := steps.ParseCond(outcome); err == nil && len(d.Header.Criteria) > 0 {
+			outcome += " (checked for you when you report)"
 		}
-		fmt.Fprintf(&b, "%d. %s\n", i+1, criterion)
+		text, heading = text+heading+fmt.Sprintf("%d. %s\n", i+1, outcome), ""
 	}
-	return b.String() + background(d, past) + "\n" + d.Observe(d.author, run.Observe{}).Text
+	return text
+}
+
+// briefing is what has been done about the task, and the page.
+func briefing(d *Driver, past []turn) string {
+	return strings.TrimSpace(background(d, past) + "\n" + d.Observe(d.author, run.Observe{}).Text)
 }
 
 // background is what is known of the app, and what has been done so far.

@@ -1,201 +1,114 @@
 package goal
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
 	"github.com/uidebug/uidebug/internal/rules"
 	"github.com/uidebug/uidebug/internal/run"
-	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // Claim is the driver's report, which counts for only as much as its checks bear out.
 type Claim struct {
+	// Passed is set if it says that the app works, and Stuck if it could not find out. With neither, it blames the app.
 	Passed  bool     `json:"passed"`
+	Stuck   bool     `json:"stuck,omitempty"`
 	Summary string   `json:"summary"`
 	Bugs    []string `json:"bugs,omitempty"`
 	Visual  []string `json:"visual,omitempty"`
-	// Ties gives, by a criterion's number, the step that checked it. Step 0 leaves it to the vision model.
+	// Ties gives, by an outcome's number, the step that checked it. Step 0 leaves it to the vision model.
 	Ties map[int]int `json:"ties,omitempty"`
-	// Plain is set if the driver is in plain mode.
+	// Plain is set if the driver is in plain mode, and Last on its last turn.
 	Plain bool `json:"plain,omitempty"`
+	Last  bool `json:"last,omitempty"`
 }
 
-// judgement is what code made of a claim.
-type judgement struct {
-	checks []finding.Check
-	// gaps are what the claim left unproven, and faults the checks that failed.
-	gaps   []string
-	faults []finding.Finding
-	proven bool
-}
+// maxHandBacks bounds how often a report is handed back to a driver that does something about it each time.
+const maxHandBacks = 3
 
-// conclude takes the driver's report. A pass that its checks do not bear out is handed back, once.
+// conclude takes the driver's report. One that its checks do not bear out is handed back.
 func (d *Driver) conclude(ctx context.Context, raw json.RawMessage) (run.Reply, error) {
-	var claim Claim
-	if err := json.Unmarshal(raw, &claim); err != nil {
+	j := judgement{Driver: d}
+	err := json.Unmarshal(raw, &j.claim)
+	if err == nil {
+		_, err = d.tab.Target.Act(ctx, adapters.Action{Verb: adapters.Settle})
+	}
+	if err == nil {
+		err = j.make(ctx)
+	}
+	if err != nil {
 		return run.Reply{}, err
-	}
-	if _, err := d.tab.Target.Act(ctx, adapters.Action{Verb: adapters.Settle}); err != nil {
-		return run.Reply{}, err
-	}
-	j := d.judge(ctx, claim)
-	// What the driver misses after a move may be what the page lost in it.
-	moved := d.Moved()
-	if moved && len(claim.Bugs) > 0 {
-		j.gaps = append(j.gaps, "it also reported a bug")
-	}
-	// The steps from before a move are not in the proof.
-	if !moved && claim.Passed && len(j.faults) == 0 {
-		page, err := d.tab.Target.Snapshot(ctx, adapters.Query{})
-		if err != nil {
-			return run.Reply{}, err
-		}
-		j.gaps = append(j.gaps, d.proof.doubts(pass{goal: d.Spec.Goal, criteria: d.Spec.Criteria, plain: claim.Plain, page: page})...)
-	}
-	// A small model's own checks are too often beside the point, and a second try would be no better.
-	if claim.Plain && d.Spec.Criteria == "" {
-		j.gaps, d.proof.rejected = []string{`a driver in plain mode is not trusted to judge the result; give criteria, such as text "Saved"`}, true
 	}
 	d.Journal.Add(journal.Entry{Account: &journal.Account{
-		Passed: claim.Passed, Summary: textfmt.Clip(textfmt.Line(d.Secrets.Text(claim.Summary)), 1500),
+		Passed: j.claim.Passed, Summary: textfmt.Clip(textfmt.Line(d.Secrets.Text(j.claim.Summary)), 1500),
 		Checks: j.checks, Unproven: strings.Join(j.gaps, "; "),
 	}})
-	objections := j.gaps
-	for _, f := range j.faults {
-		objections = append(objections, f.What())
+	if objection := j.objection(); objection != "" && d.handsBack(j.claim) {
+		return run.Reply{}, errors.New(objection)
 	}
-	if claim.Passed && len(objections) > 0 && !d.proof.rejected {
-		d.proof.rejected = true
-		return run.Reply{}, fmt.Errorf("the pass is not accepted: %s. Prove it with expect steps and report again, or report failed", strings.Join(objections, "; "))
+	// What the driver misses after a move may be what the page lost in it.
+	if !d.Moved() {
+		j.enterFaults()
 	}
-	if moved {
-		j.faults, claim.Bugs = nil, nil
-	}
-	for _, f := range j.faults {
-		d.tab.Ledger.Add(f)
-	}
-	for rule, texts := range map[*rules.Rule][]string{rules.ReportedBug: claim.Bugs, rules.ReportedVisual: claim.Visual} {
-		for _, text := range texts {
-			text = textfmt.Clip(textfmt.Line(d.Secrets.Text(text)), 600)
-			d.tab.Ledger.Add(rule.New(urls.Stable(text), text, ""))
-		}
+	for _, text := range j.claim.Visual {
+		d.tab.Ledger.Add(d.reported(rules.ReportedVisual, text))
 	}
 	d.tab.Explain(ctx)
 	return run.Reply{Text: "reported", Ending: &run.Ending{}}, nil
 }
 
-func (d *Driver) judge(ctx context.Context, claim Claim) judgement {
-	var j judgement
-	for i, criterion := range steps.Criteria(d.Spec.Criteria) {
-		step, tied := claim.Ties[i+1]
-		var c finding.Check
-		switch cond, err := steps.ParseCond(criterion); {
-		case err == nil:
-			c = d.byCode(ctx, &j, criterion, cond, claim)
-		case !tied:
-			j.gaps = append(j.gaps, fmt.Sprintf("criterion %d is tied to no check", i+1))
-		case step == 0:
-			c = d.byEye(ctx, &j, criterion, claim.Passed)
-		default:
-			c = d.byStep(&j, i+1, step)
-		}
-		c.Criterion = d.Secrets.Known(criterion)
-		j.checks = append(j.checks, c)
+// objection is what the driver is told of a report that falls short, or "".
+func (j *judgement) objection() string {
+	objections := j.gaps
+	for _, t := range j.faults {
+		objections = append(objections, t.fault.What())
 	}
-	for _, t := range d.proof.checks {
-		if last, _ := d.proof.latest(t.cond); t.Held && t.Step == last.Step && t.actions == len(d.proof.actions) {
-			if j.proven = true; d.Spec.Criteria == "" {
-				t.Criterion = "the goal"
-				j.checks = append(j.checks, t.Check)
-			}
-		}
+	switch c := j.claim; {
+	case c.Passed && len(objections) > 0 && (!c.Plain || j.Spec.Criteria != ""):
+		return "the pass is not accepted: " + strings.Join(objections, "; ") + ". Prove it with expect steps and report again, or report failed"
+	case !c.Passed && !c.Stuck && !c.Plain && len(j.faults) == 0 && len(c.Visual) == 0 && !j.Moved() && len(j.tab.Ledger.All()) == 0:
+		return "no check shows a fault. Write the expect that would hold if the app worked, see it fail, and report again; or report stuck"
 	}
-	if !j.proven && len(j.faults) == 0 {
-		j.gaps = append(j.gaps, "no expect step (other than `no errors`) held after the last action")
-	}
-	return j
+	return ""
 }
 
-// byCode checks a criterion that is a condition, on the page as the run leaves it.
-func (d *Driver) byCode(ctx context.Context, j *judgement, criterion string, cond *steps.Cond, claim Claim) finding.Check {
-	c := finding.Check{Check: d.Secrets.Known("expect " + cond.String()), HeldBefore: d.proof.heldBefore[criterion]}
-	result, err := d.tab.World(d.tab.Target.Snapshot, cond, 0).Check(ctx, cond)
-	if c.Held = err == nil && result.Held; c.Held {
-		if d.proof.echoes(cond, result) {
-			j.gaps = append(j.gaps, c.Check+" holds only on what was typed into a field (to check a field, write its name and `value`)")
+// handsBack reports whether the driver gets another try. One that has done nothing since the last does not.
+func (d *Driver) handsBack(c Claim) bool {
+	h, rested := &d.hearing, fmt.Sprint(d.Steps(), c.Ties)
+	again := !c.Last && rested != h.rested && h.handedBack < maxHandBacks && (!c.Plain || h.handedBack == 0)
+	h.rested, h.handedBack = rested, h.handedBack+1
+	return again
+}
+
+// enterFaults makes findings of the checks that failed and of the bugs that the driver reports. A bug takes over the
+// last such check of the driver's own, so that it can be replayed and verified.
+func (j *judgement) enterFaults() {
+	bugs := j.claim.Bugs
+	for _, t := range j.faults {
+		f := t.fault
+		if t.Criterion == "" && len(bugs) > 0 {
+			told := j.reported(rules.ReportedBug, bugs[0])
+			f.ID, f.Rule, f.By, f.Evidence, f.Detail, bugs = finding.ID(told.Rule, t.Check.Check), told.Rule, told.By, f.Detail, told.Detail, bugs[1:]
 		}
-		d.tab.Monitor.Expected(result.Requests)
-		j.proven = j.proven || cond.Kind != steps.CondNoErrors
-		return c
+		if j.tab.Ledger.Add(f); t.entry != nil {
+			t.entry.Flow = t.Check.Check
+			j.Journal.Add(journal.Entry{Step: t.entry})
+		}
 	}
-	if err != nil {
-		result.Saw = err.Error()
+	for _, text := range bugs {
+		j.tab.Ledger.Add(j.reported(rules.ReportedBug, text))
 	}
-	c.Note = textfmt.Clip(textfmt.Line(d.Secrets.Text(result.Saw)), 400)
-	earlier, tried := d.proof.latest(cond.String())
-	switch {
-	// A criterion may be about a screen that the goal has since left behind.
-	case earlier.Held && !c.HeldBefore && urls.Route(earlier.moment.URL) != urls.Route(d.tab.Ledger.Now().URL):
-		return earlier.Check
-	case earlier.Held && !c.HeldBefore:
-		j.gaps = append(j.gaps, fmt.Sprintf("%s held at step %d, and no longer does", c.Check, earlier.Step))
-	case err != nil && session.IsSlip(err):
-		j.gaps = append(j.gaps, c.Check+" could not be checked: "+c.Note)
-	case d.proof.stumbled || len(d.proof.actions) == 0 && asksForChange.MatchString(d.Spec.Goal) || claim.Plain && d.proof.astray(d.Spec.Goal) != "":
-		j.gaps = append(j.gaps, c.Check+" does not hold yet")
-	// A driver that gave up may never have got there.
-	case cond.Kind != steps.CondNoErrors && (claim.Passed || tried):
-		j.faults = append(j.faults, d.tab.FailedCheck(c.Check, c.Note))
-	}
-	return c
 }
 
-func (d *Driver) byStep(j *judgement, criterion, step int) finding.Check {
-	i := slices.IndexFunc(d.proof.checks, func(t tried) bool { return t.Step == step })
-	if i < 0 {
-		j.gaps = append(j.gaps, fmt.Sprintf("criterion %d is tied to step %d, which is not an expect step that could be checked", criterion, step))
-		return finding.Check{}
-	}
-	t, _ := d.proof.latest(d.proof.checks[i].cond)
-	if !t.Held {
-		f := d.tab.FailedCheck(t.Check.Check, t.Note)
-		f.URL, f.Step, f.Repro = t.moment.URL, t.moment.Step, append(slices.Clip(t.moment.Repro), t.Check.Check)
-		j.faults = append(j.faults, f)
-	}
-	return t.Check
-}
-
-func (d *Driver) byEye(ctx context.Context, j *judgement, criterion string, claimed bool) finding.Check {
-	c, word := finding.Check{Check: "look"}, ""
-	picture, err := d.tab.Target.Screenshot(ctx, adapters.Shot{Quality: 80, MaxSide: session.MaxImageSide})
-	if err == nil {
-		err = d.Eyes.Test(ctx)
-	}
-	if err == nil {
-		word, c.Note, err = d.Eyes.IsTrue(ctx, criterion, picture)
-	}
-	if err != nil {
-		c.Note = d.Secrets.Text(err.Error())
-	}
-	c.Note = textfmt.Clip(textfmt.Line(c.Note), 400)
-	switch c.Held = word == "yes"; {
-	case word == "no" && claimed:
-		f := d.tab.FailedCheck("look "+textfmt.Quote(d.Secrets.Known(criterion)), c.Note)
-		f.By = "model"
-		j.faults = append(j.faults, f)
-	case !c.Held:
-		j.gaps = append(j.gaps, textfmt.Quote(d.Secrets.Known(criterion))+" was not confirmed by a look: "+cmp.Or(c.Note, "no answer"))
-	}
-	return c
+func (d *Driver) reported(rule *rules.Rule, text string) finding.Finding {
+	text = textfmt.Clip(textfmt.Line(d.Secrets.Text(text)), 600)
+	return rule.New(urls.Stable(text), text, "")
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/record/journal"
@@ -23,6 +24,9 @@ type Driver struct {
 	tab    *session.Tab
 	author *session.Author
 	proof  proof
+	// onlooker has the audit's oracles watch.
+	onlooker audit.Onlooker
+	hearing  hearing
 }
 
 // replyBudget is the size of each reply that the model reads.
@@ -32,7 +36,7 @@ const replyBudget = 6000
 func Prepare(r *session.Run) *Driver {
 	d := &Driver{Run: r}
 	d.author = &session.Author{Patience: session.Caller.Patience, Budget: replyBudget, Confined: true, Examines: true, May: mayTake, MayExpect: d.mayExpect}
-	r.Plan = session.Plan{Driver: d, NeedsModel: true, Confined: true, Entered: d.entered, Watch: d.watch, Memo: &d.proof.heldBefore}
+	r.Plan = session.Plan{Driver: d, NeedsModel: true, Confined: true, Entered: d.entered, Ahead: d.ahead, Watch: d.watch, Memo: &d.proof.heldBefore}
 	return d
 }
 
@@ -76,17 +80,28 @@ func (d *Driver) entered(ctx context.Context, tab *session.Tab, first *adapters.
 	}
 }
 
+func (d *Driver) ahead(ctx context.Context, m *session.Move) {
+	if m.Step.IsAction() && m.Number > 0 {
+		d.noteAhead(ctx, m)
+	}
+	if slices.Contains([]string{"click", "select", "check"}, m.Step.Verb) && m.Can(adapters.CanExplain) {
+		d.onlooker.Before(ctx, m.Tab)
+	}
+}
+
 // watch adds a step to the proof, whoever took it, and notes what the flow needs to leave out a detour.
 func (d *Driver) watch(ctx context.Context, m *session.Move, err error, entry *journal.Step) {
 	if m.Step.IsAction() {
 		d.proof.stumbled = err != nil && session.IsSlip(err) || errors.As(err, new(*locate.MissingError))
 	}
 	if m.Step.IsAction() && m.Number > 0 && (err == nil || m.Outcome.Effect) {
-		d.proof.actions = append(d.proof.actions, action{m.Step.Verb, m.Caption()})
-		d.extendTrails(ctx, m)
+		d.proof.actions = append(d.proof.actions, action{m.Step.Verb, m.Caption(), m.Node, d.proof.ahead})
+		if d.extendTrails(ctx, m); err == nil {
+			d.onlooker.After(ctx, m)
+		}
 	}
 	if m.Author == d.author && m.Step.Cond != nil && (err == nil || !session.IsSlip(err)) && ctx.Err() == nil {
-		d.noteProof(ctx, m, err)
+		d.noteCheck(ctx, m, err, entry)
 	}
 	if m.Acts() && m.Step.Verb != "fill" {
 		entry.Screen, entry.Stroll = m.Fingerprint(ctx), err == nil && strolls(m)

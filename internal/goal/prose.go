@@ -18,7 +18,7 @@ var (
 	english     = regexp.MustCompile(`(?i)^(click|check|uncheck|hover)(?: on| over)?(?: the)? ("[^"]+")(?: button| link| checkbox| tab)?(?: to [^"]*|\.)?$`)
 	stateless   = regexp.MustCompile(`^expect (\w+ )?"[^"]+"$`)
 	meantAsStep = regexp.MustCompile(`^(click|fill|select|check|uncheck|press|expect) `)
-	verdict     = regexp.MustCompile(`(?i)^\W*report\W+(?:status\W+)?(passed|failed)\b\W*(.*)`)
+	verdict     = regexp.MustCompile(`(?i)^\W*report\W+(?:status\W+)?(passed|failed|stuck)\b\W*(.*)`)
 )
 
 // written returns the calls in an answer's text. They have no ids, and so get their results as a user's text.

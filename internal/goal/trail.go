@@ -1,13 +1,16 @@
 package goal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/textfmt"
@@ -79,4 +82,27 @@ func (p *proof) wavered() string {
 		}
 	}
 	return ""
+}
+
+var quoted = regexp.MustCompile(`["“]([^"“”]+)["”]`)
+
+// astray says how a driver in plain mode went about the goal so oddly that the outcome shows nothing, either way.
+func (p *proof) astray(goal string) string { return cmp.Or(p.untyped(goal), p.wavered()) }
+
+// untyped names a value that the goal quotes, where the run left the page's fields empty and used it in no other way.
+func (p *proof) untyped(goal string) string {
+	if p.took("fill", "type") || !slices.ContainsFunc(p.first.Nodes, func(n adapters.Node) bool { return n.Editable && n.Value == "" }) {
+		return ""
+	}
+	for _, m := range quoted.FindAllStringSubmatch(goal, -1) {
+		shown := func(t *tried) bool { return t.Held && !t.HeldBefore && locate.Contains(t.cond.String(), m[1]) }
+		if !locate.Contains(captions(p.actions), m[1]) && !slices.ContainsFunc(p.checks, shown) {
+			return fmt.Sprintf("the goal gives %s, and nothing was typed", textfmt.Quote(m[1]))
+		}
+	}
+	return ""
+}
+
+func (p *proof) took(verbs ...string) bool {
+	return slices.ContainsFunc(p.actions, func(a action) bool { return slices.Contains(verbs, a.verb) })
 }

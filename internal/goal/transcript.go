@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/goal/model"
@@ -18,6 +19,10 @@ type turn struct {
 	// Input is what was added to the conversation for this turn. With Fresh, it replaces all that came before.
 	Input []model.Message `json:"input"`
 	Fresh bool            `json:"fresh,omitempty"`
+	// Task is the goal and what shows it. It goes with the instructions, which an endpoint that runs out of room keeps.
+	Task string `json:"task,omitempty"`
+	// Unstated is set while there are no criteria and the driver has yet to state the outcomes.
+	Unstated bool `json:"unstated,omitempty"`
 	// Plain is set if the model was given examples in place of tools.
 	Plain bool `json:"plain,omitempty"`
 	// Messages are those of the caller's that Input carries.
@@ -37,7 +42,15 @@ type call struct {
 	model.Call
 	Op     string `json:"op,omitempty"`
 	Result string `json:"result,omitempty"`
+	// Outcomes are those that it stated.
+	Outcomes []string `json:"outcomes,omitempty"`
 }
+
+// Why a call was not run.
+const (
+	afterFailure = "not run: an earlier call of this turn failed"
+	afterMessage = "not run: a message from the developer arrived first"
+)
 
 func turnKey(number int) string  { return fmt.Sprintf("transcript/%03d.json", number) }
 func resultKey(op string) string { return "transcript/" + op + ".txt" }
@@ -62,8 +75,13 @@ func readTranscript(folder evidence.Folder, upTo int) ([]turn, error) {
 				continue
 			}
 			result, err := folder.Get(resultKey(c.Op))
-			if t.Calls[i].Result = string(result); err != nil {
-				t.Calls[i].Result = "not run: an earlier call failed, or a message arrived first"
+			switch {
+			case err == nil:
+				t.Calls[i].Result = string(result)
+			case slices.ContainsFunc(t.Calls[:i], func(c call) bool { return hasFailure.MatchString(c.Result) }):
+				t.Calls[i].Result = afterFailure
+			default:
+				t.Calls[i].Result = afterMessage
 			}
 		}
 		turns = append(turns, t)
@@ -78,7 +96,7 @@ func conversation(turns []turn) []model.Message {
 		if t.Fresh && t.Plain {
 			messages = plainOpening()
 		} else if t.Fresh {
-			messages = []model.Message{model.Text("system", prompt)}
+			messages = []model.Message{model.Text("system", prompt+"\n\n"+t.Task)}
 		}
 		if messages = append(messages, t.Input...); t.Answer != nil {
 			messages = append(messages, t.Answer)
@@ -120,6 +138,9 @@ func stuckness(past []turn) int {
 	return max(same, failures-2)
 }
 
-var failedResult = regexp.MustCompile(`^(error: |no step was taken|\d+ FAILED)`)
+var (
+	failedResult = regexp.MustCompile(`^(error: |no step was taken|\d+ FAILED)`)
+	hasFailure   = regexp.MustCompile(`(?m)` + failedResult.String())
+)
 
 func failed(t turn) bool { return len(t.Calls) == 0 || failedResult.MatchString(t.Calls[0].Result) }

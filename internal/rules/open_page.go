@@ -15,7 +15,7 @@ var OpenPage = declare(Rule{
 	Name: "open-page", Kind: flow, Severity: finding.High,
 	FiresOn: "With a persona, a page that still shows its email address, or its name in a field, once its session is gone, though other pages then ask for a login",
 	NotOn:   "A page that a visitor is given a link to, such as a public profile",
-	Recheck: Recheck{Expects: true, MayLeave: true, MayRefuse: true, Proof: func(t *Retrial) *finding.Result {
+	Recheck: Recheck{MayLeave: true, MayRefuse: true, Proof: func(t *Retrial) *finding.Result {
 		if s := t.Scene(); s == nil || Exposed(s) != 0 {
 			return finding.NotFixed("the page still says who the persona is")
 		}

@@ -27,6 +27,8 @@ type Oracle struct {
 	Writes, Mocks bool
 	// Match reports whether what came of using a control calls for the experiment.
 	Match func(*Trial) bool
+	// Watch, if set, judges a use that somebody else has made, with no experiment. It returns the rule that was broken, and how.
+	Watch func(*Trial) (*Rule, *Breach)
 	// Test begins with the lab at the place where that control was met, reached from a fresh start.
 	Test func(Lab, adapters.Control)
 }
@@ -198,10 +200,7 @@ func across(first, last *Trial) *Trial {
 func (r *Rule) Broke(key string, n *adapters.Node, b Breach) finding.Finding {
 	f := r.New(key, b.What, "")
 	if n != nil {
-		f.Element, f.Clues.Handlers = ElementOf(*n), []string{"click", "submit", "change", "input", "keydown"}
-		if n.Editable || n.Type == "select" {
-			f.Clues.Handlers = []string{"change", "input", "keyup", "keydown", "submit"}
-		}
+		PutDownTo(&f, *n)
 	}
 	if b.Written {
 		f.Clues.Handlers, f.Clues.Written = nil, true
@@ -210,4 +209,12 @@ func (r *Rule) Broke(key string, n *adapters.Node, b Breach) finding.Finding {
 		f.Severity = finding.Low
 	}
 	return f
+}
+
+// PutDownTo makes a finding the doing of whatever handles a control.
+func PutDownTo(f *finding.Finding, n adapters.Node) {
+	f.Element, f.Clues.Proven, f.Clues.Handlers = ElementOf(n), true, []string{"click", "submit", "change", "input", "keydown"}
+	if n.Editable || n.Type == "select" {
+		f.Clues.Handlers = []string{"change", "input", "keyup", "keydown", "submit"}
+	}
 }

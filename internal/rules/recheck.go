@@ -19,8 +19,6 @@ type Recheck struct {
 	AtOnce bool
 	// HidesContent marks the faults of layout that a bad fix turns into each other.
 	HidesContent bool
-	// Expects marks one whose repro ends in a condition that the fault denies.
-	Expects bool
 	// MayRefuse marks one that an error page may rightly end.
 	MayRefuse bool
 	// Empties marks a fault during which the page has no content.

@@ -5,6 +5,7 @@ import "github.com/uidebug/uidebug/internal/record/finding"
 // ReportedBug is a fault that a model reports.
 var ReportedBug = declare(Rule{
 	Name: "reported-bug", Kind: flow, Severity: finding.High, ByModel: true, FiresOn: "A fault that a model reports",
+	Recheck: Recheck{MayLeave: true},
 })
 
 // ReportedVisual is a fault of looks that a model reports.

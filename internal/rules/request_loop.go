@@ -15,7 +15,6 @@ var RequestLoop = declare(Rule{
 	Name: "request-loop", Kind: network, Severity: finding.High,
 	FiresOn: "The same request, sent again as soon as it is answered, at least 20 times and for a second and a half",
 	NotOn:   "A poll by a timer, a long poll, or a walk through pages",
-	Recheck: Recheck{Expects: true},
 })
 
 const (

@@ -17,7 +17,6 @@ var SilentFailure = declare(Rule{
 	Name: "silent-failure", Kind: flow, Severity: finding.Medium,
 	FiresOn: "A failed write of what the user typed or asked for, after which the page says nothing. With `--faults`, rows that a failed read takes away without a word",
 	NotOn:   "A write that only counts clicks or remembers the layout, one that is tried again, or an update that is rolled back",
-	Recheck: Recheck{Expects: true},
 })
 
 var notice = steps.Cond{Kind: steps.CondNotice}

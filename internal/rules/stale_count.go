@@ -22,14 +22,21 @@ var StaleCount = declare(Rule{
 
 // judgeCount judges the number beside a list that a trial has added one row to, or taken its own row from.
 func judgeCount(lab Lab, t *Trial) {
-	switch text, rows, follows := countOf(t); {
-	case follows:
+	if _, _, follows := countOf(t); follows {
 		lab.Kept(StaleCount)
-	case text != nil:
-		lab.Broken(StaleCount, Breach{
-			What:   fmt.Sprintf("After %s the list has %s, and the page still says %s", t.label(), textfmt.Count(rows, "row"), quoted(text.Text)),
-			Expect: steps.Cond{Kind: steps.CondText, Target: lab.Locator(text.Ref), Text: strconv.Itoa(rows)},
-		})
+	} else if b := staleCount(t); b != nil {
+		lab.Broken(StaleCount, *b)
+	}
+}
+
+func staleCount(t *Trial) *Breach {
+	text, rows, _ := countOf(t)
+	if text == nil {
+		return nil
+	}
+	return &Breach{
+		What:   fmt.Sprintf("After %s the list has %s, and the page still says %s", t.label(), textfmt.Count(rows, "row"), quoted(text.Text)),
+		Expect: steps.Cond{Kind: steps.CondText, Target: &steps.Locator{Ref: text.Ref}, Text: strconv.Itoa(rows)},
 	}
 }
 

@@ -23,6 +23,10 @@ var _ = declareOracle(Oracle{
 		b, _ := judgeFilter(t)
 		return b != nil || t.Drifted && (t.Option != "" || t.Control.Role == "radio" || t.Control.Role == "tab" || t.Control.Role == "button" && inGroup(t.Before, t.Control))
 	},
+	Watch: func(t *Trial) (*Rule, *Breach) {
+		b, _ := judgeFilter(t)
+		return WrongFilter, b
+	},
 	Test: func(lab Lab, c adapters.Control) {
 		if b, kept := judgeFilter(lab.Use(c, Input{})); b != nil {
 			lab.Broken(WrongFilter, *b)

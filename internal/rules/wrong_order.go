@@ -16,7 +16,7 @@ import (
 // WrongOrder is a sort that does not sort.
 var WrongOrder = declare(Rule{
 	Name: "wrong-order", Kind: flow, Severity: finding.High,
-	FiresOn: "A column that is out of order after its header, or a choice that names it, has sorted it; words that run against the direction that their header states; five numbers or dates that any sort leaves in the order of their spelling; a sort that loses rows. Low for names such as `user10` before `user2`",
+	FiresOn: "A column that is out of order after its header, or a choice that names it, has sorted it; words that run against the direction that their header states; five numbers or dates that any sort leaves in the order of their spelling; a sort that loses rows. In a goal run, also a sort by a column of numbers or dates that does nothing. Low for names such as `user10` before `user2`",
 	NotOn:   "A sort by relevance, by a hidden key or by last name; ranks such as High and Low; mixed units; a pinned row",
 })
 
@@ -26,6 +26,13 @@ var _ = declareOracle(Oracle{
 		b, judged := judgeOrder(t)
 		_, _, isHeader := headOf(t.Before, t.Control)
 		return b != nil || isHeader && judged || t.Drifted && (isHeader || t.Control.Heads && t.Control.Checked == "" || t.Option != "")
+	},
+	Watch: func(t *Trial) (*Rule, *Breach) {
+		b, sorted := judgeOrder(t)
+		if b == nil && !sorted {
+			b = judgeIdleSort(t)
+		}
+		return WrongOrder, b
 	},
 	Test: func(lab Lab, c adapters.Control) {
 		sorted := false
@@ -190,4 +197,32 @@ func judgeAnyColumn(t *Trial, was, now adapters.List) (b *Breach, sorted bool) {
 		return nil, true
 	}
 	return b, false
+}
+
+// These words only say which control to suspect, and which column. The column's order decides.
+var (
+	readsAsSort  = regexp.MustCompile(`(?i)\bsort|order by|\btri(er)?\b|\borden|\bordina|low(est)? to high|high(est)? to low`)
+	readsAsPrice = regexp.MustCompile(`(?i)\b(price|preis|prix|precio|prezzo|cheap)`)
+	money        = regexp.MustCompile(`^\P{L}*\p{Sc}\P{L}*$`)
+)
+
+// judgeIdleSort judges a sort that names its column, and has left the rows as they were.
+func judgeIdleSort(t *Trial) *Breach {
+	c := t.Control
+	if c.HasSubmit && !c.Submits || c.Editable || c.Expanded != "" || t.held() || !readsAsSort.MatchString(c.Name+" "+t.Option+" "+c.Hints) {
+		return nil
+	}
+	for was, now := range t.lists() {
+		for _, key := range columns(now) {
+			named := slices.ContainsFunc(now.Heads, func(h adapters.Head) bool { return h.Key == key && names(t.chosen(), h) }) ||
+				readsAsPrice.MatchString(t.chosen()) && !slices.ContainsFunc(cells(now, key), func(text string) bool { return !money.MatchString(text) })
+			if column := order.Read(cells(now, key)); named && column.Kind != order.Text && len(t.After.Controls) == len(t.Before.Controls) && sameRows(was, now) {
+				if column.Distinct() < 3 || column.Disorder() == 0 {
+					return nil
+				}
+				return outOfOrder(t, now, key, len(column.Breaks(true)) < len(column.Breaks(false)))
+			}
+		}
+	}
+	return nil
 }

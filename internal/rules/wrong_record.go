@@ -26,6 +26,12 @@ var _ = declareOracle(Oracle{
 		stale, _, _ := countOf(t)
 		return len(t.Writes) == 0 && (b != nil || stale != nil)
 	},
+	Watch: func(t *Trial) (*Rule, *Breach) {
+		if b, _ := judgeRecord(t); b != nil {
+			return WrongRecord, b
+		}
+		return StaleCount, staleCount(t)
+	},
 	Test: func(lab Lab, c adapters.Control) {
 		if t := lab.Use(c, Input{}); len(t.Writes) == 0 {
 			judgeRow(lab, t)

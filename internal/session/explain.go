@@ -47,6 +47,16 @@ func (t *Tab) Explain(ctx context.Context) {
 	}
 }
 
+// Blame gives a failed check the source of the handler of the control that was last used, while its page is still there.
+func (t *Tab) Blame(ctx context.Context, f *finding.Finding, control *adapters.Node) {
+	defer t.contain("the source of a failed check")
+	if f.Recheck = t.recheckOf(*f); control != nil {
+		rules.PutDownTo(f, *control)
+		t.trace(ctx, f)
+		f.Cause = textfmt.Clip(textfmt.Line(t.Secrets.Text(f.Cause)), 600)
+	}
+}
+
 func (t *Tab) trace(ctx context.Context, f *finding.Finding) {
 	ctx, cancel := context.WithTimeoutCause(ctx, sourceLimit, errors.New("its source maps did not come in time"))
 	defer cancel()

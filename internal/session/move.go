@@ -126,6 +126,9 @@ func (m *Move) Take(ctx context.Context) error {
 	m.announce()
 	began := time.Now()
 	err := m.mayTake(m.Step, m.Author)
+	if err == nil && m.Plan.Ahead != nil {
+		m.Plan.Ahead(ctx, m)
+	}
 	if err == nil && m.Before != nil {
 		err = m.retry(ctx, Caller.Patience, func() error { return m.Before(ctx) })
 	}

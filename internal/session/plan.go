@@ -36,7 +36,8 @@ type Plan struct {
 	Guard func(*Tab) Guard
 	// Entered is called with the first page.
 	Entered func(context.Context, *Tab, *adapters.Snapshot)
-	// Watch is told of each step as it ends, and may add to its entry.
+	// Ahead is told of each step as it begins. Watch is told as it ends, and may add to its entry.
+	Ahead func(context.Context, *Move)
 	Watch func(context.Context, *Move, error, *journal.Step)
 }
 

@@ -243,7 +243,7 @@ func (r *replay) judgePlace(ctx context.Context) *finding.Result {
 	if now := r.findAgain(ctx, place); now == nil || now.Node.Hidden && place.Tag != "body" || now.Content <= least || empty {
 		return finding.Unproven("the place where the fault showed has no content now")
 	}
-	if r.rule.IsCheck {
+	if r.rule.IsCheck || endsInCheck(f) {
 		return finding.Fixed("%s now holds", f.Repro[len(f.Repro)-1])
 	}
 	return finding.Fixed("every step ran, the page has content, and %s no longer fires", f.Rule)

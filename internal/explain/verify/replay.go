@@ -180,7 +180,7 @@ func (r *replay) take(ctx context.Context) *finding.Result {
 		r.last, r.lastErr = r.step(ctx, p, later...)
 		switch err := r.lastErr; {
 		case err == nil, session.IsFaulty(err):
-		case isLast && (r.rule.IsCheck || r.rule.Recheck.Expects) && !session.IsSlip(err):
+		case isLast && (r.rule.IsCheck || p.Cond != nil) && !session.IsSlip(err):
 			r.showed = true
 			return finding.NotFixed("%s still fails: %s", p.Step, r.last.Note)
 		default:

@@ -108,7 +108,7 @@ func verify(ctx context.Context, t *session.Tab, c run.Case, f finding.Finding, 
 
 func unverifiable(f finding.Finding) string {
 	switch {
-	case f.By == "model":
+	case f.By == "model" && !endsInCheck(f):
 		return "a model reported it, and no check can repeat that; run the goal again"
 	case f.Recheck == nil:
 		return "its run ended before it was recorded in full; find it again, and verify that"
@@ -120,4 +120,8 @@ func unverifiable(f finding.Finding) string {
 		return "it showed long after the last step, so no step is known to bring it on"
 	}
 	return ""
+}
+
+func endsInCheck(f finding.Finding) bool {
+	return len(f.Repro) > 0 && strings.HasPrefix(f.Repro[len(f.Repro)-1], "expect ")
 }

@@ -79,7 +79,7 @@ func lastChecks(account *journal.Account, lines []string) (more []string) {
 		since--
 	}
 	for _, c := range account.Checks {
-		made := c.Held && (c.Step > 0 || slices.Contains(lines[since:], c.Check))
+		made := c.Step > 0 && slices.Contains(lines, c.Check) || c.Held && slices.Contains(lines[since:], c.Check)
 		if strings.HasPrefix(c.Check, "expect ") && !made && !slices.Contains(more, c.Check) {
 			more = append(more, c.Check)
 		}

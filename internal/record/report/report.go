@@ -31,6 +31,9 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	}
 	verdict.Compare(doc, spec.Known)
 	v.Reason, v.Summary = doc.Reason, doc.Summary
+	if record.Account != nil {
+		doc.Summary += goalLines(doc)
+	}
 	if record.Account != nil && record.Account.Summary != "" {
 		doc.Summary += " The driver says: " + record.Account.Summary
 	}
