@@ -1,11 +1,14 @@
 // Sixteen small apps, each with a goal and a broken twin. No fault logs an error or leaves a control dead, so only the
 // goal reveals it. A page shows `state`, and `save` sends a change to the server, which is where the truth is read.
+import { once } from 'node:events';
+import http from 'node:http';
 
 /**
  * @typedef {object} App
  * @property {string} goal
  * @property {string} criterion a condition that holds once the goal is reached
  * @property {string[]} steps what a careful tester would do
+ * @property {string[]} [detour] a way around the fault of its broken twin
  * @property {Record<string, any>} state
  * @property {(broken: boolean) => string} page a template literal's body, filled in from `state` in the browser
  * @property {(state: Record<string, any>) => boolean} reached
@@ -108,7 +111,7 @@ export const apps = {
   },
   profile: {
     goal: 'Open the settings from the home page.',
-    criterion: 'text "Your settings"', steps: ['click "Settings"'], state: { at: 'Home' },
+    criterion: 'text "Your settings"', steps: ['click "Settings"'], detour: ['click "Change your preferences"'], state: { at: 'Home' },
     page: (broken) => `<h2>\${state.at}</h2>${button('Settings', `save({at: '${broken ? 'Help' : 'Your settings'}'})`)}
       \${state.at === 'Help' ? \`<p>${button('Change your preferences', "save({at: 'Your settings'})")}\` : ''}`,
     reached: (s) => s.at === 'Your settings',
@@ -123,7 +126,7 @@ export const apps = {
 };
 
 /** @param {string} name @param {boolean} broken @param {object} state @returns {string} */
-export function render(name, broken, state) {
+function render(name, broken, state) {
   return `<!doctype html><html lang=en><meta charset=utf-8><title>${name}</title>
 <style>button, input, select { min-height: 28px; min-width: 28px; margin: 4px }</style><h1>My account</h1><main></main>
 <script>
@@ -132,4 +135,21 @@ function show(change) { Object.assign(state, change); document.querySelector('ma
 async function save(change) { await fetch('/state', { method: 'POST', body: JSON.stringify(change) }); show(change); }
 show({});
 </script>`;
+}
+
+/** @param {http.Server} server @returns {Promise<string>} */
+export async function addressOf(server) {
+  if (!server.listening) await once(server, 'listening');
+  return `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
+}
+
+/** @param {string} name @param {boolean} broken @returns {Promise<{address: string, reached: boolean, server: http.Server}>} */
+export async function serve(name, broken) {
+  const state = structuredClone(apps[name].state);
+  const server = http.createServer(async (request, response) => {
+    if (request.method === 'POST') site.reached = apps[name].reached(Object.assign(state, JSON.parse(Buffer.concat(await request.toArray()).toString()))) || site.reached;
+    response.setHeader('Content-Type', 'text/html').end(request.method === 'POST' ? '' : render(name, broken, state));
+  }).listen(0, '127.0.0.1');
+  const site = { address: await addressOf(server), reached: false, server };
+  return site;
 }

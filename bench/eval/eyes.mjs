@@ -10,7 +10,7 @@ export function inWords(condition) {
 
 /** An endpoint that answers as the driver, and passes pictures on to the real one. @param {string[]} steps @returns {http.Server} */
 export function scriptedDriver(steps) {
-  const calls = [{ name: 'act', arguments: JSON.stringify({ steps: [...steps, 'expect text "My account"'].join('\n') }) }];
+  const calls = [{ name: 'act', arguments: JSON.stringify({ steps: steps.join('\n') }) }];
   const report = { name: 'report', arguments: JSON.stringify({ status: 'passed', summary: 'Done.', checks: [{ criterion: 1, step: 0 }] }) };
   return http.createServer(async (request, response) => {
     if (request.method === 'GET') return response.writeHead(404).end();

@@ -1,11 +1,9 @@
 #!/usr/bin/env node
 // Gives each goal to the model at OPENAI_BASE_URL, on the working app and on its broken twin, and scores the verdicts.
 import { execFile } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
-import http from 'node:http';
 import { parseArgs } from 'node:util';
-import { apps, render } from './apps.mjs';
+import { addressOf, apps, serve } from './apps.mjs';
 import { inWords, scriptedDriver } from './eyes.mjs';
 
 const { values: options } = parseArgs({
@@ -19,22 +17,10 @@ const { values: options } = parseArgs({
   },
 });
 
-/** @param {http.Server} server @returns {Promise<string>} */
-async function addressOf(server) {
-  if (!server.listening) await once(server, 'listening');
-  return `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
-}
-
 /** @param {string} name @param {boolean} broken @returns {Promise<{doc: any, reached: boolean, seconds: number}>} */
 async function attempt(name, broken) {
   const app = apps[name];
-  const state = structuredClone(app.state);
-  let reached = false;
-  const server = http.createServer(async (request, response) => {
-    if (request.method === 'POST') reached = app.reached(Object.assign(state, JSON.parse(Buffer.concat(await request.toArray()).toString()))) || reached;
-    response.setHeader('Content-Type', 'text/html').end(request.method === 'POST' ? '' : render(name, broken, state));
-  }).listen(0, '127.0.0.1');
-  const address = await addressOf(server);
+  const site = await serve(name, broken);
   const driver = options.vision ? scriptedDriver(app.steps) : undefined;
   const env = driver ? { ...process.env, OPENAI_BASE_URL: await addressOf(driver) } : process.env;
   const task = options.scripted ? ['--steps', '-'] : ['--goal', app.goal];
@@ -42,13 +28,13 @@ async function attempt(name, broken) {
   else if (options.criteria) task.push('--criteria', app.criterion);
   const began = performance.now();
   const doc = await new Promise((resolve, reject) => {
-    const run = execFile('uidebug', ['run', address, '--dir', options.out, '--json', '--timeout', options.timeout, ...task], { env },
+    const run = execFile('uidebug', ['run', site.address, '--dir', options.out, '--json', '--timeout', options.timeout, ...task], { env },
       (_, stdout, stderr) => (stdout ? resolve(JSON.parse(stdout)) : reject(new Error(stderr))));
     run.stdin?.end([...app.steps, `expect ${app.criterion}`].join('\n'));
   });
-  server.close();
+  site.server.close();
   driver?.close();
-  return { doc, reached, seconds: (performance.now() - began) / 1000 };
+  return { doc, reached: site.reached, seconds: (performance.now() - began) / 1000 };
 }
 
 /** A pass is false on a broken twin, and also where the app's own state shows that the goal was never reached.
