@@ -40,7 +40,7 @@ function widensThePage(items, taken) {
   if (!culprit || isMoving(culprit)) return [];
   for (const { el } of culprits) taken.add(el);
   const suspects = () => [culprit, ...culprits].slice(0, 8).map(({ el }) => suspect(el, WIDENERS));
-  return [{ el: culprit.el, suspects, what: `makes the page scroll sideways, by ${extra} px in a window of ${innerWidth} px` }];
+  return [{ el: culprit.el, suspects, what: `makes the page scroll sideways, by ${extra} px in a window of ${navigator.maxTouchPoints ? page.clientWidth : innerWidth} px` }];
 }
 
 /** @param {Item} item @param {Set<Element>} taken @returns {Sighting[]} */
