@@ -11,6 +11,14 @@ const DOMAINS = /^(Accessibility|Animation|CSS|DOM|DOMDebugger|DOMSnapshot|Debug
 const OF_OTHER_SITES = /^Page\.(getCookies|deleteCookie|setDownloadBehavior|setBypassCSP)$/;
 const ALSO = /^(Target\.setAutoAttach|Network\.(enable|getResponseBody|getRequestPostData|setBypassServiceWorker|setCacheDisabled|emulateNetworkConditions))$/;
 
+/** It is also sent as the reason for closing a socket, which may have 123 bytes. */
+export const BARRED = "Chrome bars debugging while another extension, such as a password manager, has a frame in the tab; turn that off here";
+
+/** @param {Error} error @returns {string} */
+export function wordsFor({ message }) {
+  return message.includes('URL of different extension') ? BARRED : message;
+}
+
 /** @param {string | undefined} url @returns {string} */
 export function originOf(url) {
   return url && URL.canParse(url) ? `${new URL(url).protocol}//${new URL(url).host}` : '';

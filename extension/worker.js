@@ -1,6 +1,9 @@
 // Shares one tab from a press of the button until the next, or until the tab leaves its origin.
-import { TAB, detach, originOf, perform } from './debugger.js';
+import { BARRED, TAB, detach, originOf, perform, wordsFor } from './debugger.js';
 import { connect } from './link.js';
+
+/** The code with which the connection closes while the tab is still shared. */
+const STILL_SHARED = 4000;
 
 /** @type {import('./debugger.js').Share | undefined} */
 let share;
@@ -65,7 +68,7 @@ async function keepConnected() {
       if (share !== mine) return;
       perform(mine, command, (event) => send(from, event)).then(
         (result) => send(from, { id: command.id, result: result ?? {} }),
-        (error) => send(from, { id: command.id, error: { code: -32000, message: error.message } }),
+        (error) => send(from, { id: command.id, error: { code: -32000, message: wordsFor(error) } }),
       );
     });
     if (share !== mine) return opened.close();
@@ -106,8 +109,17 @@ chrome.tabs.onUpdated.addListener(async (tabId, change, tab) => {
 
 chrome.tabs.onRemoved.addListener((tabId) => restored.then(() => (tabId === share?.tabId ? stop('it was closed') : undefined)));
 
-chrome.debugger.onDetach.addListener(({ tabId }) => {
-  if (tabId === share?.tabId) stop('it was closed, or its user cancelled the debugging');
+chrome.debugger.onDetach.addListener(async ({ tabId }, reason) => {
+  const mine = share;
+  if (!mine || tabId !== mine.tabId) return;
+  if (reason === 'canceled_by_user') return stop('its user cancelled the debugging');
+  // Chrome gives the same reason for a tab that has gone as for one that it has barred us from.
+  const tab = await chrome.tabs.get(tabId).catch(() => undefined);
+  if (share !== mine) return;
+  if (!tab) return stop('it was closed');
+  if (originOf(tab.pendingUrl ?? tab.url) !== mine.origin) return stop('it went to another origin');
+  // A run cannot go on past what it has missed, but the tab stays shared for the next.
+  socket?.close(STILL_SHARED, BARRED);
 });
 
 chrome.debugger.onEvent.addListener(({ tabId, sessionId }, method, /** @type {any} */ params) => {

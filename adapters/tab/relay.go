@@ -20,6 +20,8 @@ import (
 const (
 	maxQueued = 20000
 	maxKept   = 20000
+	// stillShared is the code with which the extension closes when Chrome, and not the user, has ended the debugging.
+	stillShared websocket.StatusCode = 4000
 )
 
 // message is a command, an answer or an event of the protocol.
@@ -84,8 +86,11 @@ func (r *relay) run() {
 		var m message
 		if err := wsjson.Read(r.ended, r.conn, &m); err != nil {
 			var closed websocket.CloseError
-			errors.As(err, &closed)
-			r.end(fmt.Errorf("the tab is no longer shared: %s", textfmt.Line(cmp.Or(closed.Reason, "the browser has gone"))))
+			what := "the tab is no longer shared"
+			if errors.As(err, &closed) && closed.Code == stillShared {
+				what = "the debugger was withdrawn"
+			}
+			r.end(fmt.Errorf("%s: %s", what, textfmt.Line(cmp.Or(closed.Reason, "the browser has gone"))))
 			return
 		}
 		r.take(m)

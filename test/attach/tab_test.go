@@ -33,10 +33,20 @@ type developer struct {
 	port                  int
 }
 
+// passwordManager is another extension, which shows its menu in a frame of its own when the page sends the event "menu".
+func passwordManager(t *testing.T) string {
+	dir := t.TempDir()
+	write(t, dir, "manifest.json", `{"manifest_version": 3, "name": "keys", "version": "1", "content_scripts": [{"matches": ["<all_urls>"], "js": ["menu.js"]}],
+		"web_accessible_resources": [{"resources": ["menu.html"], "matches": ["<all_urls>"]}]}`)
+	write(t, dir, "menu.html", "Saved logins")
+	write(t, dir, "menu.js", `addEventListener('menu', () => document.body.append(Object.assign(document.createElement('iframe'), {src: chrome.runtime.getURL('menu.html')})))`)
+	return dir
+}
+
 func newDeveloper(t *testing.T, address string, port int, home string) developer {
 	pairing := Launch(t, []string{"UIDEBUG_HOME=" + home}, "uidebug", "pair", "--port", fmt.Sprint(port))
 	Eventually(t, "it shows a code", func() bool { return strings.Contains(pairing.Log(), "Port") })
-	d := developer{DevTools: NewDevTools(t, OwnChrome(t, address, "--enable-unsafe-extension-debugging", "--load-extension="+filepath.Join(home, "extension"))), home: home, port: port}
+	d := developer{DevTools: NewDevTools(t, OwnChrome(t, address, "--enable-unsafe-extension-debugging", "--load-extension="+filepath.Join(home, "extension")+","+passwordManager(t))), home: home, port: port}
 	_, worker := d.Target("service_worker", "/worker.js")
 	d.extension, d.page = strings.Split(worker, "/")[2], d.Attach("page", address)
 	var opened struct{ TargetID string }
@@ -172,6 +182,14 @@ func TestADevelopersOwnTab(t *testing.T) {
 
 	d.press("/shop", "ON")
 	a = a.Start(Args{"target": "driven", "replace": true})
+	d.Eval(d.page, `new Promise((shown) => { dispatchEvent(new Event('menu')); document.querySelector('iframe').onload = shown })`)
+	const barred = "another extension, such as a password manager, has a frame"
+	a.Refuses("act", Args{"steps": `click "Pay"`}, barred)
+	Match(t, string(a.Verdict(finding.TargetError, barred).JSON()), "!cancelled", "!no longer shared")
+	a.Refuses("start_debug", Args{"target": "driven"}, barred)
+	d.Eval(d.page, `document.querySelector('iframe').remove()`)
+	a = a.Start(Args{"target": "driven", "replace": true})
+	a.Act(`click "Pay"`)
 	_, _ = a.Try("act", Args{"steps": "open " + site.Other + "/mail"})
 	d.awaitBadge("")
 	Match(t, string(a.Verdict(finding.TargetError, "another origin").JSON()), "!Private mail", "!crashed")
