@@ -20,7 +20,7 @@ var MissingName = declare(Rule{
 		if it.Name+it.Text+it.Placeholder != "" || !slices.Contains(needsName, it.Role) || it.Editable && it.Value != "" || t.Above(it, names) != nil {
 			return nil
 		}
-		return &adapters.Flaw{What: "has no name for a screen reader to say; give it a label or a description"}
+		return &adapters.Flaw{What: "has no name for a screen reader to say; give it a label or a description", Excuse: partlySeen(it)}
 	}},
 	Recheck: Recheck{Standing: true, OnElement: true},
 })

@@ -57,6 +57,14 @@ func Examine(ctx context.Context, target adapters.Target, scope adapters.Scope) 
 	return nil, ErrNoChecks
 }
 
+// partlySeen is the excuse for a flaw that may come only of an item's being half scrolled out of view.
+func partlySeen(it *flat.Item) string {
+	if it.Cut {
+		return "it is at the edge of a scrolling area, where only the part in view is known"
+	}
+	return ""
+}
+
 func examineTree(tree *flat.Tree, scope adapters.Scope) (flaws []adapters.Flaw) {
 	for _, name := range Names() {
 		for i := range tree.Items {
@@ -70,7 +78,9 @@ func examineTree(tree *flat.Tree, scope adapters.Scope) (flaws []adapters.Flaw) 
 			}
 			flaw.Rule, flaw.Key, flaw.Node, flaw.Count = name, flaw.Other+it.Kind(), tree.Described(i), 1
 			flaw.Watched = it.Ref == scope.Watch || slices.Contains(it.Path, scope.Watch)
-			if twin := slices.IndexFunc(flaws, func(f adapters.Flaw) bool { return f.Rule == name && f.Key == flaw.Key && f.Sentence == flaw.Sentence }); twin < 0 {
+			if twin := slices.IndexFunc(flaws, func(f adapters.Flaw) bool {
+				return f.Rule == name && f.Key == flaw.Key && f.Sentence == flaw.Sentence && f.Excuse == flaw.Excuse
+			}); twin < 0 {
 				flaws = append(flaws, *flaw)
 			} else {
 				flaws[twin].Count++

@@ -29,7 +29,7 @@ func crowded(t *flat.Tree, it *flat.Item) *adapters.Flaw {
 		r := other.Box
 		gap := math.Hypot(max(r.X-centre.X, 0, centre.X-r.X-r.W), max(r.Y-centre.Y, 0, centre.Y-r.Y-r.H))
 		if isTarget(other) && gap > 0 && gap < leastTarget/2-0.5 {
-			return &adapters.Flaw{What: fmt.Sprintf("is %.0fx%.0f and crowded by its neighbour; a target needs 24x24, or room around it", b.W, b.H)}
+			return &adapters.Flaw{What: fmt.Sprintf("is %.0fx%.0f and crowded by its neighbour; a target needs 24x24, or room around it", b.W, b.H), Excuse: partlySeen(it)}
 		}
 	}
 	return nil
