@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command uidebug drives an app's UI and reports what is broken, with proof.
 package main
 

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -127,7 +129,7 @@ func (c *cli) reportCommand() *cobra.Command {
 		// The folder may have been moved since the run wrote its own path.
 		path := shelf.Folder(doc.SessionID).Path(evidence.Report)
 		fmt.Println(path)
-		if opener := map[string]string{"darwin": "open", "windows": "explorer", "linux": "xdg-open"}[runtime.GOOS]; isTerminal(os.Stdout) {
+		if opener := map[string]string{"darwin": "open", "linux": "xdg-open"}[runtime.GOOS]; isTerminal(os.Stdout) {
 			_ = exec.Command(opener, path).Start() // With no desktop, the path is all there is to give.
 		}
 		return nil
