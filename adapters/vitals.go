@@ -11,7 +11,7 @@ type Measurer interface {
 type Vitals struct {
 	// LCP is the paint of the largest content, CLS the worst burst of layout shifts, and INP the slowest response to input.
 	LCP, CLS, INP *Vital
-	// Tasks are the longest for which the app's scripts held up a frame, of TaskCount in all.
+	// Tasks are the longest for which the app held up a frame, of TaskCount in all.
 	Tasks     []Vital
 	TaskCount int
 }
@@ -21,6 +21,8 @@ type Vital struct {
 	Value float64
 	// What names the picture, the event or the script's caller.
 	What string
+	// Request is the address whose answer a task followed, if no Script is known.
+	Request string
 	// Node is its element, if that is still there, and otherwise Gone names it.
 	Node   *Node
 	Gone   string

@@ -20,7 +20,9 @@ type checkpoint struct {
 }
 
 const (
-	readPage = `() => ({origin, width: innerWidth, height: innerHeight, local: Object.entries(localStorage), session: Object.entries(sessionStorage)})`
+	// A phone lays a page out wider than its screen, if the page is.
+	readPage = `() => ({origin, width: navigator.maxTouchPoints ? Math.min(innerWidth, screen.width) : innerWidth,
+		height: navigator.maxTouchPoints ? Math.min(innerHeight, screen.height) : innerHeight, local: Object.entries(localStorage), session: Object.entries(sessionStorage)})`
 	// writePage runs ahead of the app's own scripts, which may read the storage at once.
 	writePage = `((saved) => { if (top === self && origin === saved.Origin) {
 		for (const [key, value] of saved.Local ?? []) localStorage.setItem(key, value);

@@ -37,6 +37,9 @@ func (m *Move) send(ctx context.Context, action adapters.Action) error {
 	if err != nil {
 		return err
 	}
+	if action.Width > 0 {
+		m.around.size = [2]int{action.Width, action.Height}
+	}
 	o.Effect, o.Fleeting = o.Effect || m.Outcome.Effect, append(m.Outcome.Fleeting, o.Fleeting...)
 	if m.Outcome.Box != nil {
 		o.Box, o.Scrolled = m.Outcome.Box, m.Outcome.Scrolled

@@ -21,6 +21,8 @@ import (
 // surroundings is how a tab's stand.
 type surroundings struct {
 	now adapters.Surroundings
+	// size is the last that a step gave the window, if one has.
+	size [2]int
 	// offline is for the tab's events, which come at any time. wasOffline stays set, for those that come late.
 	offline, wasOffline atomic.Bool
 }
@@ -62,6 +64,18 @@ func (m *Move) surround(ctx context.Context) error {
 	return nil
 }
 
+// windowSize is the size that puts the window back as it is. A phone lays a page out wider than its screen, if the page is.
+func (t *Tab) windowSize(viewport adapters.Rect) (width, height int) {
+	switch {
+	case !t.around.now.Device.Handheld():
+		return int(viewport.W), int(viewport.H)
+	case t.around.size[0] > 0:
+		return t.around.size[0], t.around.size[1]
+	}
+	width, height, _ = steps.ParseViewport(t.Header.Viewport)
+	return width, height
+}
+
 // lacks is the failure of a step that only a browser can take.
 func (t *Tab) lacks(what string) error {
 	if t.Settings.LooksOnly() {
@@ -83,6 +97,9 @@ func (t *Tab) restoreSurroundings(ctx context.Context, to adapters.Surroundings)
 		return nil
 	}
 	_, err := t.Target.Act(ctx, adapters.Action{Verb: adapters.Emulate, Surroundings: to})
+	if to.Device != t.around.now.Device {
+		t.around.size = [2]int{}
+	}
 	t.around.set(to)
 	return err
 }

@@ -124,7 +124,7 @@ func TestControls(t *testing.T) {
 		{`click "Hope"; expect text "Liked"`, "FAILED"},
 
 		{`open /touch; emulate device "Pixel 7"; click "Tap"; expect text "touched"; click "Press"; expect text "clicked by touch"`},
-		{`open /wide; click "Low"; click "Far"; expect text "Right"; expect text "Bottom"`},
+		{`open /wide; click "Low"; click "Far"; expect text "Right"; expect text "Bottom"`, "!finding: high"},
 		{`open /touch; emulate device Desktop; click "Press"`, "clicked by mouse"},
 
 		{`open /worker; wait text "ready"; click "Sync"; wait text "synced"`, `finding: high uncaught-error.*outbox.* @ sw.js:2`},

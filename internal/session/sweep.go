@@ -33,9 +33,10 @@ func (t *Tab) sweep(ctx context.Context, breakpoints []int) {
 	if err != nil {
 		return
 	}
-	s := &sweeper{Tab: t, height: int(page.Viewport.H), shows: map[int]map[string]finding.Finding{}}
+	usual, height := t.windowSize(page.Viewport)
+	s := &sweeper{Tab: t, height: height, shows: map[int]map[string]finding.Finding{}}
 	s.least, s.most, _ = steps.ParseWidths(t.Spec.Widths)
-	defer func() { _ = s.resize(ctx, int(page.Viewport.W)) }()
+	defer func() { _ = s.resize(ctx, usual) }()
 	for width := s.least; width < s.most+sweepStride; width += sweepStride {
 		s.probe(ctx, min(width, s.most))
 	}

@@ -67,6 +67,9 @@ func (t *Tab) owedTo(ctx context.Context, v adapters.Vital) string {
 	if v.What != "" {
 		parts = append(parts, textfmt.Clip(logbook.Short(t.Secrets.Text(v.What), t.App.Origin), 200))
 	}
+	if v.Request != "" {
+		parts[0] += " " + t.requestOf(ctx, t.Secrets.Text(v.Request))
+	}
 	if n := v.Node; n != nil {
 		at, err := t.tracer.Element(ctx, *n)
 		t.Secrets.Conceal(1, func(int) *adapters.Node { return n })
@@ -87,6 +90,22 @@ func (t *Tab) owedTo(ctx context.Context, v adapters.Vital) string {
 		return ""
 	}
 	return ": " + textfmt.Line(strings.Join(parts, "; "))
+}
+
+// requestOf names a request, and the line that sent it.
+func (t *Tab) requestOf(ctx context.Context, address string) string {
+	name := textfmt.Clip(logbook.Short(address, t.App.Origin), 200)
+	sent, _ := t.Book.Since(0)
+	for _, x := range slices.Backward(sent) {
+		if x.URL != address {
+			continue
+		}
+		if at, err := t.tracer.Resolver.Stack(ctx, t.Monitor.TrueStack(x.Initiator)); err == nil {
+			return name + ", sent @ " + at.String()
+		}
+		break
+	}
+	return name
 }
 
 // scriptOf names the app's own function behind a measure. Where the browser has called a framework's, that is the listener

@@ -1,6 +1,6 @@
 // Installs the agent in a document, and lists what the adapter may call.
 
-import { intercept } from './causes.js';
+import { intercept, native } from './causes.js';
 import { listControls } from './controls.js';
 import { addRoot, rootWatchers } from './dom.js';
 import { noteBrokenImage, watchRoot } from './effects.js';
@@ -24,7 +24,7 @@ import { skipTime, trackTimers } from './timers.js';
 import { tree } from './tree.js';
 import { filledBoxes } from './values.js';
 import { shownTexts, unveil, veil } from './veil.js';
-import { vitals, watchVitals } from './vitals.js';
+import { noteOwnCall, vitals, watchVitals } from './vitals.js';
 import { nextPaint } from './waits.js';
 /** @import { Check } from './examine.js' */
 /** @import { Find } from './find.js' */
@@ -67,11 +67,14 @@ function call(method, argument, firstFreeRef, onlyLooks) {
     if (!(error instanceof Refusal)) throw error;
     return { refusal: { kind: error.kind, message: error.message, ...error.facts }, nextRef };
   };
+  const began = native.now();
   try {
     const value = METHODS[method](argument);
     return value instanceof Promise ? value.then(succeed, fail) : succeed(value);
   } catch (error) {
     return fail(error);
+  } finally {
+    noteOwnCall(began);
   }
 }
 

@@ -9,6 +9,7 @@ import { nextPaint } from './waits.js';
 /** @typedef {{value: number, what?: string, node?: object, gone?: string, script?: object}} Vital */
 
 const MOST_TASKS = 5;
+const LONG_TASK = 50;
 const MOST_KEPT = 300;
 
 /** Each interaction's time, and the event of it that took the most work.
@@ -76,18 +77,48 @@ function worstShifts() {
   return { value: sum(worst), ...owner(moved.find((node) => node !== document.body) ?? moved[0]) };
 }
 
-/** @typedef {{script: any, value: number}} Task */
+/** @typedef {{value: number, what: string, script?: any, request?: string}} Task */
 
-/** @returns {Task[]} the longest script of each long frame, but for the frames that are our own doing */
+/** When our own long calls ran. The browser names no script for those.
+ * @type {{began: number, took: number}[]} */
+let ownCalls = [];
+
+/** @param {number} began */
+export function noteOwnCall(began) {
+  const took = native.now() - began;
+  if (took > LONG_TASK / 5) ownCalls = [...ownCalls.slice(-MOST_KEPT), { began, took }];
+}
+
+/** @param {any} frame @returns {Task[]} its long scripts, or else the longest if they are long together */
+function scriptsOf(frame) {
+  const isOurs = (/** @type {any} */ script) => script.sourceURL.startsWith('uidebug:') && !script.invokerType.endsWith('-promise');
+  /** @type {Task[]} */
+  const all = frame.scripts.filter((/** @type {any} */ script) => !isOurs(script)).map((/** @type {any} */ script) => (
+    { script, value: script.duration - script.pauseDuration, what: script.invoker }));
+  const total = all.reduce((sum, task) => sum + task.value, 0);
+  const long = all.sort((a, b) => b.value - a.value).filter((task) => task.value >= LONG_TASK);
+  return long.length || total < LONG_TASK ? long : [{ ...all[0], value: total }];
+}
+
+/** The browser names no script for what follows an `await` either, so that is put down to the answer that had just come.
+ * @param {any} frame @returns {Task[]} */
+function restOf(frame) {
+  const end = frame.startTime + frame.duration;
+  const ours = ownCalls.filter(({ began }) => began >= frame.startTime - 1 && began < end).reduce((sum, call) => sum + call.took, 0);
+  const named = frame.scripts.reduce((/** @type {number} */ sum, /** @type {any} */ script) => sum + script.duration, 0);
+  const layout = frame.styleAndLayoutStart ? end - frame.styleAndLayoutStart : 0;
+  const value = Math.min(frame.duration - layout, frame.blockingDuration + LONG_TASK) - named - ours;
+  const answer = /** @type {PerformanceResourceTiming[]} */ (performance.getEntriesByType('resource'))
+    .findLast((r) => /fetch|xmlhttprequest/.test(r.initiatorType) && r.responseEnd < end - value + LONG_TASK && r.responseEnd > frame.startTime - 500);
+  return [
+    ...(frame.blockingDuration && value >= LONG_TASK ? [{ value, what: answer ? 'after the answer to' : 'the browser names no script', request: answer?.name }] : []),
+    ...(layout >= LONG_TASK ? [{ value: layout, what: 'style and layout' }] : []),
+  ];
+}
+
+/** @returns {Task[]} */
 function longTasks() {
-  return past('long-animation-frame').flatMap((frame) => {
-    /** @type {any[]} */
-    const scripts = frame.scripts.filter((/** @type {any} */ s) => s.invokerType !== 'classic-script' || /^(http|file|blob|data)/.test(s.sourceURL));
-    const total = scripts.reduce((sum, script) => sum + script.duration - script.pauseDuration, 0);
-    const long = scripts.filter((script) => script.duration - script.pauseDuration >= 50);
-    return long.length ? long.map((script) => ({ script, value: script.duration - script.pauseDuration }))
-      : scripts.sort((a, b) => b.duration - a.duration).slice(0, Number(total >= 50)).map((script) => ({ script, value: total }));
-  }).filter(({ script }) => !(script.sourceURL.startsWith('uidebug:') && script.invokerType === 'user-callback')).sort((a, b) => b.value - a.value);
+  return past('long-animation-frame').flatMap((frame) => [...scriptsOf(frame), ...restOf(frame)]).sort((a, b) => b.value - a.value);
 }
 
 /** The browser counts from the start of a script, and does not say which of a page's own it is.
@@ -103,7 +134,7 @@ function placeOf({ sourceURL: url, sourceFunctionName: name, sourceCharPosition:
 
 /** @param {any} entry @param {any} script @returns {boolean} */
 function ranFor(entry, script) {
-  return script.startTime < entry.startTime + entry.duration && script.startTime + script.duration > entry.processingStart;
+  return Boolean(script) && script.startTime < entry.startTime + entry.duration && script.startTime + script.duration > entry.processingStart;
 }
 
 /** @param {Task[]} tasks @returns {Vital | undefined} */
@@ -125,8 +156,8 @@ export async function vitals() {
   const tasks = longTasks();
   return {
     lcp: largestPaint(), cls: worstShifts(), inp: slowestResponse(tasks), taskCount: tasks.length,
-    tasks: tasks.slice(0, MOST_TASKS).map(({ script, value }) => ({
-      value, what: script.invokerType.endsWith('-script') ? 'loading a script' : script.invoker, script: placeOf(script),
+    tasks: tasks.slice(0, MOST_TASKS).map(({ script, ...task }) => ({
+      ...task, script: script && placeOf(script),
       ...owner(slowestFirst().find(({ entry }) => ranFor(entry, script))?.target),
     })),
   };
