@@ -13,6 +13,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -157,8 +158,8 @@ func (e *Engine) spawn() (<-chan error, error) {
 	e.Withdraw()
 	cmd := exec.Command(self, "engine")
 	// The engine outlives its first caller and serves the others, so it gets none of that caller's keys.
-	cmd.Env = []string{"UIDEBUG_HOME=" + filepath.Dir(e.dir), "SYSTEMROOT=" + os.Getenv("SYSTEMROOT")}
-	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = e.dir, log, log, detached()
+	cmd.Env = []string{"UIDEBUG_HOME=" + filepath.Dir(e.dir)}
+	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = e.dir, log, log, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
