@@ -31,17 +31,21 @@ const (
 type bucket struct {
 	name   string
 	client *minio.Client
+	// public is the variable that has the address by which people reach the service.
+	public string
 }
 
-// publicEndpoint names the address by which people reach the service, if that is not ours.
-const publicEndpoint = "UIDEBUG_S3_PUBLIC_ENDPOINT"
+// linkLimit bounds what is asked of the service before a link is signed.
+const linkLimit = 3 * time.Second
 
 func bucketFromEnv() (*bucket, error) {
 	client, err := clientAt("UIDEBUG_S3_ENDPOINT", os.Getenv("UIDEBUG_S3_REGION"))
-	if err == nil && os.Getenv(publicEndpoint) != "" {
-		_, err = clientAt(publicEndpoint, "") // A wrong address should fail the start, and not the first link.
+	b := &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), client: client, public: "UIDEBUG_S3_ENDPOINT"}
+	if err == nil && os.Getenv("UIDEBUG_S3_PUBLIC_ENDPOINT") != "" {
+		b.public = "UIDEBUG_S3_PUBLIC_ENDPOINT"
+		_, err = clientAt(b.public, "") // A wrong address should fail the start, and not the first link.
 	}
-	return &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), client: client}, err
+	return b, err
 }
 
 // clientAt returns a client of the address in a variable. With no region, it asks once where the bucket is.
@@ -171,14 +175,10 @@ func (b *bucket) Link(ctx context.Context, key string, valid time.Duration) (str
 }
 
 // signer returns a client of the address in links, since a signature covers its host. We may not reach that address
-// ourselves, so the client is told the region.
+// ourselves, so the client is told the region. A run that waits out an outage needs its link now, and gets the usual one.
 func (b *bucket) signer(ctx context.Context) (*minio.Client, error) {
-	if os.Getenv(publicEndpoint) == "" {
-		return b.client, nil
-	}
-	region, err := b.client.GetBucketLocation(ctx, b.name)
-	if err != nil {
-		return nil, b.explain(err)
-	}
-	return clientAt(publicEndpoint, region)
+	ctx, cancel := context.WithTimeout(ctx, linkLimit)
+	defer cancel()
+	region, _ := b.client.GetBucketLocation(ctx, b.name)
+	return clientAt(b.public, cmp.Or(region, "us-east-1"))
 }

@@ -30,6 +30,11 @@ func (o *Outbox) folderOf(run evidence.Folder) string {
 
 // LinkTo returns the address that one of a run's files has once it is sent.
 func (o *Outbox) LinkTo(ctx context.Context, run evidence.Folder, key string) string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	brief, cancel := context.WithTimeout(ctx, linkLimit)
+	defer cancel()
+	_ = o.prepare(brief) // Only a bucket that is there has a region to sign for. Send tells of a failure.
 	link, _ := o.Link(ctx, o.folderOf(run)+"/"+key, o.LinkLife)
 	return link
 }
@@ -43,13 +48,9 @@ func (o *Outbox) Send(ctx context.Context, run evidence.Folder) error {
 	defer o.mu.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, sendLimit)
 	defer cancel()
-	// Retention is the team's to set, so only a bucket that is not there yet is prepared.
-	if !o.prepared && o.Check(ctx) != nil {
-		if err := o.Prepare(ctx, o.Keep); err != nil {
-			return err
-		}
+	if err := o.prepare(ctx); err != nil {
+		return err
 	}
-	o.prepared = true
 	shelf := evidence.Shelf(filepath.Dir(string(run)))
 	for _, id := range shelf.IDs() {
 		if due := shelf.Folder(id); due.Has(evidence.Unsent) {
@@ -60,4 +61,13 @@ func (o *Outbox) Send(ctx context.Context, run evidence.Folder) error {
 		}
 	}
 	return nil
+}
+
+// prepare touches only a bucket that is not there yet, since retention is the team's to set. The lock is held.
+func (o *Outbox) prepare(ctx context.Context) (err error) {
+	if !o.prepared && o.Check(ctx) != nil {
+		err = o.Prepare(ctx, o.Keep)
+	}
+	o.prepared = err == nil
+	return err
 }

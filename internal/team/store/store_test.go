@@ -131,10 +131,14 @@ func TestMinio(t *testing.T) {
 	}
 
 	public := "http://127.0.0.1:" + FreePort(t)
-	t.Setenv(publicEndpoint, public)
-	settings, err := FromEnv()
-	must(t, err)
-	link, err := settings.Link(ctx, "shop/ab/3.txt", time.Hour)
-	must(t, err)
-	Match(t, link, "^"+public, "Credential=[^&]*"+MinioRegion)
+	t.Setenv("UIDEBUG_S3_PUBLIC_ENDPOINT", public)
+	t.Setenv("UIDEBUG_S3_BUCKET", "unmade")
+	linkTo := func() string {
+		settings, err := FromEnv()
+		must(t, err)
+		return (&Outbox{Settings: settings, Owner: "ada"}).LinkTo(ctx, first, evidence.Findings)
+	}
+	Match(t, linkTo(), "^"+public+"/unmade/", "Credential=[^&]*"+MinioRegion)
+	minio.Kill()
+	Match(t, linkTo(), "^"+public+"/unmade/")
 }
