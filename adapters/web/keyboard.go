@@ -117,7 +117,7 @@ func (a *Act) fill(ctx context.Context) error {
 	}
 	if ready.How == "editor" {
 		// An editor keeps its own idea of the selection, and learns of a change in a later task.
-		if err := a.pressChord(ctx, "Control+A"); err != nil {
+		if err := a.selectAll(ctx, d); err != nil {
 			return err
 		}
 		_ = d.Ask(ctx, "nextPaint", nil, nil)

@@ -68,6 +68,9 @@ func TestInput(t *testing.T) {
 		{name: "date", html: `<input type=date aria-label=Day onchange="done(this.value)">`, calls: `fill "Day" "2026-03-09"`, says: says("RESULT 2026-03-09")},
 		{name: "bad date", html: `<input type=date aria-label=Day>`, calls: `fill "Day" "March"`, fails: true, says: says("like 2026-12-31")},
 		{name: "rich editor", html: `<div contenteditable aria-label=Body oninput="done(this.innerText)"><p>old <b>text</b></p></div>`, calls: `fill "Body" "fresh"`, says: says(`RESULT fresh"`)},
+		{name: "rich editor on a Mac", html: `<div contenteditable aria-label=Body oninput="done(this.innerText)"
+			onkeydown="if (event.ctrlKey && event.key == 'a') { getSelection().collapse(this, 0); return false }">old</div>
+			<script>Object.defineProperty(navigator, 'platform', {value: 'MacIntel'})</script>`, calls: `fill "Body" "fresh"`, says: says(`RESULT fresh"`)},
 		{name: "not a field", html: `<button>Go</button>`, calls: `fill "Go" "x"`, fails: true, says: says("does not take text")},
 		{name: "native list", html: `<select aria-label=Size onchange="done(this.value)"><option>Small<option value=l>Large</select>`, calls: `select "Size" "Large"`, says: says(`RESULT l"`)},
 		{name: "no such option", html: `<select aria-label=Size><option>Small<option>Large</select>`, calls: `select "Size" "Huge"`, fails: true, says: says(`"Small", "Large"`)},
