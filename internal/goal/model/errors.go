@@ -106,11 +106,13 @@ func (e *Error) wantsResponses() bool { return e.refused(aboutResponses) }
 func (e *Error) refusesTools() bool   { return e.refused(aboutTools) || toolsOff.MatchString(e.said) }
 func (e *Error) unknownModel() bool   { return e.refused(aboutModel) && !e.refusesTools() }
 
+var errNoTools = errors.New("the model takes no tools")
+
+// Is lets RefusesTools see the fallback's failure as well as the first.
+func (e *Error) Is(target error) bool { return target == errNoTools && e.refusesTools() }
+
 // RefusesTools reports whether err says that the model cannot be given tools.
-func RefusesTools(err error) bool {
-	e, ok := errors.AsType[*Error](err)
-	return ok && e.refusesTools()
-}
+func RefusesTools(err error) bool { return errors.Is(err, errNoTools) }
 
 // statusOverloaded is Anthropic's own.
 const statusOverloaded = 529

@@ -202,3 +202,12 @@ func TestAGatewayWithoutTheResponsesAPI(t *testing.T) {
 	p := &Provider{Name: "openai", Has: []string{"m"}, Answers: []Answer{Raw(404, "Not Found"), Say("fine")}}
 	Match(t, outcome(reach(t, p).Chat(t.Context(), model.Request{Model: "m", Tools: tools, Messages: hi})), `^fine \| .*m was asked with its reasoning off`)
 }
+
+func TestVLLMsRefusalOfToolsIsKnown(t *testing.T) {
+	client := reach(t, &Provider{Name: "vllm", Has: []string{"m"}})
+	for named, refuses := range map[[2]string]bool{{"m", ""}: true, {"gone", "m"}: true, {"gone", ""}: false} {
+		if _, err := client.Chat(t.Context(), model.Request{Model: named[0], Fallback: named[1], Tools: tools, Messages: hi}); model.RefusesTools(err) != refuses {
+			t.Errorf("%q: %v", named, err)
+		}
+	}
+}
