@@ -89,6 +89,8 @@ type Node struct {
 	// Control marks what a user can operate, and Editable what takes text.
 	Control  bool `json:"control"`
 	Editable bool `json:"editable"`
+	// Grip marks what is there to be dragged.
+	Grip bool `json:"grip,omitempty"`
 	// Secret marks a field whose Value must never be shown.
 	Secret bool `json:"secret"`
 	Hidden bool `json:"hidden"`

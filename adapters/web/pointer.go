@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -65,6 +66,13 @@ func (a *Act) aimAndBegin(ctx context.Context, how aiming) (aimed, error) {
 // where a script hears of that is it given time to answer first.
 func (a *Act) aimPress(ctx context.Context) (aimed, error) {
 	t, err := a.aimAndBegin(ctx, aiming{Press: true})
+	// What is in the way may yield to the pointer, and a control may take presses only while its row is pointed at.
+	if blocked := (*adapters.BlockedError)(nil); errors.As(err, &blocked) && !a.begun {
+		if near, err := a.aim(ctx, aiming{Ref: a.Ref, Part: "revealer", AnyState: true, Field: true, Stay: true}, nil); err == nil && a.mouse(ctx, moveTo(near.Point)) == nil {
+			_ = near.document.Ask(ctx, "keepPace", 0, nil)
+		}
+		t, err = a.aimAndBegin(ctx, aiming{Press: true})
+	}
 	if err != nil || t.document == nil {
 		return t, err
 	}
@@ -182,7 +190,7 @@ func (a *Act) scroll(ctx context.Context) error {
 	a.Begin(ctx)
 	a.AwaitPaint()
 	if a.Sought != nil {
-		return d.Ask(ctx, "seek", map[string]any{"find": a.Sought, "ref": a.Ref, "everywhere": a.Option == "to"}, &a.Outcome.Result)
+		return a.seek(ctx, d)
 	}
 	var scrolled bool
 	if err := d.Ask(ctx, "scrollArea", map[string]any{"ref": a.Ref, "direction": a.Option}, &scrolled); err != nil || scrolled {
@@ -203,4 +211,19 @@ func (a *Act) scroll(ctx context.Context) error {
 		X: map[string]float64{"left": -500, "right": 500}[a.Option],
 		Y: map[string]float64{"up": -500, "down": 500, "top": -1e5, "bottom": 1e5}[a.Option],
 	}})
+}
+
+// seek searches the lists around the action's element, which is in d, or with no element those of each frame in turn.
+func (a *Act) seek(ctx context.Context, d *Document) error {
+	docs := a.docs
+	if a.Ref != 0 {
+		docs = []*Document{d}
+	}
+	for _, d := range docs {
+		err := d.Ask(ctx, "seek", map[string]any{"find": a.Sought, "ref": a.Ref, "everywhere": a.Option == "to"}, &a.Outcome.Result)
+		if fatal(err) || a.Outcome.Result == adapters.Found || a.Outcome.Result == adapters.Unfinished {
+			return err
+		}
+	}
+	return nil
 }

@@ -15,7 +15,7 @@ import (
 var DeadControl = declare(Rule{
 	Name: "dead-control", Kind: flow, Severity: finding.High, Pictured: true, OfState: true,
 	FiresOn: "A click with no effect in 500 ms, analytics apart. Low if it has no role, is faded, has a class such as `active`, or has a handler and a name such as \"Reset\"",
-	NotOn:   "The open tab, a copy button, a late answer, one that has worked and still listens, one that works once the audit has used its neighbour",
+	NotOn:   "The open tab, a drag handle, a copy button, a late answer, one that has worked and still listens, one that works once the audit has used its neighbour",
 	Recheck: Recheck{AtOnce: true, Proof: func(t *Retrial) *finding.Result {
 		if t.Last.Unseen {
 			return finding.Unproven("the %s now does something, but nothing that a user could perceive", t.Was.Subject())
@@ -38,7 +38,7 @@ var (
 func OwesResponse(n adapters.Node) bool {
 	// A large area with a listener may only be hearing of clicks on what is in it.
 	looksLikeOne := n.Role == "clickable" && n.Name+n.Text != "" && n.Box.H <= tallestControl
-	return (looksLikeOne || slices.Contains(mustRespond, n.Role)) && !n.Selected && n.Pressed != "true" && n.Expanded != "true"
+	return (looksLikeOne || slices.Contains(mustRespond, n.Role)) && (!n.Grip || n.Role == "link") && !n.Selected && n.Pressed != "true" && n.Expanded != "true"
 }
 
 // MayBeIdle reports whether a control is named like one that rightly does nothing when things are as it would make them.

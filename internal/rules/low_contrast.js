@@ -2,6 +2,7 @@
 
 import { contrastOf, contrastRatio, opacityOf, over, parseColor } from '#page/color.js';
 import { closest, isRoot, parentOf, queryAll } from '#page/dom.js';
+import { pickerAround } from '#page/faces.js';
 import { CONTROLS, isDisabled, isEditingHost, takesText } from '#page/roles.js';
 import { halosOf, hasEdge } from '#page/shadows.js';
 import { hasArea, hasWords, intersect, isMoving, kindOf, shownLines, up } from '#page/survey.js';
@@ -22,6 +23,7 @@ function isInactive(el, labels) {
 /** @param {Item} item @param {RGBA} ink @param {number | undefined} ratio @returns {string | undefined} why its colours alone do not show that it is hard to read */
 function whyExempt(item, ink, ratio) {
   if (ratio === 1 && closest(item.el, (a) => a.matches('[aria-hidden=true]'))) return 'it is hidden from the eye and from screen readers alike';
+  if (pickerAround(item.el)?.getAttribute('aria-expanded') === 'true') return 'it gives way to what is typed while its list is open';
   if (hasEdge(item.style, ink)) return 'its letters have a shadow or an outline';
   const recolours = (/** @type {Item} */ { style }) => style.mixBlendMode !== 'normal' || /(invert|sepia)\((?!0\))|(brightness|contrast)\((?!1\))|url\(/.test(style.filter);
   return up(item, recolours) ? 'a filter changes its colours' : undefined;

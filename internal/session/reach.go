@@ -15,11 +15,15 @@ import (
 // mayBeLate is how long an element may take to come by itself, before lists are scrolled in search of it.
 const mayBeLate = 200 * time.Millisecond
 
+// menuDepth is through how many levels of menus that open on hover a step finds its way.
+const menuDepth = 3
+
 // finder returns what looks for a locator's element, each time that a step tries. On a page it also does what a person
-// would, once each: it scrolls through a list that draws only some rows, and points at a row that hides its buttons.
+// would: it scrolls through a list that draws only some rows, and points at a row that hides its buttons.
 func (m *Move) finder(want locate.Want) func(context.Context, *steps.Locator) (adapters.Node, error) {
 	began := time.Now()
-	var sought, pointed, unfinished bool
+	var sought, unfinished bool
+	hovers := 0
 	return func(ctx context.Context, l *steps.Locator) (adapters.Node, error) {
 		for {
 			n, err := locate.One(ctx, m.view, l, want)
@@ -28,8 +32,8 @@ func (m *Move) finder(want locate.Want) func(context.Context, *steps.Locator) (a
 				return n, err
 			}
 			switch hover, mayShow := m.revealer(ctx, l, missing); {
-			case mayShow && !pointed:
-				pointed = true
+			case mayShow && hovers < menuDepth:
+				hovers++
 				_, err = m.prepare(ctx, hover)
 			case !sought && len(missing.Hidden) == 0 && time.Since(began) > mayBeLate:
 				sought = true
@@ -58,7 +62,7 @@ func (m *Move) revealer(ctx context.Context, l *steps.Locator, missing *locate.M
 		return adapters.Action{}, false
 	}
 	row, err := locate.One(ctx, m.view, l.In, locate.Anything)
-	return adapters.Action{Verb: adapters.Hover, Ref: row.Ref}, err == nil
+	return adapters.Action{Verb: adapters.Hover, Ref: row.Ref, Option: adapters.ItsHolder}, err == nil
 }
 
 // seekRow scrolls through the lists around an element, or all of the page's, until what l names is drawn.

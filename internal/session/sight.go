@@ -53,6 +53,11 @@ func (t *Tab) View(ctx context.Context, q adapters.Query) (*adapters.Snapshot, e
 	}
 	page.Title = t.Secrets.Known(page.Title)
 	t.Secrets.Conceal(len(page.Nodes), func(i int) *adapters.Node { return &page.Nodes[i] })
+	for _, n := range page.Nodes {
+		for i, text := range n.Chosen {
+			n.Chosen[i] = t.Secrets.Known(text)
+		}
+	}
 	t.sight.remember(page.Nodes)
 	return page, nil
 }

@@ -22,6 +22,9 @@ func TestWhatComesWithThePointer(t *testing.T) {
 		{name: "not displayed until hovered", html: rows(`button{display:none}li:hover button{display:inline}`, row), calls: rename, says: says("RESULT Notes")},
 		{name: "not made until hovered", calls: rename, says: says("RESULT Notes"),
 			html: rows("", `<li onmouseenter="this.append(Object.assign(document.createElement('button'),{textContent:'Rename',onclick:()=>done('NAME')}))">NAME`)},
+		{name: "deaf until hovered", html: rows(`button{pointer-events:none}li:hover button{pointer-events:auto}`, row), calls: rename, says: says("RESULT Notes")},
+		{name: "a menu in a menu", calls: `click "Lamps"`, says: says("RESULT lamps"),
+			html: `<style>li ul{display:none}li:hover>ul{display:block}</style><ul><li>Shop<ul><li>Home<ul><li><button onclick="done('lamps')">Lamps</button></ul></ul></ul>`},
 		{name: "hidden for good", html: rows(`button{visibility:hidden}`, row), calls: rename, fails: true, says: says("on the page but hidden")},
 		{name: "the hover is no answer to the click", calls: rename, says: says("finding: high dead-control"),
 			html: rows(`li:not(.on) button{display:none}`, `<li onmouseenter="this.className='on'">NAME <button>Rename</button>`)},
@@ -53,12 +56,13 @@ func virtualList(rows int, across bool, label, then string) string {
 func TestRowsThatAreDrawnOnDemand(t *testing.T) {
 	t.Parallel()
 	const numbered, shuffled = `'Town '+n`, `'Town '+n*37%61`
-	tryCases(t, nil, []pageCase{
+	tryCases(t, map[string]string{"towns": virtualList(300, false, numbered, "")}, []pageCase{
 		{name: "far down", html: virtualList(50000, false, numbered, ""), calls: "scroll to \"Town 41234\"\nclick \"Town 41234\"", says: says("RESULT Town 41234")},
 		{name: "with no scroll step", html: virtualList(61, false, shuffled, ""), calls: `click "Town 20"`, says: says("RESULT Town 20")},
 		{name: "upward", html: virtualList(61, false, shuffled, "w.scrollTop=1e6"), calls: `click "Town 37"`, says: says("RESULT Town 37")},
 		{name: "sideways", html: virtualList(61, true, shuffled, ""), calls: `click "Town 20"`, says: says("RESULT Town 20")},
 		{name: "not in the list", html: virtualList(30, false, numbered, ""), calls: `click "Town 31" ;; eval "w.scrollTop"`, says: says("→ 0")},
+		{name: "in a frame", html: `<iframe title=Towns src=/towns width=500 height=400></iframe>`, calls: `click "Town 200"`, says: says("RESULT Town 200")},
 		{name: "a feed that grows", calls: `scroll to "Post 70"`, says: says(`Post 70`),
 			html: `<div id=f></div><script>n=0;more=()=>{for(let i=0;i<25;i++)f.insertAdjacentHTML('beforeend','<p style="height:60px">Post '+ ++n)};more();
 				onscroll=()=>scrollY+innerHeight>document.body.scrollHeight-5&&fetch('/status/200').then(more)</script>`},
@@ -90,6 +94,8 @@ func TestChoicesAreReadBack(t *testing.T) {
 		{name: "a list with its own search", calls: vegan, says: says("RESULT Vegan"),
 			html: `<button role=combobox aria-label=Meal onclick="p.hidden=false;q.focus()">None</button><div id=p hidden><input id=q aria-label=Find oninput="o.textContent=this.value">
 				<p id=o role=option onclick="done(o.textContent);p.hidden=true">Fish</p></div>`},
+		{name: "a label that lets the pointer through", calls: `expect clickable count 0`,
+			html: `<div id=n style="pointer-events:none" onclick="m.focus()">Meal</div><div id=m role=combobox tabindex=0 aria-labelledby=n>Fish</div>`},
 		{name: "radio buttons", html: `<div role=radiogroup aria-label=Meal onchange="done('vegan')"><label><input type=radio name=m checked>Fish</label><label><input type=radio name=m>Vegan</label></div>`, calls: vegan, says: says("RESULT vegan")},
 	})
 }
@@ -133,6 +139,7 @@ func TestFieldsOfEveryMake(t *testing.T) {
 		{name: "a label for a custom field", calls: "fill \"Town\" \"Leeds\"\nexpect \"Town\" value \"Leeds\"",
 			html: `<label for=c>Town</label><x-field id=c></x-field><script>customElements.define('x-field',class extends HTMLElement{static formAssociated=true;
 				connectedCallback(){this.attachShadow({mode:'open'}).innerHTML='<input>'}})</script>`},
+		{name: "a label for what is no field", html: `<label for=s>Level</label>` + strings.Replace(slider(wide, arrows), "aria-label=Volume", "", 1), calls: `fill "Level" "30"`, says: says("RESULT 30")},
 		{name: "a wrapper", html: `<div data-testid=town><input aria-label=Town oninput="done(this.value)"></div>`, calls: `fill testid=town "Leeds"`, says: says("RESULT Leeds")},
 	})
 }

@@ -4,11 +4,11 @@ import { native } from './causes.js';
 import { isPainted, opacityOf } from './color.js';
 import { mention } from './describe.js';
 import { ancestorsOf, boxOf, closest, elementAt, holds, inViewport, isRoot, isShown, openModal, queryAll, rectsOf, scrollAxes } from './dom.js';
-import { faceOf } from './faces.js';
+import { faceOf, frameOf } from './faces.js';
 import { handles } from './listeners.js';
 import { guardPress } from './press.js';
 import { mustElement, refOf, Refusal } from './refs.js';
-import { CONTROL_ROLES, CONTROLS, isDisabled, roleOf } from './roles.js';
+import { CONTROL_ROLES, CONTROLS, isDisabled, isGrip, roleOf } from './roles.js';
 import { survey, WEBPACK_OVERLAY } from './survey.js';
 import { shownText } from './text.js';
 import { movingAnimations, nap, nextPaint } from './waits.js';
@@ -25,9 +25,10 @@ export function reaches(el, hit) {
   return holds(hit, el) && getComputedStyle(el).pointerEvents === 'none' && !CONTROL_ROLES.has(roleOf(el));
 }
 
-/** @param {Element} el @returns {{x: number, y: number, hit: Element | null, ok: boolean} | undefined}
+/** @param {Element} el @param {(el: Element, hit: Element) => boolean} [accepts]
+ * @returns {{x: number, y: number, hit: Element | null, ok: boolean} | undefined}
  * the first point that reaches el, else the first that is on screen */
-function probe(el) {
+function probe(el, accepts = reaches) {
   let first;
   for (const r of rectsOf(el)) {
     const [left, top] = [Math.max(r.left, 0), Math.max(r.top, 0)];
@@ -36,7 +37,7 @@ function probe(el) {
     for (const [fx, fy] of SAMPLES) {
       const [x, y] = [left + width * fx, top + height * fy];
       const hit = elementAt(x, y);
-      if (hit && reaches(el, hit)) return { x, y, hit, ok: true };
+      if (hit && accepts(el, hit)) return { x, y, hit, ok: true };
       first ??= { x, y, hit, ok: false };
     }
   }
@@ -100,21 +101,32 @@ function scrollClear(el) {
   for (const { a, left, top } of places) a.scrollTo({ left, top, behavior: 'instant' });
 }
 
+/** A picker's frame also has the buttons that take its choices back.
+ * @param {Element} frame @param {Element} hit @returns {boolean} */
+function missesChips(frame, hit) {
+  return holds(frame, hit) && closest(hit, (a) => a === frame || a.matches('button, [role=button], [role=img], svg, a[href]')) === frame;
+}
+
+/** @returns {boolean} whether the pointer is a finger, which is over nothing until it presses */
+function isTouch() {
+  return matchMedia('(pointer: coarse)').matches;
+}
+
 /** @param {Element} el @returns {Element} the row or card that must be pointed at for a hidden element to show */
 function revealerOf(el) {
   const holder = closest(el, (a) => isShown(a) && rectsOf(a).length > 0);
-  if (!holder || isRoot(holder) || holder.clientWidth * holder.clientHeight > innerWidth * innerHeight / 2) throw new Refusal('notReady', 'it is hidden');
+  if (isTouch() || !holder || isRoot(holder) || holder.clientWidth * holder.clientHeight > innerWidth * innerHeight / 2) throw new Refusal('notReady', 'it is hidden');
   return holder;
 }
 
 /** @param {Element} el @returns {Element} the handle by which el's row is dragged, or else el */
 function gripOf(el) {
-  const grips = (/** @type {Element} */ a) => a.getAttribute('draggable') === 'true' || /grab|move/.test(getComputedStyle(a).cursor) || a.matches('[aria-roledescription][aria-describedby]');
-  if (closest(el, grips) || el.matches(CONTROLS)) return el;
-  const row = closest(el, (a) => shownText(a).length > shownText(el).length + 40 || a.querySelectorAll('*').length > 40 || [...a.querySelectorAll('*')].some(grips));
-  const found = [...row?.querySelectorAll('*') ?? []].slice(0, 40).filter(grips).filter((a, _, all) => !all.some((b) => b !== a && b.contains(a)));
+  if (closest(el, isGrip) || el.matches(CONTROLS)) return el;
+  const gripsIn = (/** @type {Element | null} */ a) => [...a?.querySelectorAll('*') ?? []].slice(0, 40).filter(isGrip);
+  const found = gripsIn(closest(el, (a) => isRoot(a) || a.querySelectorAll('*').length > 40 || gripsIn(a).length));
   // One with words of its own is a neighbour that can be dragged, and no handle.
-  return found.length === 1 && !/[\p{L}\p{N}]{2}/u.test(shownText(found[0])) && isShown(found[0]) ? found[0] : el;
+  const beside = (/** @type {DOMRect} */ a, /** @type {DOMRect} */ b) => a.top < b.bottom + 40 && b.top < a.bottom + 40;
+  return found.length === 1 && beside(found[0].getBoundingClientRect(), el.getBoundingClientRect()) && !/[\p{L}\p{N}]{2}/u.test(shownText(found[0])) && isShown(found[0]) ? found[0] : el;
 }
 
 /** @param {Element} el @returns {boolean} whether a script hears of the pointer's coming, and may put something in its way */
@@ -136,23 +148,25 @@ export async function aim({ ref, field, anyState, stay, part, press }) {
   if (label && !(isShown(el) && el.getBoundingClientRect().width > 4 && probe(el)?.ok)) el = label;
   if (!isShown(el)) throw new Refusal('notReady', 'it is hidden');
 
-  let point = probe(el);
+  const accepts = label === el && frameOf(mustElement(ref)) ? missesChips : reaches;
+  let point = probe(el, accepts);
   const where = el.getBoundingClientRect();
   const cutOff = where.height < innerHeight && (where.top < 0 || where.bottom > innerHeight);
   let scrolled = false;
   if ((!point?.ok || cutOff || window !== window.top) && !stay) {
     el.scrollIntoView({ block: point?.ok && !cutOff ? 'nearest' : 'center', inline: 'nearest', behavior: 'instant' });
-    if (probe(el)?.ok === false) scrollClear(el);
+    const there = probe(el);
+    if (there?.hit && !there.ok && !(field && dresses(el, there.hit))) scrollClear(el);
     const now = el.getBoundingClientRect();
     scrolled = now.top !== where.top || now.left !== where.left;
     if (scrolled || window !== window.top) await nextPaint();
-    point = probe(el);
+    point = probe(el, accepts);
   }
   if (!el.isConnected) throw new Refusal('stale', '');
   const box = boxOf(el.getBoundingClientRect());
   if (point?.ok || (field && (!point?.hit || dresses(el, point.hit)) && !closest(el, (a) => a.hasAttribute('inert')))) {
     if (press) guardPress(el, (hit) => reaches(el, hit));
-    return { x: point?.x ?? 0, y: point?.y ?? 0, box, scrolled, heeds: press && !matchMedia('(pointer: coarse)').matches && heedsApproach(el) };
+    return { x: point?.x ?? 0, y: point?.y ?? 0, box, scrolled, heeds: press && !isTouch() && heedsApproach(el) };
   }
   if (!point?.hit) throw new Refusal('notReady', rectsOf(el).length ? 'it is off the screen, and scrolling does not bring it in' : 'it has no size');
   throw blockedBy(el, point.hit, box);

@@ -4,7 +4,7 @@ import { boxOf, closest, focusedElement } from './dom.js';
 import { ariaOf } from './internals.js';
 import { nameOf, placeholderOf } from './names.js';
 import { refOf } from './refs.js';
-import { CONTROL_ROLES, isDisabled, roleOf, takesText } from './roles.js';
+import { CONTROL_ROLES, isDisabled, isGrip, roleOf, takesText } from './roles.js';
 import { MAX_TEXT, shownText, squeeze } from './text.js';
 import { fieldValue, isSecret } from './values.js';
 /** @import { Box } from './dom.js' */
@@ -43,6 +43,7 @@ function stateOf(el) {
     invalid: aria('Invalid') === 'true' || el.matches(':user-invalid'),
     focused: el === focusedElement(),
     selected: aria('Selected') === 'true' || (aria('Current') ?? 'false') !== 'false' || (el instanceof HTMLOptionElement && el.selected) || el.matches(MARKED_CHOSEN),
+    grip: isGrip(el),
     multiple: roleOf(el) === 'option' && closest(el, (a) => ariaOf(a, 'MultiSelectable') === 'true') !== null,
     checked,
     pressed: aria('Pressed'),

@@ -51,11 +51,13 @@ export function drawnText(surface) {
 /** @param {Element} el @returns {Element | undefined} the drawn list that a script has put in the place of a hidden one */
 export function widgetOf(el) {
   if (!(el instanceof HTMLSelectElement) || isShown(el)) return undefined;
-  const opens = (/** @type {Element} */ a) => a.matches('[role=combobox], [aria-haspopup], [aria-expanded], [tabindex="0"]') ||
-    getComputedStyle(a).cursor === 'pointer' || handles(a, ['click', 'mousedown', 'pointerdown']);
-  const isPlain = (/** @type {Element} */ a) => a.matches('label, a[href], input, select, textarea, [type=submit]') || (a.matches('button') && !a.matches('[role=combobox], [aria-haspopup], [aria-expanded]') && shownText(a) !== el.selectedOptions[0]?.label);
+  const chosen = el.selectedOptions[0]?.label.trim();
+  const answers = (/** @type {Element} */ a) => a.matches('button, [tabindex="0"]') || getComputedStyle(a).cursor === 'pointer' || handles(a, ['click', 'mousedown', 'pointerdown']);
+  // Any other neighbour that can be clicked may do something else altogether.
+  const standsIn = (/** @type {Element} */ a) => a.matches('[role=combobox], [aria-haspopup=listbox]') ||
+    (answers(a) && (chosen ? shownText(a).includes(chosen) : a.matches('div[tabindex="0"], span[tabindex="0"]')));
   const beside = [el.nextElementSibling, el.previousElementSibling].flatMap((a) => (a && !a.querySelector('label, select') ? [a, ...a.querySelectorAll('*')].slice(0, 6) : []));
-  return [...beside, ...around(el, 2).filter((a) => !a.querySelector('label'))].find((a) => isShown(a) && !isPlain(a) && opens(a));
+  return [...beside, ...around(el, 2).filter((a) => !a.querySelector('label'))].find((a) => !a.matches('label, select') && isShown(a) && standsIn(a));
 }
 
 /** @param {Element} el @returns {boolean} */
@@ -73,6 +75,11 @@ export function frameOf(el) {
     if (hasBorder(a) || [...a.children].some((child) => hasBorder(child) && child.clientWidth >= a.clientWidth - 4)) break;
   }
   return frame && isShown(frame) ? frame : undefined;
+}
+
+/** @param {Element} el @returns {Element | undefined} the input of the picker in whose frame el is */
+export function pickerAround(el) {
+  return around(el, 4).flatMap((a) => a.querySelector('input[role=combobox]') ?? []).find((input) => frameOf(input)?.contains(el));
 }
 
 /** @param {Element} el @returns {string[]} the choices that a picker shows in its frame */

@@ -1,6 +1,7 @@
 // Which controls a keyboard can reach and work.
 
 import { closest, rootOf } from './dom.js';
+import { pickerAround } from './faces.js';
 import { mustElement } from './refs.js';
 
 const NATIVE = 'a[href], button, input, select, textarea, summary, label, [contenteditable]';
@@ -17,14 +18,14 @@ function holdsTabStop(el) {
   return isTabStop(el) || [...(rootOf(el) ?? el).querySelectorAll(`${NATIVE}, [tabindex]`)].slice(0, 50).some(isTabStop);
 }
 
-/** The arrow keys move within a widget, and among the options of a field that has the focus.
+/** The arrow keys move within a widget, and among the options and chips of a field that has the focus.
  * @param {Element} el @returns {'' | 'none' | 'own'} */
 export function keysOf(el) {
   if (el.matches(`${NATIVE}, [role=option], [role=slider], [role=combobox], [tabindex^="-"]`)) return '';
   const widget = el.closest(WIDGETS);
   if (widget) return holdsTabStop(widget) || widget.matches('[role=menu], [tabindex]') ? '' : 'none';
   if (isTabStop(el)) return 'own';
-  return holdsTabStop(el) || closest(el, (a) => a.matches('label, [role=listbox]') || isTabStop(a)) ? '' : 'none';
+  return holdsTabStop(el) || closest(el, (a) => a.matches('label, [role=listbox]') || isTabStop(a)) || pickerAround(el) ? '' : 'none';
 }
 
 /** @param {number} ref */

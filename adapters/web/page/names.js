@@ -13,7 +13,7 @@ const STOPGAPS = new Map([['image', 'Submit'], ['file', 'Choose File']]);
 /** @param {Element} el @param {string} [role] @returns {string} */
 export function nameOf(el, role = roleOf(el)) {
   const own = authoredName(el, role);
-  return (own === placeholderOf(el) && hostName(el)) || own || (el instanceof HTMLInputElement && STOPGAPS.get(el.type)) || '';
+  return (own === placeholderOf(el) && hostName(el)) || own || claimedName(el) || (el instanceof HTMLInputElement && STOPGAPS.get(el.type)) || '';
 }
 
 /** @param {Element} el @returns {Element} the one field of a custom element, or else el */
@@ -26,7 +26,20 @@ export function innerField(el) {
  * @param {Element} el @returns {string} */
 function hostName(el) {
   const root = el.getRootNode();
-  return root instanceof ShadowRoot && innerField(root.host) === el ? squeeze(givenName(root.host, { seen: new Set([root.host]), byLabelledBy: false, withHidden: false })) : '';
+  return root instanceof ShadowRoot && innerField(root.host) === el ? squeeze(givenName(root.host, namingOf(root.host))) || claimedName(root.host) : '';
+}
+
+/** The browser ignores a label that is for something other than a field, and a person does not.
+ * @param {Element} el @returns {string} */
+function claimedName(el) {
+  const id = el.getAttribute('id');
+  const label = id && (el.hasAttribute('role') || el.localName.includes('-')) && /** @type {ParentNode} */ (el.getRootNode()).querySelector(`label[for="${CSS.escape(id)}"]`);
+  return label ? squeeze(partName(label, namingOf(el))) : '';
+}
+
+/** @param {Element} el @returns {Naming} */
+function namingOf(el) {
+  return { seen: new Set([el]), byLabelledBy: false, withHidden: false };
 }
 
 /** @param {Element} el @returns {Element[]} */
@@ -40,7 +53,7 @@ function labelsOf(el) {
 /** A name without the browser's stopgaps, which say nothing of what a control is for.
  * @param {Element} el @param {string} role @returns {string} */
 export function authoredName(el, role) {
-  const naming = { seen: new Set([el]), byLabelledBy: false, withHidden: false };
+  const naming = namingOf(el);
   const fromContent = NAMED_BY_CONTENT.has(role) || role === 'clickable';
   return squeeze(givenName(el, naming)) || (fromContent && squeeze(contentName(el, naming))) ||
     squeeze(el.getAttribute('title') ?? '') || placeholderOf(el);

@@ -87,7 +87,20 @@ export function isClickable(el, style) {
     if (!parent || getComputedStyle(parent).cursor !== style.cursor) return true;
   }
   // A listener on a large container is delegation, and says nothing about the container.
-  return hasPointerHandler(el) && el.childElementCount <= 3 && el.getElementsByTagName('*').length <= 8 && !holdsControl(el);
+  return hasPointerHandler(el) && el.childElementCount <= 3 && el.getElementsByTagName('*').length <= 8 && !holdsControl(el) && !isLabel(el);
+}
+
+/** @param {Element} el @returns {boolean} whether it names a control, to which it passes a click on */
+function isLabel(el) {
+  const id = el.getAttribute('id');
+  const root = /** @type {ParentNode} */ (el.getRootNode());
+  return id !== null && root.querySelector(`:is(${CONTROLS})[aria-labelledby~="${CSS.escape(id)}"]`) !== null;
+}
+
+/** @param {Element} el @returns {boolean} whether it is marked as something to drag by */
+export function isGrip(el) {
+  const cursor = (/** @type {Element | null} */ a) => (a ? getComputedStyle(a).cursor : '');
+  return el.matches('[draggable=true], [aria-roledescription][aria-describedby]') || (/grab|move/.test(cursor(el)) && cursor(parentOf(el)) !== cursor(el));
 }
 
 /** @param {Element} el @param {number} [depth] @returns {boolean} whether there is one in it, or in its shadow root or slots */

@@ -2,6 +2,7 @@
 import { http, HttpResponse } from 'msw';
 import { setupWorker } from 'msw/browser';
 import { useEffect, useState } from 'react';
+import { useFormStatus } from 'react-dom';
 import { show } from './page.jsx';
 
 const notes = ['Water the plants'];
@@ -10,6 +11,10 @@ await setupWorker(
   http.get('/api/notes', () => HttpResponse.json(notes)),
   http.post('/api/notes', async ({ request }) => HttpResponse.json(notes.push(await request.text()), { status: 201 })),
 ).start({ quiet: true, onUnhandledRequest: 'bypass' });
+
+function Add() {
+  return <button disabled={useFormStatus().pending} style={{ height: 32 }}>Add</button>;
+}
 
 show(function Widgets({ tell }) {
   const [shown, setShown] = useState(/** @type {string[]} */ ([]));
@@ -22,7 +27,7 @@ show(function Widgets({ tell }) {
     await load();
   }
   return <>
-    <form action={add}><label>Note <input name="note" required style={{ height: 28 }} /></label> <button style={{ height: 32 }}>Add</button></form>
+    <form action={add}><label>Note <input name="note" required style={{ height: 28 }} /></label> <Add /></form>
     <ul>{shown.map((note, i) => <li key={i}>{note}</li>)}</ul>
   </>;
 });
