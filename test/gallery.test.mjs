@@ -20,7 +20,7 @@ const KIT = `${told('click "Actions"\nclick "Share"', 'Action is now Share')}
 
 const FLOWS = {
   radix: [SELECT, KIT, told('check "Terms"', 'Terms is now true'), told('select "Actions" "Duplicate"', 'Action is now Duplicate')],
-  mui: [SELECT, SEVERAL('Basket'), AUTOCOMPLETE, SEVERAL('Jam'), told('fill "Day" "03/09/2026"', 'Day is now 9 March 2026'), told('fill "Day" "12/31/2027"', 'Day is now 31 December 2027'), KIT],
+  mui: [SELECT, SEVERAL('Basket'), AUTOCOMPLETE, SEVERAL('Jam'), told('fill "Day" "03/09/2026"', 'Day is now 9 March 2026'), told('fill "Day" "2027-01-31"\nexpect "Day" value "01/31/2027"', 'Day is now 31 January 2027'), KIT],
   antd: [SELECT, SEVERAL('Basket'), told('select "Stop" "Town 250"', 'Stop is now Town 250'), AUTOCOMPLETE, told('fill "Day" "2026-03-09"\npress Enter', 'Day is now 9 March 2026'), KIT],
   shoelace: [SELECT, SEVERAL('Basket'), KIT],
   pickers: [SELECT, SEVERAL('Basket'), AUTOCOMPLETE, told('fill "Day" "03/09/2026"', 'Day is now 9 March 2026'), told('click "March 17th"', 'Day is now 17 March 2026')],

@@ -45,10 +45,10 @@ const maxPaced = 24
 
 // keystrokes types into the focus, which is in one of docs. A mask or the box of a code does its work a moment after each
 // key, so keys wait for the page if careful is set, if they may be such a number, or if the first shows the need.
-func (a *Act) keystrokes(ctx context.Context, docs []*Document, careful bool) error {
-	runes := []rune(a.Text)
+func (a *Act) keystrokes(ctx context.Context, text string, docs []*Document, careful bool) error {
+	runes := []rune(text)
 	if len(runes) == 0 || len(runes) > maxKeystrokes {
-		return a.Window.Context.Insert(ctx, a.Text)
+		return a.Window.Context.Insert(ctx, text)
 	}
 	var events []Key
 	for _, r := range runes {
@@ -83,7 +83,7 @@ func (a *Act) typeText(ctx context.Context) error {
 		eachDocument(a.docs, func(_ int, d *Document) error { return d.Ask(ctx, "maskFocused", nil, nil) })
 	}
 	a.Begin(ctx)
-	return a.keystrokes(ctx, a.docs, false)
+	return a.keystrokes(ctx, a.Text, a.docs, false)
 }
 
 func (a *Act) fill(ctx context.Context) error {
@@ -98,6 +98,7 @@ func (a *Act) fill(ctx context.Context) error {
 	var ready struct {
 		Before, How string
 		Room        int
+		Parts       []string
 	}
 	if err := d.Ask(ctx, "prepareField", map[string]any{"ref": a.Ref, "text": a.Text, "mask": a.Mask}, &ready); err != nil {
 		return err
@@ -105,12 +106,15 @@ func (a *Act) fill(ctx context.Context) error {
 	a.then = func(ctx context.Context) {
 		field := adapters.Field{Before: ready.Before}
 		// A field that submits itself takes the page with it, and cannot be read back.
-		if d.Ask(ctx, "readField", map[string]any{"ref": a.Ref}, &field) == nil {
+		if d.Ask(ctx, "readField", map[string]any{"ref": a.Ref, "text": a.Text}, &field) == nil {
 			a.Outcome.Field = &field
 		}
 	}
-	if ready.How == "set" {
+	switch ready.How {
+	case "set":
 		return nil
+	case "parts":
+		return a.fillParts(ctx, d, ready.Parts)
 	}
 	if d.Process != a.docs[0].Process {
 		_ = d.Ask(ctx, "nextPaint", nil, nil) // The focus takes a moment to reach the frame's process.
@@ -134,7 +138,23 @@ func (a *Act) fill(ctx context.Context) error {
 	case strings.ContainsAny(a.Text, "\n\t"):
 		return a.Window.Context.Insert(ctx, a.Text) // As keys, these would submit the form or leave the field.
 	}
-	return a.keystrokes(ctx, []*Document{d}, ready.Room > 0 && ready.Room < utf8.RuneCountInString(a.Text))
+	return a.keystrokes(ctx, a.Text, []*Document{d}, ready.Room > 0 && ready.Room < utf8.RuneCountInString(a.Text))
+}
+
+// fillParts enters each part of a date or a time. See page/segments.js.
+func (a *Act) fillParts(ctx context.Context, d *Document, parts []string) error {
+	for i, part := range parts {
+		err := d.Ask(ctx, "focusSegment", map[string]any{"ref": a.Ref, "index": i}, nil)
+		if err == nil && part == "" {
+			err = a.pressChord(ctx, "Backspace")
+		} else if err == nil {
+			err = a.keystrokes(ctx, part, []*Document{d}, true)
+		}
+		if err != nil {
+			return finalError{err}
+		}
+	}
+	return nil
 }
 
 func (a *Act) selectOption(ctx context.Context) error {

@@ -5,6 +5,7 @@ import { surfaceOf } from './faces.js';
 import { keepPace } from './pace.js';
 import { elementOf, mustElement, Refusal } from './refs.js';
 import { takesText } from './roles.js';
+import { partsFor, segmentedText, segmentsHold, segmentsOf } from './segments.js';
 import { flatten, MAX_TEXT, squeeze } from './text.js';
 import { fieldValue, isSecret, mask } from './values.js';
 
@@ -38,9 +39,10 @@ function isPlainField(el) {
 
 /** Focuses a field and selects its text.
  * @param {{ref: number, text: string, mask?: boolean}} options
- * @returns {Promise<{before: string, how: 'keys' | 'editor' | 'set', room?: number}>} room: the most that it holds */
+ * @returns {Promise<{before: string, how: 'keys' | 'editor' | 'set' | 'parts', room?: number, parts?: string[]}>} room: the most that it holds */
 export async function prepareField({ ref, text, mask: masked }) {
   const el = /** @type {HTMLElement} */ (mustElement(ref));
+  if (segmentsOf(el).length) return { before: segmentedText(el), how: 'parts', parts: partsFor(el, text) };
   if (!takesText(el)) throw new Refusal('invalid', 'it does not take text');
   if (el.hasAttribute('readonly')) throw new Refusal('notReady', 'it is read-only');
   if (masked) mask(el);
@@ -91,11 +93,13 @@ export async function keyTaken({ replacing }) {
   return true;
 }
 
-/** @param {{ref: number}} options @returns {{after: string, gone?: boolean, left?: boolean, spread?: boolean, editor?: boolean, exact?: boolean, restricted?: boolean, maxLength?: number}} */
-export function readField({ ref }) {
+/** @param {{ref: number, text: string}} options
+ * @returns {{after: string, gone?: boolean, left?: boolean, spread?: boolean, editor?: boolean, exact?: boolean, restricted?: boolean, maxLength?: number}} */
+export function readField({ ref, text }) {
   const el = elementOf(ref);
   const boxes = typedInto.splice(0);
   if (!el) return { after: '', gone: true };
+  if (segmentsOf(el).length) return { after: segmentsHold(el, text) ? text : segmentedText(el), exact: true };
   // Boxes that were emptied or taken away have handed their code on.
   if (boxes.length > 1 && boxes.every((box) => box.isConnected) && fieldValue(el)) return { after: boxes.map(fieldValue).join(''), spread: true };
   const focus = focusedElement();
@@ -104,7 +108,7 @@ export function readField({ ref }) {
     editor: !isPlainField(el),
     exact: el.matches('[type=range]'),
     left: !holds(el, focus) && focus !== document.body,
-    restricted: el.matches('[pattern], [type=number], [type=tel], [inputmode=numeric], [inputmode=decimal], [inputmode=tel], [role=combobox], [aria-autocomplete]') ||
+    restricted: el.matches('[pattern], [type=number], [type=tel], [inputmode=numeric], [inputmode=decimal], [inputmode=tel], [role=combobox], [role=spinbutton], [aria-autocomplete]') ||
       (el instanceof HTMLInputElement && PICKED_FORMATS.has(el.type)),
     maxLength: Number(el.getAttribute('maxlength')) || 0,
   };

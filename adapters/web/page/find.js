@@ -3,13 +3,14 @@
 import { opacityOf } from './color.js';
 import { describe, TEST_ID_ATTRIBUTES } from './describe.js';
 import { allRoots, ancestorsOf, boxOf, closest, elementAt, focusedElement, holds, isShown, NEVER_SHOWN, openModal, readingOrder, scrollAxes } from './dom.js';
-import { chosenIn, faceOf, frameOf, widgetOf } from './faces.js';
+import { CARRIER, chosenIn, faceOf, frameOf, widgetOf } from './faces.js';
 import { dangles } from './fragments.js';
 import { identityOf } from './identity.js';
 import { hasInternals, internalsOf } from './internals.js';
 import { innerField, nameOf, placeholderOf } from './names.js';
 import { elementOf, refOf, Refusal, selectorOf } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, isClickable, isEditingHost, roleOf, takesText } from './roles.js';
+import { segmentedText, segmentsOf } from './segments.js';
 import { allText, flatten, isWritten, lookOnly, MAX_TEXT, shownText, squeeze } from './text.js';
 import { fieldValue, isSecret } from './values.js';
 /** @import { UINode } from './describe.js' */
@@ -73,7 +74,7 @@ function withText(needle, select, scopes, lift) {
   for (const el of new Set([...select(NAMED_BY_ATTRIBUTE), ...(controls.length <= 500 ? controls : []), ...custom])) {
     if (flatten(`${nameOf(el)}\0${placeholderOf(el)}\0${isSecret(el) ? '' : fieldValue(el)}`).includes(needle)) found.add(el);
   }
-  return lift ? [...found].map(meantBy) : [...found];
+  return lift ? [...found].map(meantBy).map((el) => (el.matches(CARRIER) && closest(el, (a) => segmentsOf(a).length)) || el) : [...found];
 }
 
 /** @param {Element} el @returns {string} */
@@ -149,7 +150,8 @@ export function describeFound(el, find, modal, brief, identified) {
     node.chosen = el instanceof HTMLSelectElement ? [...el.selectedOptions].map((option) => squeeze(option.label)) : chosenIn(el);
     if (frameOf(el)) node.value ||= node.chosen.join(', ');
   }
-  if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(allText(el)) : shownText(label ?? el), find.text);
+  if (!lookOnly && segmentsOf(el).length) Object.assign(node, { control: true, editable: true, value: segmentedText(el) });
+  else if (!takesText(el)) node.text = excerpt(node.hidden ? squeeze(allText(el)) : shownText(label ?? el), find.text);
   if ((modal && !holds(modal, el)) || closest(el, (a) => a.hasAttribute('inert'))) node.inert = true;
   if (brief) return node;
   if (dangles(el)) node.dangling = true;

@@ -11,12 +11,13 @@ import { watchListeners } from './listeners.js';
 import { holdStill, keepPace } from './pace.js';
 import { endPress, watchPresses } from './press.js';
 import { seek } from './seek.js';
+import { focusSegment } from './segments.js';
 import { readSlider } from './sliders.js';
 import { mask } from './values.js';
 
 export const INPUT_METHODS = {
   aim, frameOffset, scrollArea, seek, endPress, holdStill, keepPace, sinceStirred,
-  prepareField, keyTaken, pasteCode, readField, selectOption, readSlider, tabTo, maskFocused: () => mask(focusedElement()),
+  prepareField, keyTaken, pasteCode, focusSegment, readField, selectOption, readSlider, tabTo, maskFocused: () => mask(focusedElement()),
   offerFile, readOffer, withdrawOffer,
 };
 

@@ -18,7 +18,7 @@ const options = ['Apple', 'Banana', 'Cherry', 'Damson'].map((fruit) => `<sl-opti
 
 $('#widgets').innerHTML = `<p role="status">Nothing yet</p>
   <sl-select label="Fruit">${options}</sl-select>
-  <sl-select label="Basket" multiple>${options}</sl-select>
+  <sl-select label="Basket" multiple style="width:100%">${options}</sl-select>
   <sl-dropdown><sl-button slot="trigger" caret>Actions</sl-button><sl-menu><sl-menu-item>Duplicate</sl-menu-item><sl-menu-item>Share</sl-menu-item></sl-menu></sl-dropdown>
   <sl-button id="edit">Edit profile</sl-button>
   <sl-dialog label="Profile"><sl-input label="Nickname"></sl-input><sl-button id="done" slot="footer">Done</sl-button></sl-dialog>
