@@ -20,7 +20,10 @@ const KIT = `${told('click "Actions"\nclick "Share"', 'Action is now Share')}
 
 const FLOWS = {
   radix: [SELECT, KIT, told('check "Terms"', 'Terms is now true'), told('select "Actions" "Duplicate"', 'Action is now Duplicate')],
-  mui: [SELECT, SEVERAL('Basket'), AUTOCOMPLETE, SEVERAL('Jam'), told('fill "Day" "03/09/2026"', 'Day is now 9 March 2026'), told('fill "Day" "2027-01-31"\nexpect "Day" value "01/31/2027"', 'Day is now 31 January 2027'), KIT],
+  mui: [
+    SELECT, SEVERAL('Basket'), AUTOCOMPLETE, SEVERAL('Jam'), KIT,
+    told('fill "Arrival" "03/09/2026"', 'Arrival is now 9 March 2026'), told('fill "Arrival" "2027-01-31"\nexpect "Arrival" value "01/31/2027"', 'Arrival is now 31 January 2027'),
+  ],
   antd: [SELECT, SEVERAL('Basket'), told('select "Stop" "Town 250"', 'Stop is now Town 250'), AUTOCOMPLETE, told('fill "Day" "2026-03-09"\npress Enter', 'Day is now 9 March 2026'), KIT],
   shoelace: [SELECT, SEVERAL('Basket'), KIT],
   pickers: [SELECT, SEVERAL('Basket'), AUTOCOMPLETE, told('fill "Day" "03/09/2026"', 'Day is now 9 March 2026'), told('click "March 17th"', 'Day is now 17 March 2026')],
@@ -41,16 +44,21 @@ const FLOWS = {
   msw: ['expect text "Water the plants"', told('fill "Note" "Call Kim"\nclick "Add"', 'The note is now kept'), 'expect listitem count 2'],
 };
 
-test('the plain step works on each widget', async (t) => {
+test('the plain step works on each widget', { concurrency: 2 }, async (t) => {
   const gallery = await serveGallery();
   t.after(gallery.close);
   assert.deepEqual(Object.keys(FLOWS).sort(), gallery.pages);
-  const { call } = await connect(t);
-  await call('start_debug', { url: gallery.url, mode: 'manual' });
-  for (const [page, flow] of Object.entries(FLOWS)) {
-    await t.test(page, async () => {
-      const { content } = await call('act', { steps: [`open /${page}`, 'expect text "Nothing yet"', ...flow, 'expect no errors'].join('\n') });
-      assert.doesNotMatch(content[0].text, /FAILED|finding: high|(select|drag) "\w.*" → (?!it already was)/);
-    });
-  }
+  // Steps mostly wait for animations, so two browsers share the pages.
+  const left = Object.entries(FLOWS);
+  await Promise.all([1, 2].map(async () => {
+    const { call } = await connect(t);
+    await call('start_debug', { url: gallery.url, mode: 'manual' });
+    while (left.length) {
+      const [page, flow] = left.shift();
+      await t.test(page, async () => {
+        const { content } = await call('act', { steps: [`open /${page}`, 'expect text "Nothing yet"', ...flow, 'expect no errors'].join('\n') });
+        assert.doesNotMatch(content[0].text, /FAILED|finding: high|(select|drag) "\w.*" → (?!it already was)/);
+      });
+    }
+  }));
 });

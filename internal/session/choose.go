@@ -208,7 +208,7 @@ func (c *choice) readBack(ctx context.Context) error {
 	if now.Editable {
 		reads = now.Value
 	}
-	other := !locate.Equal(reads, label) && slices.ContainsFunc(c.offered, func(offer string) bool { return locate.Equal(offer, reads) })
+	other := label != "" && !locate.Equal(reads, label) && slices.ContainsFunc(c.offered, func(offer string) bool { return locate.Equal(offer, reads) })
 	option, open := c.reread(ctx, cmp.Or(c.option.Ref, -1))
 	marked := open && (option.Checked == "true" || option.Selected && (option.Multiple || now.Role == "listbox"))
 	says := locate.Contains(reads, c.wanted) || locate.Contains(reads, label) || slices.ContainsFunc(now.Chosen, c.isWanted)

@@ -56,10 +56,10 @@ func (m *Move) carry(ctx context.Context, n adapters.Node, action adapters.Actio
 	}
 }
 
-// placeOf describes where an element is, in a way that scrolling does not change. It is "" for one that is gone.
+// placeOf describes where an element is, in a way that scrolling does not change. It is "" if that is not known.
 func (m *Move) placeOf(ctx context.Context, ref int) string {
 	n, shown := m.reread(ctx, ref)
-	if !shown || len(n.Path) == 0 {
+	if !shown || !m.worksPage() {
 		return ""
 	}
 	return fmt.Sprint(n.Path, n.Selector, n.Value, n.Offset, n.Box.W, n.Box.H)

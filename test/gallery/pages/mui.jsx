@@ -15,7 +15,7 @@ show(function Widgets({ tell }) {
     <TextField select fullWidth label="Basket" defaultValue={[]} slotProps={{ select: { multiple: true } }} onChange={(e) => tell('Basket', e.target.value)}>{items}</TextField>
     <Autocomplete fullWidth options={TOWNS} onChange={(_, town) => tell('Home', town ?? 'empty')} renderInput={(given) => <TextField {...given} label="Home" />} />
     <Autocomplete fullWidth multiple options={FRUITS} onChange={(_, all) => tell('Jam', all)} renderInput={(given) => <TextField {...given} label="Jam" />} />
-    <LocalizationProvider dateAdapter={AdapterDayjs}><DatePicker label="Day" onChange={(day) => tell('Day', day?.isValid() ? day.format('D MMMM YYYY') : 'empty')} /></LocalizationProvider>
+    <LocalizationProvider dateAdapter={AdapterDayjs}><DatePicker label="Arrival" onChange={(day) => tell('Arrival', day?.isValid() ? day.format('D MMMM YYYY') : 'empty')} /></LocalizationProvider>
     <Button onClick={(e) => setAnchor(e.currentTarget)}>Actions</Button>
     <Menu anchorEl={anchor} open={anchor !== null} onClose={() => setAnchor(null)}>
       {['Duplicate', 'Share'].map((action) => <MenuItem key={action} onClick={() => { tell('Action', action); setAnchor(null); }}>{action}</MenuItem>)}
