@@ -100,7 +100,7 @@ func (m *Move) readTwin(ctx context.Context, field *adapters.Field) {
 	found, err := m.Target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{CSS: m.Node.Selector}})
 	if err == nil && m.Node.Selector != "" && !m.Monitor.Happened().Moved && len(found.Nodes) == 1 {
 		if twin := found.Nodes[0]; twin.Editable && !twin.Hidden && twin.Name == m.Node.Name {
-			field.After, field.Gone = twin.Value, false
+			field.After, field.Gone, field.Restricted = twin.Value, false, twin.Role == "spinbutton"
 		}
 	}
 }
