@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/appserver"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/client"
@@ -47,7 +45,7 @@ func Doctor(ctx context.Context, project *client.Laptop, out io.Writer) (healthy
 	check("workspace", true, func() (string, error) { return writable(settings.WorkspaceDir(project.Dir)) })
 	check("engine", true, func() (string, error) { return "it answers", project.Warm(ctx) })
 	isBrowser := func(name string) bool { t, _ := settings.Targets.Get(name); return t.Adapter == "browser" }
-	check("browser", len(settings.Targets) == 0 || slices.ContainsFunc(settings.Targets.Names(), isBrowser), func() (string, error) { return startBrowser(ctx, settings) })
+	check("browser", len(settings.Targets) == 0 || slices.ContainsFunc(settings.Targets.Names(), isBrowser), func() (string, error) { return startBrowsers(ctx, settings, project.Dir) })
 	check("ffmpeg", false, func() (string, error) { return encoder(ctx) })
 	check("model", false, func() (string, error) {
 		endpoint, err := model.FromEnv()
@@ -85,29 +83,6 @@ func writable(dir string) (string, error) {
 		return "", fmt.Errorf("cannot write in %s: %w; make room, or set `workspace` in the config to a writable folder", existing, cmp.Or(errors.Unwrap(err), err))
 	}
 	return dir, nil
-}
-
-func startBrowser(ctx context.Context, settings *config.Config) (string, error) {
-	configured := ""
-	for _, e := range settings.Targets {
-		if e.Value.Adapter == "browser" {
-			configured = cmp.Or(configured, e.Value.ExecutablePath)
-		}
-	}
-	path, err := cdp.Executable(configured)
-	if err != nil {
-		return "", err
-	}
-	scratch, err := os.MkdirTemp("", "uidebug-doctor")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
-	b, err := cdp.Open(ctx, cdp.Options{Executable: configured, Headless: true, Options: adapters.Options{Scratch: scratch, Width: 800, Height: 600}})
-	if err != nil {
-		return "", err
-	}
-	return path + " starts", b.Close()
 }
 
 func encoder(ctx context.Context) (string, error) {

@@ -1,13 +1,16 @@
 package attach
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/coder/websocket"
@@ -79,7 +82,10 @@ func TestABlankWindowIsAFindingWithItsCause(t *testing.T) {
 	Match(t, Rules(Serve(t, standIn(t, `"app": "."`, `<div id=root></div>`)).Start(nil).Verdict(finding.BugsFound)), "^blank-page$")
 }
 
-// recorder passes the protocol on to an app, and keeps what it was sent.
+var guest = regexp.MustCompile(`"type":"page"([^{}]*/guest\.html")`)
+
+// recorder passes the protocol on to an app, and keeps what it was sent. chromium-shell has no <webview>, so the window
+// at guest.html is told of as one: under that type, and as attached only if that type was asked for.
 func recorder(t *testing.T, address string) (proxy string, sent func() string) {
 	var mu sync.Mutex
 	var all strings.Builder
@@ -92,8 +98,13 @@ func recorder(t *testing.T, address string) (proxy string, sent func() string) {
 		}
 		defer app.Close()
 		ours.SetReadLimit(-1)
+		var guests atomic.Bool
 		go func() {
 			for data, err := app.Read(); err == nil; data, err = app.Read() {
+				if guest.Match(data) && bytes.Contains(data, []byte("Target.attachedToTarget")) && !guests.Load() {
+					continue
+				}
+				data = guest.ReplaceAll(data, []byte(`"type":"webview"$1`))
 				_ = ours.Write(r.Context(), websocket.MessageText, data)
 			}
 		}()
@@ -101,6 +112,7 @@ func recorder(t *testing.T, address string) (proxy string, sent func() string) {
 			mu.Lock()
 			all.WriteString(part(t, string(data), `"method":"([^"]+)"`) + " ")
 			mu.Unlock()
+			guests.CompareAndSwap(false, bytes.Contains(data, []byte(`"type":"webview"`)))
 			_ = app.Send(data)
 		}
 	}))
@@ -138,6 +150,19 @@ func TestARunningAppIsFoundAndLeftAsItIs(t *testing.T) {
 	if windows, err := own.Windows(t.Context()); err != nil || len(windows) < 2 {
 		t.Errorf("afterwards it has %v: %v", windows, err)
 	}
+}
+
+func TestAWebviewIsAWindow(t *testing.T) {
+	t.Parallel()
+	dir, events := standIn(t, `"app": "."`, `<title>Host</title><button onclick="window.open('guest.html')">More</button>`), &adaptertest.Events{}
+	write(t, dir, "guest.html", `<title>Guest</title><button onclick="textContent='Dark'">Light</button>`)
+	own := launched(t, dir, events)
+	if _, err := own.Act(t.Context(), adapters.Action{Verb: adapters.Click, At: &adapters.Point{X: 20, Y: 18}}); err != nil {
+		t.Fatal(err)
+	}
+	proxy, _ := recorder(t, part(t, events.String(), `ws://127.0.0.1:(\d+)`))
+	a := Serve(t, Project(t, fmt.Sprintf(`{"targets": {"app": {"adapter": "electron", "cdpUrl": %q}}}`, proxy))).Start(nil)
+	a.Act(`expect title "Host"`, `window "Guest"`, `click "Light"`, `expect text "Dark"`)
 }
 
 // TestARealElectron needs UIDEBUG_TEST_ELECTRON, the path of an Electron binary.

@@ -17,8 +17,11 @@ import (
 // windowPatience is how long an app may take to load its first window. One that never does is taken as it is.
 const windowPatience = 8 * time.Second
 
+// webview is the type of a <webview>'s page. It is no frame of the page that holds it, so it counts as a window.
+const webview = "webview"
+
 func isApps(t *proto.TargetTargetInfo) bool {
-	return t.Type == "page" && !strings.HasPrefix(t.URL, "devtools:") && !strings.HasPrefix(t.URL, "chrome-extension:")
+	return (t.Type == "page" || t.Type == webview) && !strings.HasPrefix(t.URL, "devtools:") && !strings.HasPrefix(t.URL, "chrome-extension:")
 }
 
 func (b *Browser) chooseWindow(ctx context.Context) error {
@@ -34,6 +37,9 @@ func (b *Browser) chooseWindow(ctx context.Context) error {
 				continue
 			}
 			titles = append(titles, textfmt.Quote(textfmt.Clip(t.Title, 60)))
+			if t.Type == webview && b.options.Title == "" {
+				continue
+			}
 			if (late || t.URL != "" && t.URL != "about:blank") && strings.Contains(strings.ToLower(t.Title), strings.ToLower(b.options.Title)) {
 				b.Mu.Lock()
 				defer b.Mu.Unlock()

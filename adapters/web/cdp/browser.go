@@ -88,6 +88,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 		if b.process, t, err = launch(o); err != nil {
 			return nil, err
 		}
+		b.options.Scratch = b.process.dir
 	}
 	b.Browser = web.New(b, web.Options{Options: o.Options, Own: b.process != nil, Lasting: o.Profile != "", App: o.App, LookOnly: o.LookOnly, Ended: o.Ended})
 	b.wire = newWire(b.Alive(), t)
@@ -118,6 +119,8 @@ func (b *Browser) takeWindow(ctx context.Context) error {
 	types := []string{"page"}
 	if b.intercept(""); b.process != nil {
 		types = append(types, "service_worker", "shared_worker")
+	} else if b.options.App {
+		types = append(types, webview)
 	}
 	if err := b.wire.call(ctx, "", "Target.setAutoAttach", autoAttach(types...), nil); err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/go-rod/rod/lib/launcher"
@@ -39,10 +40,11 @@ func Executable(configured string) (string, error) {
 
 // chrome is a browser that we started.
 type chrome struct {
-	cmd     *exec.Cmd
-	exited  chan struct{}
-	log     string
-	profile string
+	cmd    *exec.Cmd
+	exited chan struct{}
+	// dir is where it may write: the run's scratch folder, or one that snap guards.
+	dir, log, profile string
+	snap              *process.Group
 	// inUse is held for a persistent profile.
 	inUse *flock.Flock
 }
@@ -62,7 +64,9 @@ func flags(o Options, profile string) []string {
 		"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-prompt-on-repost", "--disable-dev-shm-usage",
 		"--disable-back-forward-cache", "--disable-smooth-scrolling", "--force-color-profile=srgb", "--hide-crash-restore-bubble",
 		"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying," +
-			"HttpsUpgrades,RenderDocument,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection," + OwnPages,
+			"HttpsUpgrades,RenderDocument,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection," + OwnPages +
+			// On a Mac, Chrome clones its whole bundle as it starts, and one that is killed leaves the clone behind.
+			",MacAppCodeSignClone",
 	}
 	// No switch turns these services off, so they are given an address that Chrome refuses.
 	for _, service := range []string{"component-updater=url-source", "gaia-url", "lso-url", "gcm-checkin-url", "gcm-registration-url", "gcm-mcs-endpoint"} {
@@ -93,16 +97,22 @@ func launch(o Options) (*chrome, Transport, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	p := &chrome{exited: make(chan struct{}), log: filepath.Join(o.Scratch, "chrome.log"), profile: o.Profile}
-	if p.profile == "" {
-		p.profile = filepath.Join(o.Scratch, "profile")
-	} else if p.inUse, err = claimProfile(p.profile); err != nil {
+	p := &chrome{exited: make(chan struct{}), dir: o.Scratch, profile: o.Profile}
+	if name := snapOf(path); name != "" {
+		if err := p.moveIntoSnap(name); err != nil {
+			return nil, nil, err
+		}
+	}
+	if p.log = filepath.Join(p.dir, "chrome.log"); p.profile == "" {
+		p.profile = filepath.Join(p.dir, "profile")
+	} else if p.inUse, err = claimProfile(p.profile, p.snap != nil); err != nil {
+		p.release()
 		return nil, nil, err
 	}
 	quieten(p.profile)
 	t, err := p.start(path, flags(o, p.profile))
 	if err != nil {
-		p.releaseProfile()
+		p.release()
 		return nil, nil, fmt.Errorf("cannot start %s: %w", path, err)
 	}
 	return p, t, nil
@@ -127,7 +137,7 @@ func quieten(profile string) {
 }
 
 // claimProfile keeps a second run off a persistent profile, and clears the locks that a killed browser left in it.
-func claimProfile(dir string) (*flock.Flock, error) {
+func claimProfile(dir string, snap bool) (*flock.Flock, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot create the browser profile: %w", err)
 	}
@@ -135,7 +145,8 @@ func claimProfile(dir string) (*flock.Flock, error) {
 	if ok, err := lock.TryLock(); !ok {
 		return nil, errors.Join(fmt.Errorf("another run is using the browser profile %s; end it, or drop `profile` from the target to get a fresh one for each run", dir), err)
 	}
-	if _, err := os.Stat(filepath.Join(dir, "SingletonSocket")); err != nil {
+	// A snap's socket is in a /tmp that we cannot see, so its absence says nothing.
+	if _, err := os.Stat(filepath.Join(dir, "SingletonSocket")); err != nil && !snap {
 		_ = os.Remove(filepath.Join(dir, "SingletonLock"))
 	}
 	return lock, nil
@@ -161,7 +172,8 @@ func (p *chrome) start(path string, args []string) (Transport, error) {
 
 	p.cmd = exec.Command(path, args...)
 	p.cmd.Stdout, p.cmd.Stderr, p.cmd.ExtraFiles = log, log, []*os.File{theirIn, theirOut}
-	p.cmd.Env, p.cmd.SysProcAttr = process.Environ(), ownGroup()
+	// A group of its own keeps the terminal's Ctrl-C from reaching the browser before the run has made its report.
+	p.cmd.Env, p.cmd.SysProcAttr = process.Environ(), &syscall.SysProcAttr{Setpgid: true}
 	if err := p.cmd.Start(); err != nil {
 		return nil, errors.Join(err, t.Close())
 	}
@@ -183,6 +195,8 @@ func (p *chrome) explain(cause error) error {
 	output := strings.TrimSpace(string(data))
 	hint := "run `uidebug doctor`"
 	switch {
+	case p.snap != nil && p.inUse != nil && strings.Contains(output, "Permission denied"):
+		hint = "it is a snap, which cannot write in " + p.profile + "; set `profile` to a folder in " + filepath.Dir(p.dir)
 	case strings.Contains(output, "sandbox"):
 		hint = "this machine gives Chrome no sandbox; if you trust the app, set UIDEBUG_NO_SANDBOX=1"
 	case strings.Contains(output, "X server") || strings.Contains(output, "$DISPLAY"):
@@ -203,7 +217,7 @@ func (p *chrome) stop() {
 		case <-time.After(3 * time.Second):
 		}
 	}
-	killGroup(p.cmd.Process)
+	_ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL)
 	<-p.exited
 	// Only an orderly exit removes the folder that holds this socket.
 	if socket, err := os.Readlink(filepath.Join(p.profile, "SingletonSocket")); err == nil && p.inUse == nil {
@@ -211,11 +225,14 @@ func (p *chrome) stop() {
 		_ = os.Remove(filepath.Join(filepath.Dir(socket), "SingletonCookie"))
 		_ = os.Remove(filepath.Dir(socket))
 	}
-	p.releaseProfile()
+	p.release()
 }
 
-func (p *chrome) releaseProfile() {
+func (p *chrome) release() {
 	if p.inUse != nil {
 		_ = p.inUse.Close()
+	}
+	if p.snap != nil {
+		p.snap.Close()
 	}
 }

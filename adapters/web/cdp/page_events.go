@@ -103,6 +103,10 @@ func (s *session) onDialogClosed(*struct{}) { s.window.DialogClosed() }
 
 func (s *session) onFileChooser(e *proto.PageFileChooserOpened) {
 	s.PickerOpened(func(ctx context.Context, path string) error {
+		path, err := s.readable(path)
+		if err != nil {
+			return err
+		}
 		return s.call(ctx, "DOM.setFileInputFiles", proto.DOMSetFileInputFiles{Files: []string{path}, BackendNodeID: e.BackendNodeID}, nil)
 	})
 }

@@ -169,6 +169,9 @@ func (r *realm) SetFile(ctx context.Context, ref int, path string) (bool, error)
 	if err != nil || input == "" {
 		return false, err
 	}
+	if path, err = r.readable(path); err != nil {
+		return true, err
+	}
 	return true, r.ask(ctx, "DOM.setFileInputFiles", proto.DOMSetFileInputFiles{Files: []string{path}, ObjectID: input}, nil)
 }
 
