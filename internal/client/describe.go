@@ -17,6 +17,9 @@ import (
 // discoveryLimit is how long Describe waits for the worker before it answers from the config alone.
 const discoveryLimit = 2 * time.Second
 
+// byDefault stands for a model that only the worker can name, since it has the key.
+const byDefault = "(the endpoint's default)"
+
 // Description is what a project can debug, and what it is debugging.
 type Description struct {
 	Targets   []TargetInfo      `json:"targets"`
@@ -57,7 +60,7 @@ func (c *Client) Describe(ctx context.Context, only string) (*Description, error
 	m := settings.Models
 	d := &Description{
 		Targets: []TargetInfo{}, Notice: settings.Notice,
-		Models: map[string]string{"driver": m.Driver, "vision": m.Vision, "summary": cmp.Or(m.Summary, m.Driver)},
+		Models: map[string]string{"driver": cmp.Or(m.Driver, byDefault), "vision": cmp.Or(m.Vision, byDefault), "summary": cmp.Or(m.Summary, m.Driver, byDefault)},
 	}
 	found := c.site.survey(ctx, settings, d)
 	for _, e := range settings.Targets {

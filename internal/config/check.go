@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -144,6 +145,17 @@ func (k *checker) object(v *hujson.Value, given *hujson.Object, s *jsonschema.Sc
 }
 
 var variable = regexp.MustCompile(`\$?\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
+
+// Variables names the environment variables that the config's file refers to.
+func (c *Config) Variables() (names []string) {
+	text, _ := os.ReadFile(c.File)
+	for _, m := range variable.FindAllStringSubmatch(string(text), -1) {
+		if !strings.HasPrefix(m[0], "$$") {
+			names = append(names, m[1])
+		}
+	}
+	return names
+}
 
 func (k *checker) string(v *hujson.Value, text string, s *jsonschema.Schema, key, owner string) (keep bool, err error) {
 	complete := true

@@ -25,8 +25,6 @@ const (
 
 // Defaults.
 const (
-	DefaultDriver    = "deepseek/deepseek-v4-flash"
-	DefaultVision    = "qwen/qwen3-vl-32b-instruct"
 	DefaultWorkspace = "./tmp/ui-debugger-mcp"
 	DefaultViewport  = "1280x720"
 )
@@ -51,7 +49,7 @@ type Config struct {
 	Notice string
 }
 
-// Models are the model ids by role. Summary and Fallback are optional.
+// Models are the model ids by role. Without a Driver or a Vision, the endpoint's default is asked.
 type Models struct {
 	Driver   string `json:"driver"`
 	Vision   string `json:"vision"`
@@ -205,7 +203,6 @@ func (n *Named[T]) UnmarshalJSON(data []byte) error {
 // Defaults returns the config of a project that has no file.
 func Defaults() *Config {
 	return &Config{
-		Models:    Models{Driver: DefaultDriver, Vision: DefaultVision},
 		Workspace: DefaultWorkspace, KeepRuns: 5, MaxSteps: 60, FailOn: "high",
 	}
 }

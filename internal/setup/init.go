@@ -20,27 +20,9 @@ import (
 )
 
 const starter = `{
-  "models": {
-    "driver": "` + config.DefaultDriver + `",
-    "vision": "` + config.DefaultVision + `"
-  },
   "workspace": "` + config.DefaultWorkspace + `",
   "targets": {
     "web": { "adapter": "browser", %s }
-  }
-}
-`
-
-const snippet = `
-To use uidebug from a coding agent, add this to .mcp.json. Only runs with a goal need the key.
-
-{
-  "mcpServers": {
-    "uidebug": {
-      "command": "uidebug",
-      "args": ["mcp"],
-      "env": { "OPENROUTER_API_KEY": "${OPENROUTER_API_KEY:-}" }
-    }
   }
 }
 `
@@ -84,7 +66,7 @@ func Init(ctx context.Context, dir string, out io.Writer) error {
 		}
 		say(line, filepath.ToSlash(inside))
 	}
-	_, err = io.WriteString(out, snippet)
+	_, err = io.WriteString(out, clientEntries(settings))
 	return err
 }
 
