@@ -22,7 +22,7 @@ func (a *Activities) Act(ctx context.Context, call run.Call) (run.Reply, error) 
 		if driver, ok := r.Plan.Driver.(*goal.Driver); ok && call.By == run.ByDriver {
 			return driver.Conclude(call.Conclude)
 		}
-		return run.Reply{Failed: true, Text: "the call asks for nothing"}
+		return run.Reply{Failed: true, Text: run.AsksNothing}
 	})
 }
 

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -20,7 +21,7 @@ var observeTool = tool{
 	input: fields{
 		text("kind", "Default tree; layout adds boxes and contrast, and source where each was written").oneOf(run.ObserveKinds...),
 		text("query", "A locator, or text to look for"), text("filter", "errors, all, or a console level"),
-		text("cursor", "From an earlier reply"), budget, sessionID,
+		text("cursor", "From an earlier reply"), budget, sessionID, resume,
 	},
 	annotations: readsOnly,
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
@@ -44,10 +45,13 @@ L: e12 | "name" | ROLE "name" | css=… | testid=… | at=X,Y, then nth=N or in 
 COND: [no] text "…" | L visible/hidden/enabled/disabled/checked/unchecked/focused | L text/value "…" | L count N | L sorted ascending/descending | url/title/clipboard/download "…" | request METHOD "path" STATUS/count N | notice | no errors
 "{{name}}" in fill and type is a secret from the config.`,
 	input: fields{
-		text("steps", "").needed(), boolean("stopOnError", "Default true"),
-		text("record", "Save a Chrome trace or CPU profile").oneOf("trace", "profile"), budget, sessionID,
+		text("steps", "Required, unless resume is given"), boolean("stopOnError", "Default true"),
+		text("record", "Save a Chrome trace or CPU profile").oneOf("trace", "profile"), budget, sessionID, resume,
 	},
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
+		if c.text("steps")+c.text(resume.name) == "" {
+			return nil, errors.New("steps is required")
+		}
 		return c.direct(ctx, run.Call{Act: &run.Act{
 			Steps: c.text("steps"), KeepGoing: c.arguments["stopOnError"] == false, Record: c.text("record"), Budget: int(c.number("budget")),
 		}})
@@ -59,7 +63,7 @@ var lookTool = tool{
 	description: "Take a screenshot, or with question ask the vision model about one.",
 	input: fields{
 		text("target", "A locator; default the viewport"), text("question", ""), boolean("fullPage", ""),
-		text("format", "").oneOf("jpeg", "png"), number("quality", "1 to 100"), sessionID,
+		text("format", "").oneOf("jpeg", "png"), number("quality", "1 to 100"), sessionID, resume,
 	},
 	annotations: readsOnly,
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
@@ -70,8 +74,16 @@ var lookTool = tool{
 	},
 }
 
+// send has the run answer a request or, given a ticket, the earlier one that has it.
+func (c *call) send(ctx context.Context, request run.Call) (run.Reply, error) {
+	if ticket := c.text(resume.name); ticket != "" {
+		return c.project.Resume(ctx, c.text("session_id"), ticket)
+	}
+	return c.project.Call(ctx, c.text("session_id"), request)
+}
+
 func (c *call) direct(ctx context.Context, request run.Call) (*sdk.CallToolResult, error) {
-	reply, err := c.project.Call(ctx, c.text("session_id"), request)
+	reply, err := c.send(ctx, request)
 	if err != nil {
 		return nil, err
 	}

@@ -24,14 +24,14 @@ var (
 var inspectTool = tool{
 	name:        "inspect",
 	description: "Say where an element was written, its box, styles and listeners, and whether a pointer can reach it; if not, what is in the way and why. Changes nothing.",
-	input:       fields{text("target", "A locator; default what the pointer is on"), sessionID},
+	input:       fields{text("target", "A locator; default what the pointer is on"), sessionID, resume},
 	output: fields{
-		text("inspectionId", "For verify_fix").needed(), elementField, sourceField, number("reachable", "0 to 1"),
+		text("inspectionId", "For verify_fix"), elementField, sourceField, number("reachable", "0 to 1"),
 		object("diagnosis", names("cause explanation")...), object("blocker", elementField, sourceField),
 	},
 	annotations: readsOnly,
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
-		reply, err := c.project.Call(ctx, c.text("session_id"), run.Call{Inspect: &run.Inspect{Target: c.text("target")}})
+		reply, err := c.send(ctx, run.Call{Inspect: &run.Inspect{Target: c.text("target")}})
 		if err == nil && reply.Failed {
 			err = errors.New(reply.Text)
 		}
@@ -47,22 +47,29 @@ var verifyTool = tool{
 	description: "After an edit, replay each finding and say whether it is fixed: VERIFIED_PASS, VERIFIED_FAIL or VERIFY_INCONCLUSIVE. Needs no open run.",
 	input: fields{
 		texts("ids", "Of findings or inspections; default all of the last run's"), text("url", "The app's address, if it has moved"),
-		number("wait", "Milliseconds to wait for a rebuild; default 45000"), boolean("writes", "Let an audit's repros change the app's data"),
+		number("wait", "Milliseconds to wait for a rebuild; default 45000"), boolean("writes", "Let an audit's repros change the app's data"), resume,
 	},
 	teamInput: fields{text("session_id", "The run whose findings to verify; inspections need none")},
-	output:    fields{objects("results", text("id", ""), text("verdict", ""), texts("reasons", ""), text("before", ""), text("after", "")).needed(), objects("new", names("id rule severity")...)},
+	output:    fields{objects("results", text("id", ""), text("verdict", ""), texts("reasons", ""), text("before", ""), text("after", "")), objects("new", names("id rule severity")...)},
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
-		asked := client.Verifying{Session: c.text("session_id"), URL: c.text("url"), Wait: usualWait, Linger: linger, Writes: c.flag("writes")}
-		if asked.IDs, _ = c.arguments["ids"].([]string); c.arguments["wait"] != nil {
-			asked.Wait = min(time.Duration(c.number("wait"))*time.Millisecond, mostWait)
-		}
-		result, err := c.project.Verify(ctx, asked)
+		result, err := c.verify(ctx)
 		if err != nil {
 			return nil, err
 		}
 		result.New = forReading(result.New[:min(len(result.New), listCap)])
 		return structured(result)
 	},
+}
+
+func (c *call) verify(ctx context.Context) (*finding.Verification, error) {
+	if ticket := c.text(resume.name); ticket != "" {
+		return c.project.ResumeVerify(ctx, ticket)
+	}
+	asked := client.Verifying{Session: c.text("session_id"), URL: c.text("url"), Wait: usualWait, Linger: linger, Writes: c.flag("writes")}
+	if asked.IDs, _ = c.arguments["ids"].([]string); c.arguments["wait"] != nil {
+		asked.Wait = min(time.Duration(c.number("wait"))*time.Millisecond, mostWait)
+	}
+	return c.project.Verify(ctx, asked)
 }
 
 // forReading leaves out of findings what only a verification reads.

@@ -29,7 +29,7 @@ var findingsTool = tool{
 	name:        "get_findings",
 	description: "Read a run's status, verdict, findings and evidence. Lists are capped at 20, worst first, unless named in fields.",
 	input: fields{
-		sessionID, number("wait", "Milliseconds to wait for the verdict, up to 120000"), texts("fields", "Only these, whole, such as bugs or steps"),
+		sessionID, number("wait", "Milliseconds to wait for the verdict; call again while it is running"), texts("fields", "Only these, whole, such as bugs or steps"),
 	},
 	teamInput: fields{boolean("whole", "All of findings.json, uncapped, for a program")},
 	output: append(names("session_id status reason summary evidence report flow"),
@@ -48,7 +48,7 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		return nil, fmt.Errorf("there is no field %s; the fields are: %s", textfmt.Quote(textfmt.Clip(wanted[i], 40)), strings.Join(known, ", "))
 	}
 	wait := min(time.Duration(c.number("wait"))*time.Millisecond, mostWait)
-	doc, err := c.project.Findings(ctx, c.text("session_id"), wait, c.progress(ctx))
+	doc, err := c.project.Findings(ctx, c.text("session_id"), min(wait, c.limit.wait()), c.progress(ctx))
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +81,9 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	maps.DeleteFunc(result, func(name string, _ json.RawMessage) bool {
 		return len(wanted) > 0 && name != "session_id" && name != "status" && !slices.Contains(wanted, name)
 	})
+	if doc.Status == finding.Running && wait > c.limit.wait() {
+		result["next"], _ = json.Marshal("The run is still going, and one call cannot wait longer. Call get_findings with wait again.")
+	}
 	return structured(result, links...)
 }
 
@@ -124,7 +127,7 @@ func tellingSteps(steps []finding.Step, truncated map[string]any) []finding.Step
 	return picked
 }
 
-// progress tells a client that asked for it how the run stands, which also keeps it from giving up on the call.
+// progress tells a client that asked for it how the run stands.
 func (c *call) progress(ctx context.Context) func(*finding.Document) {
 	token, count := c.request.Params.GetProgressToken(), 0.0
 	if token == nil {
@@ -134,7 +137,11 @@ func (c *call) progress(ctx context.Context) func(*finding.Document) {
 		count++
 		_ = c.request.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{
 			ProgressToken: token, Progress: count,
-			Message: cmp.Or(doc.Summary, textfmt.Count(len(doc.Steps), "step")+", "+textfmt.Count(len(doc.Bugs)+len(doc.Visual), "finding")),
+			Message: cmp.Or(doc.Summary, tally(doc)),
 		})
 	}
+}
+
+func tally(doc *finding.Document) string {
+	return textfmt.Count(len(doc.Steps), "step") + ", " + textfmt.Count(len(doc.Bugs)+len(doc.Visual), "finding")
 }

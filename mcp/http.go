@@ -25,6 +25,7 @@ type Endpoint struct {
 	Team    *client.Team
 	Gate    *access.Gate
 	Version string
+	Limit   Limit
 	Log     *slog.Logger
 
 	handlers sync.Map
@@ -56,7 +57,7 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *cli
 	name := r.PathValue("project")
 	handler, known := e.handlers.Load(name)
 	if !known {
-		server := newServer(project, e.Version, e.Log.With("project", name))
+		server := newServer(project, e.Version, e.Limit, e.Log.With("project", name))
 		handler, _ = e.handlers.LoadOrStore(name, sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, &sdk.StreamableHTTPOptions{
 			// The gate has checked the Host, and knows the names of a proxy on this machine.
 			Stateless: true, MaxRequestBodyBytes: access.MaxBody, DisableLocalhostProtection: true, PropagateRequestCancellation: true,

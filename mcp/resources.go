@@ -23,9 +23,11 @@ const (
 	maxLinks    = 8
 )
 
-func addResources(server *sdk.Server, project *client.Client) {
+func addResources(server *sdk.Server, project *client.Client, limit Limit) {
 	template := &sdk.ResourceTemplate{Name: "evidence", URITemplate: evidence.URI("{session_id}", "{+file}"), Description: "A file in a run's folder"}
 	server.AddResourceTemplate(template, func(ctx context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+		ctx, cancel := context.WithTimeout(ctx, limit.patience())
+		defer cancel()
 		uri := request.Params.URI
 		id, key, _ := evidence.ParseURI(uri)
 		data, err := project.Evidence(ctx, id, key, maxResource)

@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -73,10 +74,12 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	if !c.project.Shared {
 		request.Lane = cmp.Or(request.Lane, client.DefaultLane)
 	}
-	if c.project.Awaited != nil && c.progress(ctx) != nil {
-		if awaited := c.project.Awaited(request.Target, request.URL); awaited != "" {
-			c.progress(ctx)(&finding.Document{Summary: "Waiting: " + awaited})
-		}
+	awaited := ""
+	if c.project.Awaited != nil {
+		awaited = c.project.Awaited(request.Target, request.URL)
+	}
+	if tell := c.progress(ctx); awaited != "" && tell != nil {
+		tell(&finding.Document{Summary: "Waiting: " + awaited})
 	}
 	started, err := c.project.Start(ctx, request)
 	if started.ID != "" {
@@ -86,8 +89,11 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		return nil, err
 	}
 	result := map[string]any{"session_id": started.ID}
+	if started.Waiting != "" && awaited != "" {
+		started.Waiting += " Its user may still have to do this: " + strings.TrimSuffix(awaited, ".") + "."
+	}
 	if started.Waiting != "" {
-		result["waiting"] = started.Waiting + " get_findings says how it stands."
+		result["waiting"] = started.Waiting + " The run goes on, so do not start another: get_findings says how it stands."
 	}
 	return structured(result)
 }
@@ -99,7 +105,12 @@ var messageTool = tool{
 	output:      okOutput,
 	annotations: sdk.ToolAnnotations{DestructiveHint: new(false)},
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
-		return acknowledge(c.project.Message(ctx, c.text("session_id"), c.text("message")))
+		id, err := c.project.Message(ctx, c.text("session_id"), c.text("message"))
+		// The message may have arrived, so it is not safe to repeat.
+		if err != nil && client.OutOfPatience(ctx) {
+			err = errUnanswered
+		}
+		return acknowledge(id, err)
 	},
 }
 
@@ -110,7 +121,11 @@ var endTool = tool{
 	output:      okOutput,
 	annotations: sdk.ToolAnnotations{IdempotentHint: true},
 	call: func(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
-		return acknowledge(c.project.End(ctx, c.text("session_id"), "the run was ended with end_session"))
+		id, err := c.project.End(ctx, c.text("session_id"), "the run was ended with end_session")
+		if err != nil && client.OutOfPatience(ctx) {
+			return structured(map[string]any{"ok": false, "session_id": id, "next": "The run has not ended yet. Call end_session again to wait for its report."})
+		}
+		return acknowledge(id, err)
 	},
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/setup"
 	"github.com/uidebug/uidebug/internal/targets"
 	"github.com/uidebug/uidebug/mcp"
 )
@@ -26,6 +27,11 @@ func (c *cli) mcpCommand() *cobra.Command {
 }
 
 func (c *cli) serveMCP(ctx context.Context) error {
+	setup.ForgetUnset()
+	limit, err := mcp.LimitFromEnv()
+	if err != nil {
+		return err
+	}
 	// Whatever a library prints must not land in the protocol's stream.
 	transport := &sdk.IOTransport{Reader: os.Stdin, Writer: os.Stdout}
 	os.Stdout = os.Stderr
@@ -42,7 +48,7 @@ func (c *cli) serveMCP(ctx context.Context) error {
 				fmt.Fprintln(os.Stderr, "uidebug:", err)
 			}
 		}()
-		if err := mcp.NewServer(project.Client, version()).Run(serving, transport); ctx.Err() == nil && !errors.Is(err, io.EOF) {
+		if err := mcp.NewServer(project.Client, version(), limit).Run(serving, transport); ctx.Err() == nil && !errors.Is(err, io.EOF) {
 			return err
 		}
 		return nil

@@ -130,13 +130,17 @@ func serveCommand() *cobra.Command {
 		case !access.IsLoopback(r.listen) || len(g.Hosts) > 0:
 			return errors.New("without --tokens the server answers only on loopback; give a tokens file, or --listen 127.0.0.1:8080")
 		}
+		limit, err := mcp.LimitFromEnv()
+		if err != nil {
+			return err
+		}
 		team := &client.Team{Projects: r.projects, Store: r.store, Namespace: engine.CurrentNamespace()}
 		for _, name := range team.Names() {
 			if err := team.Check(name); err != nil {
 				r.log.Error("the project's runs will not start", "project", name, "error", err)
 			}
 		}
-		(&mcp.Endpoint{Team: team, Gate: g, Version: version(), Log: r.log}).Mount(r.mux)
+		(&mcp.Endpoint{Team: team, Gate: g, Version: version(), Limit: limit, Log: r.log}).Mount(r.mux)
 		return r.run(ctx, func(asking context.Context) error { return cmp.Or(ctx.Err(), team.Ready(asking)) }, func(connection *engine.Connection) error {
 			for team.Connected(connection.Client); ctx.Err() == nil; {
 				counts, _ := team.Backlog(ctx)

@@ -3,9 +3,9 @@ package client
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
-	"fmt"
-	"time"
+	"regexp"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/run"
@@ -32,10 +32,30 @@ func (c *Client) ended(ctx context.Context, id string) error {
 }
 
 // Call has an open run observe, act or look.
-func (c *Client) Call(ctx context.Context, id string, call run.Call) (reply run.Reply, err error) {
+func (c *Client) Call(ctx context.Context, id string, call run.Call) (run.Reply, error) {
 	if err := checkCall(call); err != nil {
-		return reply, err
+		return run.Reply{}, err
 	}
+	call.Op = rand.Text()
+	return c.send(ctx, id, call)
+}
+
+// callTicket is the form of a caller's own ops, which no script's or driver's has.
+var callTicket = regexp.MustCompile(`^[A-Z2-7]{26,64}$`)
+
+// Resume waits on for a call that was Pending. It sends that call's name and no more, so nothing can be done twice.
+func (c *Client) Resume(ctx context.Context, id, ticket string) (run.Reply, error) {
+	if !callTicket.MatchString(ticket) {
+		return run.Reply{}, errNoTicket
+	}
+	reply, err := c.send(ctx, id, run.Call{Op: ticket})
+	if reply.Failed && reply.Text == run.AsksNothing {
+		err = errors.New("the run has no answer under that ticket: the call never reached it, or is long past; get_findings lists the steps that were taken")
+	}
+	return reply, err
+}
+
+func (c *Client) send(ctx context.Context, id string, call run.Call) (reply run.Reply, err error) {
 	l, err := c.open(ctx, id)
 	if err == nil {
 		waiting, stop := l.bound(ctx)
@@ -96,13 +116,11 @@ func (c *Client) end(ctx context.Context, l line, why string) error {
 
 // awaitClose waits until a run has let go of its lane.
 func (c *Client) awaitClose(ctx context.Context, l line) error {
-	for began, tick := time.Now(), 1; adapters.Sleep(ctx, c.poll/4) == nil; tick++ {
+	for tick := 1; adapters.Sleep(ctx, c.poll/4) == nil; tick++ {
 		switch h, err := c.site.holder(ctx, l.id, true); {
-		case err == nil && h.ID != l.id, err != nil && !c.Shared:
+		case err == nil && h.ID != l.id, err != nil && !c.Shared && ctx.Err() == nil:
 			c.views.forget(l.id)
 			return nil
-		case c.Shared && time.Since(began) > callLimit:
-			return fmt.Errorf("the run %s has been told to end, and its report is delayed: no worker, or no store, answers", l.id)
 		// A stop that was sent between the run's registering and its start found nobody.
 		case tick%200 == 0:
 			_ = l.stop(ctx, "it was ended")

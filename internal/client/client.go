@@ -39,6 +39,8 @@ type site interface {
 	launch(context.Context, Request, run.Start, *config.Config) (_ Run, _ line, answered func(), _ error)
 	// bench gives a verification its place.
 	bench(context.Context, *run.Verify, *config.Config) (line, error)
+	// verification returns the way to the verification that has this id.
+	verification(ctx context.Context, id string) (line, error)
 
 	// meant returns the id of the run that a call is for.
 	meant(ctx context.Context, id string) (string, error)
@@ -56,9 +58,6 @@ type site interface {
 	// archived returns the stored document that has a finding or an inspection, or nil.
 	archived(ctx context.Context, id string) *finding.Document
 }
-
-// callLimit keeps a call that waits for a team's run within what clients and proxies allow.
-const callLimit = 45 * time.Second
 
 // ErrNoStart refuses a command that would run on a team's worker.
 var ErrNoStart = errors.New(`a team's endpoint runs no command of a caller's; the operator can set the target's "start"`)
@@ -89,16 +88,12 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 	defer answered()
 	waiting, stop := l.bound(ctx)
 	defer stop()
-	if c.Shared {
-		waiting, stop = context.WithTimeout(waiting, callLimit)
-		defer stop()
-	}
 	switch status, err := l.ready(waiting); {
-	// A caller who has given up never learns of the run, so nobody else would end it.
-	case ctx.Err() != nil:
-		return started, errors.Join(context.Cause(ctx), c.end(context.WithoutCancel(ctx), l, "the run was interrupted"))
-	case err != nil && c.Shared:
+	case err != nil && (OutOfPatience(ctx) || c.Shared && ctx.Err() == nil):
 		started.Waiting = "The target is not open yet."
+	// A caller who has given up never learns of the run, so nobody else would end it.
+	case ctx.Err() != nil && !OutOfPatience(ctx):
+		return started, errors.Join(context.Cause(ctx), c.end(context.WithoutCancel(ctx), l, "the run was interrupted"))
 	case err != nil:
 		return started, err
 	case status.ID != started.ID:

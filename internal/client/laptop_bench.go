@@ -15,14 +15,19 @@ import (
 )
 
 func (l *Laptop) bench(ctx context.Context, request *run.Verify, settings *config.Config) (line, error) {
-	backend, err := l.dial(ctx)
-	if request.Spec.Project = l.Dir; err == nil {
-		err = errors.Join(l.placeVerification(&request.Spec, settings), l.freeTargets(ctx, settings, request.Cases))
+	request.Spec.Project = l.Dir
+	if err := errors.Join(l.placeVerification(&request.Spec, settings), l.freeTargets(ctx, settings, request.Cases)); err != nil {
+		return line{}, err
 	}
+	return l.verification(ctx, request.Spec.ID)
+}
+
+func (l *Laptop) verification(ctx context.Context, id string) (line, error) {
+	backend, err := l.dial(ctx)
 	if err != nil {
 		return line{}, err
 	}
-	return l.lineOn(backend, Run{Lane: "verify/" + request.Spec.ID}), nil
+	return l.lineOn(backend, Run{Spec: run.Spec{ID: id}, Lane: "verify/" + id}), nil
 }
 
 // placeVerification gives a verification its id and folders. Its evidence is kept apart from the runs, and pruned as they are.

@@ -114,7 +114,7 @@ func (l *Laptop) closed() bool {
 func (l *Laptop) displace(ctx context.Context, r Run, replace bool) error {
 	l.mu.Lock()
 	own := l.own[r.ID]
-	abandoned := own != nil && own.asked != nil && own.asked.Err() != nil
+	abandoned := own != nil && own.asked != nil && own.asked.Err() != nil && !OutOfPatience(own.asked)
 	l.mu.Unlock()
 	if !replace && !abandoned && !r.Settled() {
 		return laneTaken(r.ID, r.Mode)

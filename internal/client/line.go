@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"go.temporal.io/sdk/converter"
 	failure "go.temporal.io/sdk/temporal"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfile"
 )
@@ -48,15 +48,20 @@ func checkCall(call run.Call) error {
 
 // call has the run answer a call. If the caller gives up, it takes no more steps.
 func (l line) call(ctx context.Context, call run.Call) (reply run.Reply, err error) {
-	call.Session, call.Op = l.id, rand.Text()
-	if call.Act != nil {
-		defer context.AfterFunc(ctx, func() { l.cancel(call.Op) })()
+	if call.Session = l.id; call.Observe == nil && call.Look == nil && call.Inspect == nil {
+		defer context.AfterFunc(ctx, func() {
+			if !OutOfPatience(ctx) {
+				l.cancel(call.Op)
+			}
+		})()
 	}
 	err = l.update(ctx, run.UpdateCall, call.Op, &reply, call)
 	if refused := refusal(err); notFound(err) || refused != nil && refused.Type() == run.ErrOver {
 		err = ErrEnded
 	} else if refused != nil {
 		err = errors.New(refused.Message())
+	} else if errors.Is(err, ErrNotYet) && !errors.Is(err, errBusy) {
+		err = &Pending{Session: l.id, Ticket: call.Op}
 	}
 	return reply, err
 }
@@ -69,22 +74,29 @@ func (l line) ready(ctx context.Context) (status run.Status, err error) {
 	return status, err
 }
 
+var errBusy = errors.New("the run is still opening its target, or writing its report")
+
 // update sends an update until it is answered. Its id keeps it from being done twice.
 func (l line) update(ctx context.Context, name, id string, result any, args ...any) error {
-	for wait := retryEvery; ; wait = min(wait+wait/4, time.Second/2) {
-		handle, err := l.UpdateWorkflow(ctx, temporal.UpdateWorkflowOptions{
+	// A run that was busy will most likely refuse again, and to hear that is to know that nothing was done.
+	graced, stop := withGrace(ctx)
+	defer stop()
+	for sending, wait := ctx, retryEvery; ; sending, wait = graced, min(wait+wait/4, time.Second/2) {
+		handle, err := l.UpdateWorkflow(sending, temporal.UpdateWorkflowOptions{
 			WorkflowID: l.workflow, UpdateID: id, UpdateName: name, Args: args, WaitForStage: temporal.WorkflowUpdateStageCompleted,
 		})
 		if err == nil {
-			err = handle.Get(ctx, result)
+			err = handle.Get(sending, result)
 		}
-		switch refused := refusal(err); {
-		case err != nil && ctx.Err() != nil:
+		refused := refusal(err)
+		switch busy := refused != nil && refused.Type() == run.ErrBusy; {
+		case err != nil && ctx.Err() != nil && !busy:
 			return context.Cause(ctx)
-		case (refused == nil || refused.Type() != run.ErrBusy) && !transient(err):
+		case !busy && !transient(err):
 			return err
+		case adapters.Sleep(ctx, wait) != nil && busy:
+			return fmt.Errorf("%w, so %w", errBusy, context.Cause(ctx))
 		}
-		time.Sleep(wait)
 	}
 }
 

@@ -198,10 +198,16 @@ func (p *teamProject) bench(ctx context.Context, request *run.Verify, settings *
 	if slices.ContainsFunc(request.Cases, func(c run.Case) bool { return c.Run.Target != spec.Target }) {
 		return line{}, errors.New("these are of several targets; verify those of one at a time")
 	}
-	l, err := p.line(ctx, spec.ID)
-	if l.workflow += "/verify"; err == nil {
+	l, err := p.verification(ctx, spec.ID)
+	if err == nil {
 		_, err = p.place(ctx, settings, spec)
 	}
+	return l, err
+}
+
+func (p *teamProject) verification(ctx context.Context, id string) (line, error) {
+	l, err := p.line(ctx, id)
+	l.workflow += "/verify"
 	return l, err
 }
 

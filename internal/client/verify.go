@@ -12,6 +12,7 @@ import (
 	temporal "go.temporal.io/sdk/client"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/textfmt"
@@ -60,22 +61,44 @@ func (c *Client) Verify(ctx context.Context, v Verifying) (*finding.Verification
 	if err != nil {
 		return nil, err
 	}
-	return l.verify(ctx, request)
-}
-
-func (l line) verify(ctx context.Context, request run.Verify) (*finding.Verification, error) {
-	execution, err := l.ExecuteWorkflow(ctx, temporal.StartWorkflowOptions{ID: l.workflow, TaskQueue: l.queue, WorkflowExecutionTimeout: verifyLimit}, run.WorkflowVerify, request)
-	if err != nil {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	// Once the start is sent, the verification must be followed or cancelled.
+	options := temporal.StartWorkflowOptions{ID: l.workflow, TaskQueue: l.queue, WorkflowExecutionTimeout: verifyLimit}
+	if _, err := l.ExecuteWorkflow(context.WithoutCancel(ctx), options, run.WorkflowVerify, request); err != nil {
 		return nil, fmt.Errorf("cannot start the verification: %w", err)
 	}
-	result := finding.NoVerification()
+	return l.verified(ctx)
+}
+
+// ResumeVerify waits on for a verification that was Pending.
+func (c *Client) ResumeVerify(ctx context.Context, ticket string) (*finding.Verification, error) {
+	if !evidence.IsID(ticket) {
+		return nil, errNoTicket
+	}
+	l, err := c.site.verification(ctx, ticket)
+	if err != nil {
+		return nil, err
+	}
+	return l.verified(ctx)
+}
+
+// verified waits for a verification's result. If the caller gives up, it is cancelled.
+func (l line) verified(ctx context.Context) (result *finding.Verification, err error) {
+	execution, result := l.GetWorkflow(ctx, l.workflow, ""), finding.NoVerification()
 	for err = execution.Get(ctx, result); transient(err) && adapters.Sleep(ctx, retryEvery) == nil; {
 		err = execution.Get(ctx, result)
 	}
-	if ctx.Err() != nil {
+	switch refused := refusal(err); {
+	case err == nil:
+	case OutOfPatience(ctx):
+		err = &Pending{Ticket: l.id}
+	case ctx.Err() != nil:
 		_ = l.CancelWorkflow(context.WithoutCancel(ctx), l.workflow, "")
-	}
-	if refused := refusal(err); refused != nil {
+	case notFound(err):
+		err = errNoTicket
+	case refused != nil:
 		err = errors.New(refused.Message())
 	}
 	return result, err

@@ -5,6 +5,9 @@ import (
 	"path/filepath"
 )
 
+// AsksNothing is the reply to a call that has only an Op, if no earlier call's reply is known by that.
+const AsksNothing = "the call asks for nothing"
+
 // A call is cancelled by a file in its run's scratch folder. On a laptop the call runs inside the workflow's own task,
 // which no signal gets past, and its caller may be another process.
 

@@ -23,7 +23,7 @@ func TestTheService(t *testing.T) {
 		test func(*testing.T, *service, node, node)
 	}{
 		{"projects are kept apart", keptApart}, {"callers stay in bounds", inBounds}, {"runs wait for slots", slots}, {"a pipeline", pipeline},
-		{"a laptop", laptop}, {"conformance", conformance}, {"the dashboard and alerts", monitoring},
+		{"a laptop", laptop}, {"conformance", conformance}, {"the dashboard and alerts", monitoring}, {"a call is resumed", resumed},
 	} {
 		t.Run(part.name, func(t *testing.T) {
 			own := *s

@@ -94,7 +94,9 @@ func persist(ctx context.Context, limit time.Duration, repeatable bool, try func
 		err := try()
 		var away *unreached
 		passing := errors.As(err, &away) && away.mayPass(repeatable) || errors.As(err, new(toolError)) && strings.HasSuffix(err.Error(), client.TryAgain)
-		if !passing || time.Since(began) > limit {
+		// The service is there, and its work takes more than one call.
+		slow := err != nil && strings.HasSuffix(err.Error(), client.ErrNotYet.Error())
+		if waited := time.Since(began); (!passing || waited > limit) && (!slow || waited > outageLimit) {
 			return err
 		}
 		select {
@@ -145,7 +147,13 @@ func (p *Project) Findings(ctx context.Context, id string, wait time.Duration, p
 
 // End ends a run.
 func (p *Project) End(ctx context.Context, id, _ string) (string, error) {
-	return id, persist(ctx, startLimit, true, func() error { return p.call(ctx, "end_session", map[string]any{"session_id": id}, new(any)) })
+	return id, persist(ctx, startLimit, true, func() error {
+		var answer struct{ OK bool }
+		if err := p.call(ctx, "end_session", map[string]any{"session_id": id}, &answer); err != nil || answer.OK {
+			return err
+		}
+		return client.ErrNotYet
+	})
 }
 
 // Evidence reads one file of a run.
