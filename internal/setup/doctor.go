@@ -16,14 +16,13 @@ import (
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/config"
-	"github.com/uidebug/uidebug/internal/goal/model"
 	"github.com/uidebug/uidebug/internal/record/replay"
 	"github.com/uidebug/uidebug/internal/targets"
 	"github.com/uidebug/uidebug/internal/textfmt"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
-// Doctor checks what runs need, and reports whether nothing that they all need is missing. It calls no model.
+// Doctor checks what runs need, and reports whether nothing that they all need is missing.
 func Doctor(ctx context.Context, project *client.Laptop, out io.Writer) (healthy bool) {
 	healthy = true
 	check := func(name string, essential bool, try func() (string, error)) {
@@ -47,13 +46,7 @@ func Doctor(ctx context.Context, project *client.Laptop, out io.Writer) (healthy
 	isBrowser := func(name string) bool { t, _ := settings.Targets.Get(name); return t.Adapter == "browser" }
 	check("browser", len(settings.Targets) == 0 || slices.ContainsFunc(settings.Targets.Names(), isBrowser), func() (string, error) { return startBrowsers(ctx, settings, project.Dir) })
 	check("ffmpeg", false, func() (string, error) { return encoder(ctx) })
-	check("model", false, func() (string, error) {
-		endpoint, err := model.FromEnv()
-		if err != nil {
-			return "", err
-		}
-		return fmt.Sprintf("%s at %s, with %s", settings.Models.Driver, endpoint.Host(), cmp.Or(endpoint.KeyVariable, "no key")), nil
-	})
+	check("model", false, func() (string, error) { return tryModel(ctx, settings.Models) })
 	for _, kind := range targets.Optional() {
 		state, detail := "ok", "its programs are installed"
 		if kind.Missing != nil {
