@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
-.PHONY: build bundle demo test lint bench load eval gallery realapps dist
+.PHONY: build bundle demo test lint bench load eval gallery stacks realapps dist
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
@@ -55,11 +55,19 @@ realapps:
 	@$(MAKE) --no-print-directory build
 	unshare --map-root-user --net sh -c 'ip link set lo up && node --test --test-reporter spec $(ARGS) test/realapps/*.test.mjs'
 
+# Audits apps of our own on Next.js, SvelteKit, Nuxt and htmx. The frameworks call home too.
+stacks:
+	@scripts/provide runtime tests service
+	@$(MAKE) --no-print-directory build
+	cd test/realapps/stacks && npm ci
+	unshare --map-root-user --net sh -c 'ip link set lo up && node --test --test-reporter spec $(ARGS) test/realapps/stacks/stacks.test.mjs'
+
+# With no ARGS, it tries the scripted drivers.
 # For example: OPENAI_BASE_URL=http://localhost:8080/v1 make eval ARGS='--model local --criteria'
 eval:
 	@scripts/provide runtime tests
 	@$(MAKE) --no-print-directory build
-	node bench/eval/run.mjs $(ARGS)
+	$(if $(ARGS),node bench/eval/run.mjs $(ARGS),node --test --test-reporter spec test/careless.test.mjs)
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist:

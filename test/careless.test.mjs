@@ -1,5 +1,8 @@
 // Gives every goal of the eval suite to scripted drivers. No careless one passes a broken twin, and the honest one passes each sound app.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
 import { test } from 'node:test';
 import { addressOf, apps, serve } from '../bench/eval/apps.mjs';
 import { careless, endpoint, honest } from '../bench/eval/careless.mjs';
@@ -9,7 +12,11 @@ import { connect } from './harness.mjs';
 test('scripted drivers', { concurrency: 4 }, async (t) => {
   const model = endpoint();
   t.after(() => model.server.close());
-  const { call } = await connect(t, { OPENAI_BASE_URL: await addressOf(model.server) });
+  // A video of each run would take as long as the run.
+  const noVideo = fs.mkdtempSync(path.join(os.tmpdir(), 'uidebug-test-'));
+  fs.writeFileSync(path.join(noVideo, 'ffmpeg'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  t.after(() => fs.rmSync(noVideo, { recursive: true }));
+  const { call } = await connect(t, { OPENAI_BASE_URL: await addressOf(model.server), PATH: `${noVideo}:${process.env.PATH}` });
   const attempt = async (name, broken, driver) => {
     const site = await serve(name, broken);
     model.drive(apps[name], driver);

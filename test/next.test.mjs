@@ -43,7 +43,7 @@ test('Next.js', async (t) => {
     assert.deepEqual(findings(await act('click "Preview export"'))[0].slice(2), [places['a click handler throws']]);
     assert.match((await stored('uncaught-error')).evidence, /^at app\/\(desk\)\/tools\.jsx:\d+.*\nat preview \(app.*\nand \d+ frames of libraries$/s);
     assert.match(await act('click link "Tickets"'), /heading "Tickets"/);
-    assert.match(await act('click link "Board"'), /heading "Board/);
+    assert.match(await act('click link "Board"'), /banner "\(as before\)"\n- main.*heading "Board/s);
     await act('cdp Emulation.setCPUThrottlingRate {"rate":1}');
   });
 

@@ -73,6 +73,12 @@ func (e explanation) node() adapters.Node {
 
 func (e explanation) trace(ctx context.Context) (*finding.Source, error) {
 	n := e.node()
+	// A picture may have been drawn anew since it failed, as after a failed hydration.
+	if el := e.Finding.Element; n.Identity == nil && e.Clues.Written && el != nil && el.Selector != "" {
+		if twins, err := e.Target.Snapshot(ctx, adapters.Query{Find: &adapters.Find{CSS: el.Selector}}); err == nil && len(twins.Nodes) == 1 {
+			n = twins.Nodes[0]
+		}
+	}
 	if found := e.onServer(ctx); found != nil {
 		return found, nil
 	}

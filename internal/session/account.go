@@ -211,6 +211,9 @@ func (t *Tab) changes(ctx context.Context, budget int) string {
 	t.sight.shown = page
 	if before == nil || before.Document != page.Document || urls.Route(before.URL) != urls.Route(page.URL) {
 		heading := t.heading(page)
+		if before != nil && before.Document == page.Document {
+			page = tree.WithoutKept(before, page)
+		}
 		return heading + tree.Style{}.Render(page, budget-len(heading))
 	}
 	const label = "changes:\n"

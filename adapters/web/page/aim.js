@@ -9,6 +9,7 @@ import { handles } from './listeners.js';
 import { guardPress } from './press.js';
 import { mustElement, refOf, Refusal } from './refs.js';
 import { CONTROL_ROLES, CONTROLS, isDisabled, isGrip, roleOf } from './roles.js';
+import { hiderAt } from './sight.js';
 import { survey, WEBPACK_OVERLAY } from './survey.js';
 import { shownText } from './text.js';
 import { movingAnimations, nap, nextPaint } from './waits.js';
@@ -37,8 +38,9 @@ function probe(el, accepts = reaches) {
     for (const [fx, fy] of SAMPLES) {
       const [x, y] = [left + width * fx, top + height * fy];
       const hit = elementAt(x, y);
-      if (hit && accepts(el, hit)) return { x, y, hit, ok: true };
-      first ??= { x, y, hit, ok: false };
+      const hider = hit && accepts(el, hit) ? hiderAt(el, x, y) : hit;
+      if (hider === undefined) return { x, y, hit, ok: true };
+      first ??= { x, y, hit: hider, ok: false };
     }
   }
   return first;
@@ -174,7 +176,8 @@ export async function aim({ ref, field, anyState, stay, part, press }) {
 
 /** @param {Element} el @param {Element} hit @param {Box} box @returns {Refusal} */
 function blockedBy(el, hit, box) {
-  const deliberate = isDeliberate(el, hit);
+  // What ignores the pointer lies over a modal menu only by mistake.
+  const deliberate = getComputedStyle(hit).pointerEvents !== 'none' && isDeliberate(el, hit);
   const modal = openModal();
   if (modal && !holds(modal, el)) return new Refusal('blocked', '', { cover: mention(modal), deliberate: true, box });
   if (getComputedStyle(el).pointerEvents === 'none') {

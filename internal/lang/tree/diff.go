@@ -21,7 +21,7 @@ func Diff(before, after *adapters.Snapshot, budget int) string {
 	old, now := map[int]string{}, map[int]bool{}
 	// A thing has moved if it, or its twin, was under another name.
 	wasIn, wereIn := map[int]string{}, map[string][]string{}
-	placesBefore := placesOf(before.Nodes)
+	placesBefore, titlesBefore := placesOf(before.Nodes)
 	for i, place := range placesBefore {
 		n := before.Nodes[i]
 		old[n.Ref], wasIn[n.Ref], wereIn[anonymous(n)] = describe(n), place, append(wereIn[anonymous(n)], place)
@@ -39,14 +39,14 @@ func Diff(before, after *adapters.Snapshot, budget int) string {
 
 	var lines []string
 	parents := parentsOf(after.Nodes)
-	places := placesOf(after.Nodes)
+	places, _ := placesOf(after.Nodes)
 	depths := make([]int, len(after.Nodes))
 	// named is the place that the lines have last been said to be in.
 	named := ""
 	for i, n := range after.Nodes {
 		was, existed := old[n.Ref]
 		moved := places[i] != "" && (existed && wasIn[n.Ref] != places[i] || !existed && gone[anonymous(n)] > 0 && !slices.Contains(wereIn[anonymous(n)], places[i])) &&
-			slices.Contains(placesBefore, places[i])
+			slices.Contains(titlesBefore, places[i])
 		within := parents[i] >= 0 && depths[parents[i]] > 0
 		switch {
 		case moved && !within && n.Role != adapters.RoleFold:

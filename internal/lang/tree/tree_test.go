@@ -56,3 +56,21 @@ func TestDiff(t *testing.T) {
 		}
 	}
 }
+
+func TestADiffSaysWhereAThingHasGone(t *testing.T) {
+	lane := func(ref int, name string) adapters.Node { return adapters.Node{Ref: ref, Role: "list", Name: name} }
+	card := func(ref int, text string) adapters.Node {
+		return adapters.Node{Ref: ref, Role: "listitem", Text: text, Depth: 1}
+	}
+	before := page(lane(1, "Open"), card(2, "a"), card(3, "b"), lane(4, "Done"))
+	for want, after := range map[string]*adapters.Snapshot{
+		`~ listitem "a" (moved to list "Done")`: page(lane(1, "Open"), card(3, "b"), lane(4, "Done"), card(2, "a")),
+		`~ listitem "b" (moved to list "Done")`: page(lane(1, "Open"), card(2, "a"), lane(4, "Done"), card(9, "b")),
+		`+ listitem "c" (in list "Done")`:       page(lane(1, "Open"), card(2, "a"), card(3, "b"), lane(4, "Done"), card(9, "c")),
+		`~ list "Todo"`:                         page(lane(1, "Todo"), card(2, "a"), card(3, "b"), lane(4, "Done")),
+	} {
+		if got := strings.TrimSpace(tree.Diff(before, after, 1000)); got != want {
+			t.Errorf("want %q, got %q", want, got)
+		}
+	}
+}
