@@ -67,7 +67,7 @@ func TestHeadersAndALoginGoOnlyToTheTargetsOrigins(t *testing.T) {
 	d := driven{r, site}
 	all := d.must(t, "wait text \"RESULT all\"\nmock GET \"/none\" 500\neval \"both('mocked').then(() => 1)\"\nopen /in/window") + d.observe(run.Observe{Kind: "network", Query: "in/"})
 	fixture.Match(t, all, "Echo <redacted", "!"+key, "!"+password)
-	fixture.Match(t, d.act("open /redirect?to="+third.Other+"/in/window").Text, "FAILED.*behind basic auth.*allowedOrigins", "!finding")
+	fixture.Match(t, d.act("open /redirect?to="+third.Other+"/in/window").Text, "FAILED.*behind basic auth.*allowedOrigins", noMisbehaviour)
 	mu.Lock()
 	defer mu.Unlock()
 	for _, by := range strings.Fields("page frame worker service mocked window image back redirect") {

@@ -75,6 +75,9 @@ type pageCase struct {
 
 func says(patterns ...string) []string { return patterns }
 
+// noMisbehaviour lets through the findings of the page checks, which come whenever a run is idle.
+const noMisbehaviour = `!finding: \w+ (uncaught|console|failed|broken|dead|blocked|lost|frozen)`
+
 // tryCases runs the cases in one browser. Unless a case expects a finding, it must have none about its behaviour.
 func tryCases(t *testing.T, shared map[string]string, cases []pageCase) {
 	d := open(t, "", shared)
@@ -98,7 +101,7 @@ func tryCases(t *testing.T, shared map[string]string, cases []pageCase) {
 			}
 			fixture.Match(t, reply.Text, c.says...)
 			if !strings.Contains(strings.Join(c.says, " "), "finding") {
-				fixture.Match(t, all, `!finding: \w+ (uncaught|console|failed|broken|dead|blocked|lost|frozen)`)
+				fixture.Match(t, all, noMisbehaviour)
 			}
 		})
 	}

@@ -13,14 +13,15 @@ import (
 // hasty looks once at each condition.
 var hasty = &session.Author{Waits: true, Answers: true, Patience: session.Script.Patience, ExpectLimit: 1}
 
-// tryCalls makes each call, whose steps are separated by "; ". Its reply has no failure and no finding unless a pattern says so.
+// tryCalls makes each call, whose steps are separated by "; ". Its reply has no failure, and no finding about
+// behaviour, unless a pattern says so.
 func (d driven) tryCalls(t *testing.T, calls [][]string) {
 	t.Helper()
 	for _, c := range calls {
 		patterns := c[1:]
-		for _, unwanted := range []string{"FAILED", "finding"} {
-			if !strings.Contains(strings.Join(c[1:], " "), unwanted) {
-				patterns = append(patterns, "!"+unwanted+":")
+		for word, unwanted := range map[string]string{"FAILED": "!FAILED:", "finding": noMisbehaviour} {
+			if !strings.Contains(strings.Join(c[1:], " "), word) {
+				patterns = append(patterns, unwanted)
 			}
 		}
 		fixture.Match(t, d.Act(hasty, run.Call{Act: &run.Act{Steps: strings.ReplaceAll(c[0], "; ", "\n")}}).Text, patterns...)
@@ -124,7 +125,7 @@ func TestControls(t *testing.T) {
 		{`click "Hope"; expect text "Liked"`, "FAILED"},
 
 		{`open /touch; emulate device "Pixel 7"; click "Tap"; expect text "touched"; click "Press"; expect text "clicked by touch"`},
-		{`open /wide; click "Low"; click "Far"; expect text "Right"; expect text "Bottom"`, "!finding: high"},
+		{`open /wide; click "Low"; click "Far"; expect text "Right"; expect text "Bottom"`},
 		{`open /touch; emulate device Desktop; click "Press"`, "clicked by mouse"},
 
 		{`open /worker; wait text "ready"; click "Sync"; wait text "synced"`, `finding: high uncaught-error.*outbox.* @ sw.js:2`},
