@@ -141,7 +141,7 @@ func TestFieldsOfEveryMake(t *testing.T) {
 				connectedCallback(){this.attachShadow({mode:'open'}).innerHTML='<input>'}})</script>`},
 		{name: "a label for what is no field", html: `<label for=s>Level</label>` + strings.Replace(slider(wide, arrows), "aria-label=Volume", "", 1), calls: `fill "Level" "30"`, says: says("RESULT 30")},
 		{name: "a part of a date that is drawn anew", calls: `fill "Day" "Sample"`, fails: true, says: says(`did not take the text as it is: it reads "31"`),
-			html: `<p id=p oninput="p.innerHTML=part"></p><script>p.innerHTML=part='<span role=spinbutton aria-label=Day contenteditable>31</span>'</script>`},
+			html: `<p id=p oninput="p.innerHTML=drawn"></p><script>p.innerHTML=drawn='<span role=spinbutton aria-label=Day contenteditable>31</span>'</script>`},
 		{name: "a wrapper", html: `<div data-testid=town><input aria-label=Town oninput="done(this.value)"></div>`, calls: `fill testid=town "Leeds"`, says: says("RESULT Leeds")},
 	})
 }
