@@ -91,8 +91,12 @@ func hostOf(l process.Listener) string {
 	return net.JoinHostPort(l.Host, l.Port)
 }
 
-// firstEphemeral is where the ports begin that a system hands out.
-const firstEphemeral = 32768
+const (
+	// firstEphemeral is where the ports begin that a system hands out.
+	firstEphemeral = 32768
+	// workerGrace is how long such a port is left to a build's own worker, unless it has been printed.
+	workerGrace = 8 * time.Second
+)
 
 // public leaves out the further ports of a process that has one by name or by choice. Those are for its own workers, and
 // Turbopack, for one, takes whoever connects first for the worker and never compiles again.
@@ -135,7 +139,12 @@ func (s *Server) candidates(ctx context.Context) (all []candidate) {
 				all = append(all, candidate{address: u.String(), named: true})
 			}
 		}
-		all = append(all, candidate{address: "http://" + hostOf(l)}, candidate{address: "https://" + hostOf(l)})
+		if s.listening[l].IsZero() {
+			s.listening[l] = time.Now()
+		}
+		if adapters.Number(l.Port) < firstEphemeral || time.Since(s.listening[l]) > workerGrace {
+			all = append(all, candidate{address: "http://" + hostOf(l)}, candidate{address: "https://" + hostOf(l)})
+		}
 	}
 	// What was printed first is most often the app.
 	place := func(c candidate) int {
@@ -152,6 +161,7 @@ func (s *Server) Await(ctx context.Context, given string, limit time.Duration) (
 	defer cancel()
 	heard, known := make(chan candidate), map[string]candidate{}
 	var ended time.Time
+	began := time.Now()
 	for {
 		all := []candidate{{address: urls.Origin(given)}}
 		if given == "" {
@@ -189,7 +199,8 @@ func (s *Server) Await(ctx context.Context, given string, limit time.Duration) (
 				c.since = c.asked
 			}
 			known[c.address] = c
-		case <-time.After(lookEvery):
+		// Each look reads every process, and a long build needs the processor.
+		case <-time.After(min(lookEvery+time.Since(began)/10, time.Second)):
 		case <-asking.Done():
 			return "", s.late(context.WithoutCancel(ctx), given, limit)
 		}

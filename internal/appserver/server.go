@@ -24,8 +24,10 @@ const (
 
 // Server is a command that serves the app. It ends on Close, or with this process.
 type Server struct {
-	group   *process.Group
-	process *process.Process
+	group *process.Group
+	// listening holds since when each of its ports has been open. Only Await uses it.
+	listening map[process.Listener]time.Time
+	process   *process.Process
 
 	mu    sync.Mutex
 	lines []line
@@ -43,7 +45,7 @@ var escapes = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\a\x1b]*(\a|\x1b\
 
 // Start runs a shell's command line in a folder. said is given each line that it prints, and returns it as it may be kept.
 func Start(command, dir string, said func(string) string) (s *Server, err error) {
-	s = &Server{}
+	s = &Server{listening: map[process.Listener]time.Time{}}
 	if s.group, err = process.NewGroup(""); err != nil {
 		return nil, err
 	}

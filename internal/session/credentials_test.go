@@ -95,7 +95,7 @@ func TestHeadersAndALoginGoOnlyToTheTargetsOrigins(t *testing.T) {
 func TestASavedStateSignsAnotherRunIn(t *testing.T) {
 	t.Parallel()
 	const token = "maplesignal"
-	d := open(t, "", map[string]string{"home": `<script>document.write(localStorage.theme + ' ' + localStorage.cache + ' ' + document.cookie)</script>`})
+	d := open(t, "", map[string]string{"home": `<script>document.write([localStorage.theme, localStorage.cache, document.cookie, '.'].join(' '))</script>`})
 	outside := t.TempDir()
 	at := func(name string) string { return filepath.Join(d.Spec.Project, name) }
 	for _, err := range []error{
