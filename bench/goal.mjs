@@ -8,6 +8,7 @@ const RUNS = 7;
 const turns = [
   ['act', { steps: [...FIELDS.map((f) => `fill "${f.name}" "${f.value}"`), 'click "Submit"', `expect text "Saved ${FIELDS.length} fields"`].join('\n') }],
   ['report', { status: 'passed', summary: 'Saved.' }],
+  ['report', { status: 'passed', summary: 'The second opinion agrees.' }],
 ];
 const bodies = [];
 const model = http.createServer(async (request, response) => {
@@ -47,5 +48,5 @@ try {
 const first = JSON.parse(bodies[0]);
 console.log(`process start to MCP handshake, p50: ${p50(handshakes).toFixed(0)} ms`);
 console.log(`goal to verdict with video, p50 of ${RUNS}: ${p50(times).toFixed(0)} ms`);
-console.log(`sent to the model in one run: ${bodies[0].length + bodies[1].length} bytes`);
+console.log(`sent to the model in one run: ${Buffer.concat(bodies.slice(0, turns.length)).length} bytes`);
 console.log(`fixed prompt and tool schemas: ${Buffer.byteLength(JSON.stringify([first.messages[0], first.tools]))} bytes`);

@@ -9,8 +9,6 @@ import { partsFor, segmentedText, segmentsHold, segmentsOf } from './segments.js
 import { flatten, MAX_TEXT, squeeze } from './text.js';
 import { fieldValue, isSecret, mask } from './values.js';
 
-export { fileInput } from './files.js';
-
 /** Keys mean different things in these from one locale to the next, so they are set as their pickers set them. */
 const PICKED_FORMATS = new Map(Object.entries({
   date: '2026-12-31', time: '23:59', 'datetime-local': '2026-12-31T23:59', month: '2026-12', week: '2026-W53',
