@@ -122,7 +122,7 @@ func TestEightProcessesShareOneEngineAndNotTheirRuns(t *testing.T) {
 				t.Errorf("run %d: %v: %s", i, err, out)
 				return
 			}
-			if _, seen := ids.LoadOrStore(doc.SessionID, true); seen || strings.Join(model.Keys(), " ") != key+" "+key {
+			if _, seen := ids.LoadOrStore(doc.SessionID, true); seen || !slices.Equal(model.Keys(), []string{key, key, key}) {
 				t.Errorf("run %d has the id %s, and its model saw the keys %q", i, doc.SessionID, model.Keys())
 			}
 			Match(t, model.Requests()[1], fmt.Sprintf("Be user%d.*RESULT saved user%d", i, i))

@@ -19,7 +19,7 @@ func TestTheResultSaysHowTheModelWasAsked(t *testing.T) {
 				Output(Function("act", `{"steps":"click \"Save\""}`)), Output(Function("report", `{"status":"passed","summary":"Saved."}`)),
 			}},
 			trail:  "^models, completions gpt-6-luna, responses gpt-6-luna, responses gpt-6-luna$",
-			saying: `The driver model was gpt-6-luna, by default\. The model gpt-6-luna was asked through the Responses API, which it needs\. The driver says`,
+			saying: `The driver model was gpt-6-luna, by default\. The model gpt-6-luna was asked through the Responses API, which it needs\. Outcomes:`,
 		},
 		"plain, on the fallback": {
 			provider: &Provider{Name: "vllm", Has: []string{"spare"}, Answers: []Answer{Say(`click "Save"`), Say("report passed")}},
