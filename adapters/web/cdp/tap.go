@@ -1,8 +1,9 @@
 package cdp
 
 import (
-	"github.com/go-rod/rod/lib/proto"
 	"strings"
+
+	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters/web/page"
 )

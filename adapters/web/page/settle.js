@@ -7,7 +7,7 @@ import { isRendering, noteSuspended } from './react.js';
 import { elementOf } from './refs.js';
 import { blockages, misread, waived } from './requests.js';
 import { silentState, spies, startSpies, stopSpies } from './spies.js';
-import { hideOverlays } from './tooling.js';
+import { hideOverlays } from './overlays.js';
 import { idle, movingAnimations, nap, nextPaint } from './waits.js';
 /** @import { Sign, Work } from './causes.js' */
 
