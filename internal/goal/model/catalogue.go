@@ -39,8 +39,8 @@ func (c *Client) catalogue(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, catalogueLimit)
 	defer cancel()
 	var listed struct{ Data []struct{ ID string } }
-	_, data, _ := c.send(ctx, http.MethodGet, "models", options...)
-	_ = json.Unmarshal(data, &listed)
+	response, _ := c.send(ctx, http.MethodGet, "models", options...)
+	_ = json.Unmarshal(response.body, &listed)
 	var ids []string
 	for _, m := range listed.Data {
 		if c.provider == google {

@@ -57,19 +57,19 @@ func (c *Client) exchange(ctx context.Context, r Request, d dialect) (*Answer, *
 	if err != nil {
 		return nil, failure.with(http.StatusBadRequest, err.Error())
 	}
-	response, data, err := c.send(ctx, http.MethodPost, d.path, option.WithRequestBody("application/json", []byte(body)))
+	response, err := c.send(ctx, http.MethodPost, d.path, option.WithRequestBody("application/json", []byte(body)))
 	if err != nil {
 		return nil, failure.with(0, err.Error())
 	}
-	failure.retryAfter = retryAfter(response.Header.Get("Retry-After"))
-	got := d.read(r, data)
-	switch fault := faultIn(data); {
+	failure.retryAfter = retryAfter(response.header.Get("Retry-After"))
+	got := d.read(r, response.body)
+	switch fault := faultIn(response.body); {
 	case fault != nil:
-		return nil, failure.from(response.StatusCode, fault)
-	case response.StatusCode >= 400:
-		return nil, failure.from(response.StatusCode, data)
+		return nil, failure.from(response.status, fault)
+	case response.status >= 400:
+		return nil, failure.from(response.status, response.body)
 	case given(got.fault):
-		return nil, failure.from(response.StatusCode, got.fault)
+		return nil, failure.from(response.status, got.fault)
 	case got.message == nil:
 		return nil, failure.with(http.StatusBadGateway, "the answer is not a chat completion; check OPENAI_BASE_URL")
 	}

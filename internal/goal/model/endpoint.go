@@ -93,9 +93,16 @@ var web = &http.Client{CheckRedirect: func(next *http.Request, via []*http.Reque
 	return nil
 }}
 
+// reply is an answer that has been read whole.
+type reply struct {
+	status int
+	header http.Header
+	body   []byte
+}
+
 // send makes one request, and returns whatever was answered. The library's typed answers would drop unknown fields, and
 // the errors that arrive with a 200.
-func (c *Client) send(ctx context.Context, method, path string, more ...option.RequestOption) (*http.Response, []byte, error) {
+func (c *Client) send(ctx context.Context, method, path string, more ...option.RequestOption) (reply, error) {
 	api := openai.Client{Options: []option.RequestOption{
 		option.WithBaseURL(c.BaseURL + "/"), option.WithAPIKey(cmp.Or(c.key, "none")), option.WithMaxRetries(0), option.WithHTTPClient(web),
 	}}
@@ -106,9 +113,9 @@ func (c *Client) send(ctx context.Context, method, path string, more ...option.R
 	var response *http.Response
 	err := api.Execute(ctx, method, path, nil, &response, append(more, option.WithResponseInto(&response))...)
 	if response == nil {
-		return nil, nil, err
+		return reply{}, err
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(io.LimitReader(response.Body, maxAnswer))
-	return response, data, err
+	return reply{response.StatusCode, response.Header, data}, err
 }
