@@ -42,8 +42,10 @@ func auditOf(t *testing.T, some []example) (*fixture.Site, *session.Run, *findin
 	r := session.New(fixture.Spec(t, "", run.Spec{URL: site.URL + "/home", Target: "url", Mode: run.Audit, Writes: some[0].audit == "writes", Faults: some[0].audit == "faults"}))
 	defer r.Close()
 	_, served := fixture.Get(t, site.URL+"/"+pageName(0))
-	if err := os.WriteFile(filepath.Join(r.Spec.Project, pageName(0)+".html"), []byte(served), 0o600); err != nil {
-		t.Fatal(err)
+	for name, text := range map[string]string{pageName(0) + ".html": served, "kit.js": string(kit)} {
+		if err := os.WriteFile(filepath.Join(r.Spec.Project, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 	audit.Prepare(r, false)
 	if ending := r.Open(); ending != nil {
