@@ -43,6 +43,19 @@ func (a *Act) pressChord(ctx context.Context, text string) error {
 // maxPaced is the longest text that is taken for a code or a formatted number.
 const maxPaced = 24
 
+// isMostlyDigits reports whether a text has digits, and no more letters than those.
+func isMostlyDigits(text []rune) bool {
+	var digits, letters int
+	for _, r := range text {
+		if unicode.IsDigit(r) {
+			digits++
+		} else if unicode.IsLetter(r) {
+			letters++
+		}
+	}
+	return digits > 0 && digits >= letters
+}
+
 // keystrokes types into the focus, which is in one of docs. A mask or the box of a code does its work a moment after each
 // key, so keys wait for the page if careful is set, if they may be such a number, or if the first shows the need.
 func (a *Act) keystrokes(ctx context.Context, text string, docs []*Document, careful bool) error {
@@ -55,7 +68,7 @@ func (a *Act) keystrokes(ctx context.Context, text string, docs []*Document, car
 		name := cmp.Or(map[rune]string{'\n': "Enter", '\t': "Tab"}[r], string(r))
 		events = append(events, Key{Name: name}, Key{Name: name, Up: true})
 	}
-	careful = careful || len(runes) <= maxPaced && slices.ContainsFunc(runes, unicode.IsDigit)
+	careful = careful || len(runes) <= maxPaced && isMostlyDigits(runes)
 	for paced := true; paced && len(events) > 2; events = events[2:] {
 		if err := a.Window.Context.Press(ctx, events[:2]); err != nil {
 			return err
