@@ -21,7 +21,7 @@ func TestProcAndLsofTellOfTheSameListener(t *testing.T) {
 		t.Errorf("want %v in %v", want, all)
 	}
 	if _, err := exec.LookPath("lsof"); err != nil {
-		t.Skip("lsof, which a Mac has in place of /proc, is not installed")
+		t.Fatal("lsof, which a Mac has in place of /proc, is not installed; run `scripts/provide tests`")
 	}
 	if all := fromLsof(t.Context()); !slices.Contains(all, want) {
 		t.Errorf("want %v in lsof's %v", want, all)
