@@ -89,6 +89,11 @@ type Spec struct {
 	Writes bool `json:"writes,omitempty"`
 	// Known is what a baseline has, which then does not fail the run.
 	Known string `json:"known,omitempty"`
+	// Base is the address of the app before the change. Baseline is a folder, on the run's worker, with the findings and
+	// the screens of an earlier run, which stands in for it. Screens has the run keep its own, to be such a baseline.
+	Base     string `json:"base,omitempty"`
+	Baseline string `json:"baseline,omitempty"`
+	Screens  bool   `json:"screens,omitempty"`
 	// Sealed is the values that an earlier run sealed for these steps, with spaces between them.
 	Sealed string `json:"sealed,omitempty"`
 

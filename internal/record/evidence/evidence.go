@@ -21,6 +21,7 @@ const (
 	Report   = "report.html"
 	Flow     = "flow.steps"
 	Journal  = "journal.jsonl"
+	Screens  = "screens.zip"
 	// Unsent marks a run that has yet to reach a team's store.
 	Unsent = ".unsent"
 	// Replaced marks a run whose lane a new one took.
@@ -28,6 +29,7 @@ const (
 
 	Screenshots   = "screenshots"
 	Downloads     = "downloads"
+	Changes       = "changes"
 	AppLog        = "logs/app.log"
 	AgentLog      = "logs/agent.log"
 	ConsoleLog    = "logs/console.log"

@@ -62,6 +62,12 @@ type Document struct {
 	Files     []string  `json:"files,omitempty"`
 	Healed    []Heal    `json:"healed,omitempty"`
 	Usage     Usage     `json:"usage"`
+	// Base and Changes are there if the run was held against another version of the app, and Diff if against a git ref.
+	Base    *Base    `json:"base,omitempty"`
+	Changes []Change `json:"changes,omitempty"`
+	Diff    *Diff    `json:"diff,omitempty"`
+	// Screens is an archive of how the run's screens looked, against which a later run can be held.
+	Screens string `json:"screens,omitempty"`
 	// Surroundings are the emulate steps that the run began with, and that each repro takes for granted.
 	Surroundings []string `json:"surroundings,omitempty"`
 	// Excused is what was seen and is no fault of the app's. Unlisted is the faults past the limit for their rule.
@@ -90,12 +96,15 @@ func (d *Document) Findings() []Finding {
 
 // MovePaths replaces the path of each file that the document names.
 func (d *Document) MovePaths(to func(path string) string) {
-	paths := []*string{&d.Evidence, &d.Report, &d.Flow}
+	paths := []*string{&d.Evidence, &d.Report, &d.Flow, &d.Screens}
 	for i := range d.Files {
 		paths = append(paths, &d.Files[i])
 	}
 	for i := range d.Steps {
 		paths = append(paths, &d.Steps[i].Screenshot)
+	}
+	for i := range d.Changes {
+		paths = append(paths, &d.Changes[i].Before, &d.Changes[i].After, &d.Changes[i].Diff)
 	}
 	for _, list := range [][]Finding{d.Bugs, d.Visual} {
 		for i := range list {
