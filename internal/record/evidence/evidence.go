@@ -30,6 +30,7 @@ const (
 	Screenshots   = "screenshots"
 	Downloads     = "downloads"
 	Changes       = "changes"
+	Clips         = "clips"
 	AppLog        = "logs/app.log"
 	AgentLog      = "logs/agent.log"
 	ConsoleLog    = "logs/console.log"

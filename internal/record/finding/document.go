@@ -108,7 +108,7 @@ func (d *Document) MovePaths(to func(path string) string) {
 	}
 	for _, list := range [][]Finding{d.Bugs, d.Visual} {
 		for i := range list {
-			paths = append(paths, &list[i].Screenshot)
+			paths = append(paths, &list[i].Screenshot, &list[i].Clip)
 		}
 	}
 	for _, path := range paths {

@@ -42,6 +42,8 @@ type Finding struct {
 	Step       int      `json:"step,omitempty"`
 	Screenshot string   `json:"screenshot,omitempty"`
 	Repro      []string `json:"repro,omitempty"`
+	// Clip is a video of a few seconds: the last steps of the repro, and the fault.
+	Clip string `json:"clip,omitempty"`
 	// Known marks a finding that a baseline has too.
 	Known bool `json:"known,omitempty"`
 	// Source is where to edit, or else Unmapped says why that is not known. Cause says what is there to see.
