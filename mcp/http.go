@@ -1,10 +1,6 @@
 package mcp
 
 import (
-	"context"
-	"errors"
-	"fmt"
-	"io/fs"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -14,10 +10,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/uidebug/uidebug/internal/client"
-	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/team/access"
 	"github.com/uidebug/uidebug/internal/team/metrics"
-	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // Endpoint serves a team's projects over HTTP. It has no sessions, so any replica can answer any request.
@@ -34,7 +28,7 @@ type Endpoint struct {
 // Mount adds the endpoint's routes.
 func (e *Endpoint) Mount(mux *http.ServeMux) {
 	e.route(mux, "mcp", "/mcp/{project}", e.serveMCP)
-	e.route(mux, "evidence", "/evidence/{project}/{id}/{key...}", serveEvidence)
+	e.route(mux, "evidence", "GET /evidence/{project}/{id}/{key...}", serveEvidence)
 }
 
 func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(http.ResponseWriter, *http.Request, *client.Client)) {
@@ -64,26 +58,4 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *cli
 		}))
 	}
 	handler.(http.Handler).ServeHTTP(w, r)
-}
-
-func serveEvidence(w http.ResponseWriter, r *http.Request, project *client.Client) {
-	key := r.PathValue("key")
-	if r.Method != http.MethodGet && r.Method != http.MethodHead {
-		http.Error(w, "evidence is only read", http.StatusMethodNotAllowed)
-		return
-	}
-	switch data, err := project.Evidence(r.Context(), r.PathValue("id"), key, store.MaxFile); {
-	case errors.Is(err, fs.ErrNotExist):
-		http.Error(w, "this project has no such run, or the run no such file", http.StatusNotFound)
-	case errors.Is(err, context.Canceled):
-	case err != nil:
-		http.Error(w, err.Error(), http.StatusServiceUnavailable)
-	default:
-		w.Header().Set("Content-Type", evidence.MediaType(key))
-		w.Header().Set("Content-Length", fmt.Sprint(len(data)))
-		w.Header().Set("Content-Security-Policy", "sandbox allow-scripts")
-		w.Header().Set("X-Content-Type-Options", "nosniff")
-		w.Header().Set("Cache-Control", "private, no-store")
-		_, _ = w.Write(data)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
@@ -135,6 +136,7 @@ type runner interface {
 	Findings(ctx context.Context, id string, wait time.Duration, progress func(*finding.Document)) (*finding.Document, error)
 	End(ctx context.Context, id, why string) (string, error)
 	Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error)
+	OpenEvidence(ctx context.Context, id, key string) (io.ReadCloser, error)
 }
 
 // runToVerdict starts a run and shows its progress. An interrupt ends the run, which still has its findings.

@@ -24,6 +24,7 @@ import (
 	"github.com/uidebug/uidebug/internal/secrets/seal"
 	"github.com/uidebug/uidebug/internal/team/access"
 	"github.com/uidebug/uidebug/internal/team/metrics"
+	"github.com/uidebug/uidebug/internal/team/stall"
 	"github.com/uidebug/uidebug/internal/team/store"
 	"github.com/uidebug/uidebug/mcp"
 	"github.com/uidebug/uidebug/workers"
@@ -86,7 +87,7 @@ func (r *role) run(ctx context.Context, ready func(context.Context) error, work 
 		return fmt.Errorf("%w; choose another address with --listen", err)
 	}
 	server := &http.Server{Handler: r.mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
-	go func() { _ = server.Serve(listener) }()
+	go func() { _ = stall.Serve(server, listener, stall.Limit) }()
 	r.log.Info("listening", "address", listener.Addr().String(), "version", version())
 	for {
 		connection, err := engine.Connect(ctx, r.log, metrics.Temporal{}, key)

@@ -4,6 +4,7 @@ package atomicfile
 import (
 	"errors"
 	"github.com/google/renameio/v2/maybe"
+	"io"
 	"os"
 	"path/filepath"
 )
@@ -15,6 +16,23 @@ func Write(path string, data []byte, perm os.FileMode) error {
 		return err
 	}
 	return maybe.WriteFile(path, data, perm)
+}
+
+// Copy is Write for what may not fit in memory.
+func Copy(path string, from io.Reader, perm os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), perm|perm&0o444>>2); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".tmp-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = io.Copy(f, from)
+	if err = errors.Join(err, f.Chmod(perm), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
 }
 
 // Probe writes in a folder and leaves nothing there. A folder that exists may be read-only, or on a full disk.

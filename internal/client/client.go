@@ -10,6 +10,7 @@ import (
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // DefaultLane is the lane that a project's MCP callers share.
@@ -51,8 +52,8 @@ type site interface {
 	// replaced reports whether a run is known to have lost its lane before its findings say so.
 	replaced(ctx context.Context, id string) bool
 
-	// read returns one file of a run's folder, and nothing outside it.
-	read(ctx context.Context, id, key string, limit int64) ([]byte, error)
+	// open returns one file of a run's folder, and nothing outside it.
+	open(ctx context.Context, id, key string) (*store.File, error)
 	// locate makes the paths in a run's findings ones that a caller can use.
 	locate(context.Context, *finding.Document)
 	// archived returns the stored document that has a finding or an inspection, or nil.

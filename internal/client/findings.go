@@ -57,7 +57,12 @@ func (c *Client) look(ctx context.Context, id string, whole bool) (*finding.Docu
 	get := func(key string) ([]byte, error) {
 		ctx, cancel := context.WithTimeout(ctx, lookLimit)
 		defer cancel()
-		return c.site.read(ctx, id, key, store.MaxFile)
+		file, err := c.site.open(ctx, id, key)
+		if err != nil {
+			return nil, err
+		}
+		defer file.Close()
+		return file.Bytes(store.MaxFile)
 	}
 	final := func(sealed []byte) (*finding.Document, error) {
 		doc, err := finding.Parse(sealed)
@@ -104,13 +109,4 @@ func (c *Client) look(ctx context.Context, id string, whole bool) (*finding.Docu
 		doc.Summary = "Temporal does not answer. The run goes on once it does."
 	}
 	return doc, nil
-}
-
-// Evidence reads one file of a run's folder, and nothing outside it.
-func (c *Client) Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error) {
-	id, err := c.site.meant(ctx, id)
-	if err != nil || !fs.ValidPath(key) {
-		return nil, errors.Join(fs.ErrNotExist, err)
-	}
-	return c.site.read(ctx, id, key, limit)
 }

@@ -195,8 +195,8 @@ func (l *Laptop) folder(ctx context.Context, id string) evidence.Folder {
 	return shelf.Folder(id)
 }
 
-func (l *Laptop) read(ctx context.Context, id, key string, limit int64) ([]byte, error) {
-	return store.Disk(l.folder(ctx, id)).Get(ctx, key, limit)
+func (l *Laptop) open(ctx context.Context, id, key string) (*store.File, error) {
+	return store.Disk(l.folder(ctx, id)).Open(ctx, key)
 }
 
 func (l *Laptop) replaced(ctx context.Context, id string) bool {

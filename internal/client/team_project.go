@@ -100,8 +100,8 @@ func (p *teamProject) keyOf(id, key string) string {
 	return p.name + "/" + evidence.SessionsDir + "/" + id + "/" + key
 }
 
-func (p *teamProject) read(ctx context.Context, id, key string, limit int64) ([]byte, error) {
-	return p.Store.Get(ctx, p.keyOf(id, key), limit)
+func (p *teamProject) open(ctx context.Context, id, key string) (*store.File, error) {
+	return p.Store.Open(ctx, p.keyOf(id, key))
 }
 
 // locate gives stored findings their links, which expire and so are not stored.
@@ -123,7 +123,7 @@ func (p *teamProject) archived(ctx context.Context, id string) *finding.Document
 	if i < 0 {
 		return nil
 	}
-	data, _ := p.Store.Get(ctx, keys[i], store.MaxFile)
+	data, _ := store.Read(ctx, p.Store, keys[i], store.MaxFile)
 	doc, _ := finding.Parse(data)
 	return doc
 }

@@ -141,7 +141,7 @@ func (t *Lease) Restore(ctx context.Context) error {
 	return t.persist(ctx, func(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(ctx, pushLimit)
 		defer cancel()
-		checkpoint, err := t.host.Store.Get(ctx, t.mirror.Folder+"/"+t.checkpointName(), store.MaxFile)
+		checkpoint, err := store.Read(ctx, t.host.Store, t.mirror.Folder+"/"+t.checkpointName(), store.MaxFile)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			t.with(func() { t.checkpoint = checkpoint })
 			err = t.mirror.Pull(ctx, evidence.SessionsDir+"/"+t.Spec.ID)

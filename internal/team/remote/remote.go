@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
-	"io/fs"
 	"net/http"
 	"net/url"
 	"path"
@@ -17,7 +15,6 @@ import (
 
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 const (
@@ -154,33 +151,4 @@ func (p *Project) End(ctx context.Context, id, _ string) (string, error) {
 		}
 		return client.ErrNotYet
 	})
-}
-
-// Evidence reads one file of a run.
-func (p *Project) Evidence(ctx context.Context, id, key string, limit int64) (data []byte, err error) {
-	address := *p.endpoint
-	address.Path = path.Join(path.Dir(path.Dir(address.Path)), "evidence", path.Base(address.Path), id, key)
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	err = persist(ctx, outageLimit, true, func() error {
-		p.transport.last.Store(nil)
-		response, err := p.http.Do(request)
-		if err != nil {
-			return &unreached{cause: err}
-		}
-		defer response.Body.Close()
-		if response.StatusCode == http.StatusNotFound {
-			return fs.ErrNotExist
-		}
-		if data, err = io.ReadAll(io.LimitReader(response.Body, limit+1)); err != nil || response.StatusCode != http.StatusOK {
-			return &unreached{cause: p.transport.explain(err)}
-		}
-		return nil
-	})
-	if int64(len(data)) > limit {
-		return nil, store.ErrTooLarge
-	}
-	return data, err
 }

@@ -2,6 +2,7 @@ package remote
 
 import (
 	"bytes"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -9,8 +10,11 @@ import (
 	"net/http"
 	"sync/atomic"
 
+	"github.com/uidebug/uidebug/internal/team/stall"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
+
+var patient = stall.Guard(http.DefaultTransport.(*http.Transport).Clone(), stall.Limit)
 
 // bearer adds the token to each request, and keeps the last failure, whose detail the MCP client drops.
 type bearer struct {
@@ -32,7 +36,7 @@ func (b *bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if request = request.Clone(request.Context()); b.token != "" {
 		request.Header.Set("Authorization", "Bearer "+b.token)
 	}
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := patient.RoundTrip(request)
 	if err != nil {
 		b.last.Store(&err)
 	} else if response.StatusCode >= http.StatusMultipleChoices {
@@ -65,6 +69,9 @@ func (e *unreached) mayPass(repeatable bool) bool {
 	var network *net.OpError
 	if errors.As(e.cause, &answer) {
 		return answer.status == http.StatusTooManyRequests || answer.status >= http.StatusInternalServerError && (repeatable || e.unsent)
+	}
+	if errors.As(e.cause, new(*tls.CertificateVerificationError)) {
+		return false
 	}
 	return repeatable || errors.As(e.cause, &network) && (e.unsent || network.Op == "dial")
 }

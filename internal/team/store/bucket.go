@@ -1,7 +1,6 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,18 +18,20 @@ import (
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
 
 	"github.com/uidebug/uidebug/internal/record/evidence"
+	"github.com/uidebug/uidebug/internal/team/stall"
 )
 
-// root holds all our keys, so that retention touches nothing else in a bucket that has other uses.
+// root holds all our keys that expire, so that retention touches nothing else in a bucket that has other uses.
 const (
 	root          = "uidebug/"
+	keptRoot      = "uidebug-kept/"
 	retentionRule = "uidebug-retention"
 )
 
 // bucket is a store in MinIO or S3.
 type bucket struct {
-	name   string
-	client *minio.Client
+	name, root string
+	client     *minio.Client
 	// public is the variable that has the address by which people reach the service.
 	public string
 }
@@ -40,7 +41,7 @@ const linkLimit = 3 * time.Second
 
 func bucketFromEnv() (*bucket, error) {
 	client, err := clientAt("UIDEBUG_S3_ENDPOINT", os.Getenv("UIDEBUG_S3_REGION"))
-	b := &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), client: client, public: "UIDEBUG_S3_ENDPOINT"}
+	b := &bucket{name: cmp.Or(os.Getenv("UIDEBUG_S3_BUCKET"), "uidebug"), root: root, client: client, public: "UIDEBUG_S3_ENDPOINT"}
 	if err == nil && os.Getenv("UIDEBUG_S3_PUBLIC_ENDPOINT") != "" {
 		b.public = "UIDEBUG_S3_PUBLIC_ENDPOINT"
 		_, err = clientAt(b.public, "") // A wrong address should fail the start, and not the first link.
@@ -58,9 +59,14 @@ func clientAt(variable, region string) (*minio.Client, error) {
 	if access == "" || secret == "" {
 		return nil, errors.New("UIDEBUG_S3_ENDPOINT needs UIDEBUG_S3_ACCESS_KEY and UIDEBUG_S3_SECRET_KEY")
 	}
+	transport, err := minio.DefaultTransport(u.Scheme == "https")
+	if err != nil {
+		return nil, err
+	}
 	// Callers retry, each at its own pace.
 	return minio.New(u.Host, &minio.Options{
 		Creds: credentials.NewStaticV4(access, secret, ""), Secure: u.Scheme == "https", Region: region, MaxRetries: 1,
+		Transport: stall.Guard(transport, stall.Limit),
 	})
 }
 
@@ -89,14 +95,25 @@ func (b *bucket) Prepare(ctx context.Context, keep time.Duration) error {
 	return b.explain(b.client.SetBucketLifecycle(ctx, b.name, rules))
 }
 
+// passing are the codes of a bad request that was only cut short.
+var passing = []string{"RequestTimeout", "IncompleteBody"}
+
 func (b *bucket) explain(err error) error {
-	switch {
+	switch status := minio.ToErrorResponse(err).StatusCode; {
 	case err == nil:
 		return nil
-	case minio.ToErrorResponse(err).StatusCode == http.StatusForbidden:
-		return fmt.Errorf("the bucket %s refused us (%w); check UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY and what they may do", b.name, err)
+	case status == http.StatusUnauthorized || status == http.StatusForbidden:
+		return lasting{fmt.Errorf("the bucket %s refused us (%w); check UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY and what they may do", b.name, err)}
+	case slices.Contains([]int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge}, status) && !slices.Contains(passing, codeOf(err)):
+		return lasting{fmt.Errorf("the bucket %s refused it: %w", b.name, err)}
 	}
 	return fmt.Errorf("the evidence store does not answer: %w", err)
+}
+
+func (b *bucket) Kept() Store {
+	kept := *b
+	kept.root = keptRoot
+	return &kept
 }
 
 func (b *bucket) Check(ctx context.Context) error {
@@ -107,46 +124,39 @@ func (b *bucket) Check(ctx context.Context) error {
 	return b.explain(err)
 }
 
-func (b *bucket) Put(ctx context.Context, key, path string) error {
-	// The file may be a log that grows meanwhile, and the size that is sent first must hold.
-	data, err := os.ReadFile(path)
-	if err = errors.Join(err, checkKey(key)); err != nil {
+func (b *bucket) Put(ctx context.Context, key string, body io.Reader, size int64) error {
+	if err := checkKey(key); err != nil {
 		return err
 	}
-	_, err = b.client.PutObject(ctx, b.name, root+key, bytes.NewReader(data), int64(len(data)), minio.PutObjectOptions{
+	// Parts, and a digest that is sent first, would each need the file in memory.
+	_, err := b.client.PutObject(ctx, b.name, b.root+key, exactly(body, size), size, minio.PutObjectOptions{
 		ContentType: evidence.MediaType(key), DisableMultipart: true, DisableContentSha256: true,
 	})
 	return b.explain(err)
 }
 
-func (b *bucket) Get(ctx context.Context, key string, limit int64) ([]byte, error) {
+func (b *bucket) Open(ctx context.Context, key string) (_ *File, err error) {
 	if err := checkKey(key); err != nil {
 		return nil, err
 	}
-	body, info, _, err := minio.Core{Client: b.client}.GetObject(ctx, b.name, root+key, minio.GetObjectOptions{})
-	if code := codeOf(err); code == "NoSuchKey" || code == "NoSuchBucket" {
-		return nil, missing(key)
-	} else if err != nil {
-		return nil, b.explain(err)
+	o := &object{ctx: ctx, bucket: b, key: key}
+	if o.info, err = o.get(minio.GetObjectOptions{}); err != nil {
+		return nil, err
 	}
-	defer body.Close()
 	// SeaweedFS answers for a folder as for an empty file, but with no ETag.
-	if info.Size == 0 && info.ETag == "" {
+	if o.info.Size == 0 && o.info.ETag == "" {
+		_ = o.Close()
 		return nil, missing(key)
 	}
-	if info.Size > limit {
-		return nil, ErrTooLarge
-	}
-	data, err := io.ReadAll(body)
-	return data, b.explain(err)
+	return &File{ReadSeekCloser: o, Size: o.info.Size, Version: o.info.ETag}, nil
 }
 
 func (b *bucket) List(ctx context.Context, folder string) (keys []string, err error) {
-	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: root + folder + "/", Recursive: true}) {
+	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.root + folder + "/", Recursive: true}) {
 		if object.Err != nil {
 			return nil, b.explain(object.Err)
 		}
-		keys = append(keys, strings.TrimPrefix(object.Key, root))
+		keys = append(keys, strings.TrimPrefix(object.Key, b.root))
 	}
 	slices.Sort(keys)
 	return keys, ctx.Err()
@@ -156,7 +166,7 @@ func (b *bucket) Remove(ctx context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err
 	}
-	return b.explain(b.client.RemoveObject(ctx, b.name, root+key, minio.RemoveObjectOptions{}))
+	return b.explain(b.client.RemoveObject(ctx, b.name, b.root+key, minio.RemoveObjectOptions{}))
 }
 
 func (b *bucket) Link(ctx context.Context, key string, valid time.Duration) (string, error) {
@@ -167,7 +177,7 @@ func (b *bucket) Link(ctx context.Context, key string, valid time.Duration) (str
 	if err != nil {
 		return "", err
 	}
-	link, err := signer.PresignedGetObject(ctx, b.name, root+key, valid, nil)
+	link, err := signer.PresignedGetObject(ctx, b.name, b.root+key, valid, nil)
 	if err != nil {
 		return "", err
 	}

@@ -3,12 +3,14 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
@@ -51,33 +53,47 @@ func ignoreMissing(err error) error {
 func (d Disk) Check(context.Context) error { return os.MkdirAll(string(d), 0o700) }
 
 // Put copies a file in.
-func (d Disk) Put(_ context.Context, key, path string) error {
-	data, err := os.ReadFile(path)
-	if err = errors.Join(err, checkKey(key)); err != nil {
+func (d Disk) Put(_ context.Context, key string, body io.Reader, size int64) error {
+	if err := checkKey(key); err != nil {
 		return err
 	}
-	return atomicfile.Write(d.path(key), data, 0o600)
+	return write(d.path(key), body, size)
 }
 
-// Get reads a file.
-func (d Disk) Get(_ context.Context, key string, limit int64) ([]byte, error) {
+func write(path string, body io.Reader, size int64) error {
+	return local(atomicfile.Copy(path, exactly(body, size), 0o600))
+}
+
+// local marks the errors of a file system that time does not mend. A disk that is full may be cleared.
+func local(err error) error {
+	for _, refusal := range []error{fs.ErrPermission, fs.ErrExist, syscall.EROFS, syscall.EFBIG, syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG} {
+		if errors.Is(err, refusal) {
+			return lasting{err}
+		}
+	}
+	return err
+}
+
+// Open opens a file.
+func (d Disk) Open(_ context.Context, key string) (*File, error) {
 	if err := checkKey(key); err != nil {
 		return nil, err
 	}
 	// No link leads out of the folder.
 	file, err := os.OpenInRoot(string(d), filepath.FromSlash(key))
 	if err != nil {
-		return nil, &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
+		return nil, missing(key)
 	}
-	defer file.Close()
-	switch info, err := file.Stat(); {
-	case err != nil || info.IsDir():
-		return nil, &fs.PathError{Op: "open", Path: key, Err: fs.ErrNotExist}
-	case info.Size() > limit:
-		return nil, ErrTooLarge
+	info, err := file.Stat()
+	if err != nil || info.IsDir() {
+		_ = file.Close()
+		return nil, missing(key)
 	}
-	return io.ReadAll(file)
+	return &File{ReadSeekCloser: file, Size: info.Size(), Version: fmt.Sprintf("%x-%x", info.ModTime().UnixNano(), info.Size())}, nil
 }
+
+// Kept returns a folder beside this one.
+func (d Disk) Kept() Store { return d + "-kept" }
 
 // List leaves out the files that are still being written.
 func (d Disk) List(_ context.Context, folder string) (keys []string, err error) {
@@ -88,7 +104,7 @@ func (d Disk) List(_ context.Context, folder string) (keys []string, err error) 
 		return ignoreMissing(err)
 	})
 	slices.Sort(keys)
-	return keys, err
+	return keys, local(err)
 }
 
 // Remove deletes a file.
@@ -96,7 +112,7 @@ func (d Disk) Remove(_ context.Context, key string) error {
 	if err := checkKey(key); err != nil {
 		return err
 	}
-	return ignoreMissing(os.Remove(d.path(key)))
+	return local(ignoreMissing(os.Remove(d.path(key))))
 }
 
 // Link returns "", since a folder has no address that another machine could use.

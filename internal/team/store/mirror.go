@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 )
 
@@ -61,7 +59,7 @@ func (m *Mirror) Push(ctx context.Context, all bool) error {
 		if isLog := path.Ext(name) == ".log"; isLog && !all && (time.Since(m.sent[name].at) < logsEvery || due[name].size == 0) {
 			continue
 		}
-		if err := ignoreMissing(m.Store.Put(ctx, m.Folder+"/"+name, filepath.Join(m.Dir, name))); err != nil {
+		if err := ignoreMissing(Upload(ctx, m.Store, m.Folder+"/"+name, filepath.Join(m.Dir, name))); err != nil {
 			return err
 		}
 		m.sent[name] = due[name]
@@ -76,15 +74,8 @@ func (m *Mirror) Pull(ctx context.Context, folder string) error {
 	}
 	keys, err := m.Store.List(ctx, m.Folder+"/"+folder)
 	for _, key := range keys {
-		data, err := m.Store.Get(ctx, key, MaxFile)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
 		name := strings.TrimPrefix(key, m.Folder+"/")
-		if err == nil {
-			err = atomicfile.Write(filepath.Join(m.Dir, name), data, 0o600)
-		}
-		if err != nil {
+		if err := ignoreMissing(Fetch(ctx, m.Store, key, filepath.Join(m.Dir, name))); err != nil {
 			return err
 		}
 		if info, err := os.Stat(filepath.Join(m.Dir, name)); err == nil {

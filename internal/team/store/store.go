@@ -3,8 +3,8 @@ package store
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -20,23 +20,19 @@ type Store interface {
 	Prepare(ctx context.Context, keep time.Duration) error
 	// Check fails if the store cannot be reached.
 	Check(ctx context.Context) error
-	// Put stores a file of this machine, whole or not at all.
-	Put(ctx context.Context, key, path string) error
-	// Get fails with fs.ErrNotExist if nothing is stored under key, and with ErrTooLarge if that is over limit.
-	Get(ctx context.Context, key string, limit int64) ([]byte, error)
+	// Put stores size bytes, whole or not at all.
+	Put(ctx context.Context, key string, body io.Reader, size int64) error
+	// Open fails with fs.ErrNotExist if nothing is stored under key. The file can be read until ctx ends.
+	Open(ctx context.Context, key string) (*File, error)
 	// List returns the keys in a folder and below it, in order.
 	List(ctx context.Context, folder string) ([]string, error)
 	// Remove succeeds for a key that is not there.
 	Remove(ctx context.Context, key string) error
 	// Link returns an address that needs no other credentials until it expires, or "" if the store has no addresses.
 	Link(ctx context.Context, key string, valid time.Duration) (string, error)
+	// Kept returns the store beside this one, which retention leaves alone.
+	Kept() Store
 }
-
-// ErrTooLarge refuses a file that is over its reader's limit.
-var ErrTooLarge = errors.New("the file is too large")
-
-// MaxFile is a limit that every file of a run is within.
-const MaxFile = 256 << 20
 
 // Settings are a store and its policy.
 type Settings struct {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,7 +30,7 @@ func must(t *testing.T, err error) {
 func put(t *testing.T, s Store, key, text string) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "file")
-	must(t, errors.Join(os.WriteFile(path, []byte(text), 0o600), s.Put(ctx, key, path)))
+	must(t, errors.Join(os.WriteFile(path, []byte(text), 0o600), Upload(ctx, s, key, path)))
 }
 
 // suite is what every store must do.
@@ -39,18 +40,31 @@ func suite(t *testing.T, s Store) {
 		put(t, s, key, "old")
 		put(t, s, key, key)
 	}
-	if data, err := s.Get(ctx, "shop/a/ü + %.txt", 100); err != nil || string(data) != "shop/a/ü + %.txt" {
+	if data, err := Read(ctx, s, "shop/a/ü + %.txt", 100); err != nil || string(data) != "shop/a/ü + %.txt" {
 		t.Errorf("got %q, %v", data, err)
 	}
 	put(t, s, "empty", "")
-	if data, err := s.Get(ctx, "empty", 100); err != nil || len(data) > 0 {
+	if data, err := Read(ctx, s, "empty", 100); err != nil || len(data) > 0 {
 		t.Errorf("an empty file is %q, %v", data, err)
 	}
-	if _, err := s.Get(ctx, "shop/a/2.txt", 3); !errors.Is(err, ErrTooLarge) {
+	if _, err := Read(ctx, s, "shop/a/2.txt", 3); !errors.Is(err, ErrTooLarge) || !Lasting(err) {
 		t.Errorf("over the limit: %v", err)
 	}
+	file, err := s.Open(ctx, "shop/a/2.txt")
+	must(t, err)
+	defer file.Close()
+	for _, offset := range []int64{5, 0, 11, 12} {
+		_, err := file.Seek(offset-file.Size, io.SeekEnd)
+		if rest, readErr := io.ReadAll(file); errors.Join(err, readErr) != nil || string(rest) != "shop/a/2.txt"[offset:] {
+			t.Errorf("from %d it has %q, %v, %v", offset, rest, err, readErr)
+		}
+	}
+	if err := s.Put(ctx, "shop/none", strings.NewReader("half"), 8); err == nil || Lasting(err) {
+		t.Errorf("a body that is cut short: %v", err)
+	}
+	put(t, s.Kept(), "shop/a/kept.txt", "kept")
 	for _, key := range []string{"shop/none", "shop/a", "shop/a/2.txt/x", "shop/a/../ab/3.txt", "../x", "/shop/a/2.txt", ""} {
-		if _, err := s.Get(ctx, key, 100); !errors.Is(err, fs.ErrNotExist) {
+		if _, err := Read(ctx, s, key, 100); !errors.Is(err, fs.ErrNotExist) {
 			t.Errorf("%q: %v", key, err)
 		}
 	}
@@ -76,7 +90,10 @@ func TestDisk(t *testing.T) {
 	d := Disk(filepath.Join(t.TempDir(), "store"))
 	suite(t, d)
 	old := time.Now().Add(-4 * day)
-	must(t, errors.Join(os.Chtimes(d.path("shop/ab/3.txt"), old, old), d.Prepare(ctx, 3*day)))
+	must(t, errors.Join(os.Chtimes(d.path("shop/ab/3.txt"), old, old), os.Chtimes(d.Kept().(Disk).path("shop/a/kept.txt"), old, old), d.Prepare(ctx, 3*day)))
+	if keys, _ := d.Kept().List(ctx, "shop"); len(keys) != 1 {
+		t.Errorf("retention left %q of what is kept", keys)
+	}
 	if keys, _ := d.List(ctx, "shop"); len(keys) != 2 {
 		t.Errorf("retention left %q", keys)
 	}
@@ -97,6 +114,10 @@ func bucketSuite(t *testing.T, variables []string) Settings {
 	must(t, errors.Join(b.client.SetBucketLifecycle(ctx, b.name, &lifecycle.Configuration{Rules: []lifecycle.Rule{theirs}}), b.Prepare(ctx, 5*day)))
 	if got, err := b.client.GetBucketLifecycle(ctx, b.name); err != nil || len(got.Rules) != 2 || got.Rules[1].Expiration.Days != 5 || got.Rules[1].RuleFilter.Prefix != root {
 		t.Errorf("the rules are %+v, %v", got, err)
+	}
+
+	if kept, _ := b.Kept().Link(ctx, "shop/a/kept.txt", time.Hour); strings.Contains(kept, b.name+"/"+root) {
+		t.Errorf("retention covers %s", kept)
 	}
 
 	link, _ := b.Link(ctx, "shop/ab/3.txt", time.Hour)
