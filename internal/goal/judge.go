@@ -229,6 +229,9 @@ func (j *judgement) doubt(ctx context.Context) {
 func (j *judgement) remarks(all []*tried) (remarks []string) {
 	p := &j.proof
 	for i, t := range all {
+		if t.Held {
+			remarks = append(remarks, j.excusedStatus(t))
+		}
 		if !t.Held {
 			gap, remark := p.evasion(t, all[i+1:], j.Spec.Goal)
 			j.gap("%s", gap)

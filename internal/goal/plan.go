@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -51,27 +50,6 @@ func mayTake(step steps.Step) error {
 		return fmt.Errorf("%s is not open to you; use the UI as a person would", strings.TrimSpace(step.Verb+" "+step.Option))
 	}
 	return nil
-}
-
-// mayExpect reports whether naming a status clears the requests that had it. A model must not be able to talk a
-// server error away, so it may name only a refusal, or a status that its instructions name.
-func (d *Driver) mayExpect(status int) bool {
-	return slices.Contains(refusals, status) || namesStatus(d.Spec.Goal+"\n"+d.Spec.Criteria+"\n"+d.Settings.Notes, status)
-}
-
-// refusals are the statuses with which a working app turns down bad input.
-var refusals = []int{400, 401, 403, 409, 422, 429}
-
-var (
-	expectsStatus = regexp.MustCompile(`(?i)expect|status|answer|respon|return|request|http`)
-	deniesStatus  = regexp.MustCompile(`(?i)\b(no|not|never|without|fix(ed)?)\b|n't`)
-)
-
-// namesStatus reports whether text says that a status is expected, which a price of 500 or "no 500s" does not.
-func namesStatus(text string, status int) bool {
-	return slices.ContainsFunc(steps.Lines(text), func(line string) bool {
-		return locate.Contains(line, fmt.Sprint(status)) && expectsStatus.MatchString(line) && !deniesStatus.MatchString(line)
-	})
 }
 
 func (d *Driver) entered(ctx context.Context, tab *session.Tab, first *adapters.Snapshot) {
