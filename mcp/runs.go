@@ -47,14 +47,17 @@ var startTool = tool{
 		text("steps", "A script in act's language"), text("mode", "").oneOf("goal", "steps", "audit", "manual"),
 		text("as", "A persona to sign in as"), boolean("replace", "End the run that is going"),
 		number("timeout", "Seconds; default 300, or 1800 idle in manual"), text("viewport", "Such as 390x844"),
-		text("device", "Such as iPhone 15"), text("start", "A command that serves the app for the run, such as npm run dev"),
-		text("widths", "Check layout across widths, such as 320-1400"), text("lane", "Run beside other lanes"),
+		text("device", "Such as iPhone 15"), text("start", "Serves the app for the run, such as npm run dev"),
+		text("widths", "Check layout at these, such as 320-1400"), text("lane", "Run beside other lanes"),
 		boolean("faults", "An audit also fails, empties and slows the app's reads"),
 		boolean("writes", "Let an audit change the app's data; only for data that can be lost"),
+		text("changed", "A git ref, such as HEAD: audit what differs; say which lines ran"),
+		text("base", "URL of the app before the change"), text("baseline", "An earlier --out folder"),
 	},
 	teamInput: fields{
 		number("wait_for", "Seconds to wait for an app that is not up yet"), boolean("look", "An audit also asks the vision model"),
 		text("known", "A baseline's findings, which then do not fail the run, each as ID:SEVERITY"),
+		boolean("screens", "Keep the screens, to be a baseline"), text("diff", "What `uidebug run --server --changed` has read from git"),
 		boolean("heal", "A model may repair a step's locator"), boolean("unattended", "For a CI job: answer at once, and free the app at the verdict"),
 	},
 	output: fields{text("session_id", "").needed()},
@@ -67,6 +70,7 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
 		Replace: c.flag("replace"), Look: c.flag("look"), Faults: c.flag("faults"), Heal: c.flag("heal"), Writes: c.flag("writes"), Unattended: c.flag("unattended"),
 		Device: c.text("device"), Start: c.text("start"), Known: c.text("known"), Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
+		Base: c.text("base"), Baseline: c.text("baseline"), Screens: c.flag("screens"), Changed: c.text("changed"), Diff: c.text("diff"),
 	}
 	if !request.Unattended {
 		request.Linger = linger

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -25,12 +26,16 @@ func (p *pipeline) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&p.server, "server", "", "run on a team's endpoint: its whole /mcp/<project> URL, with the token in UIDEBUG_TOKEN")
 	flags.StringVar(&p.out, "out", "", "a folder for the findings, report, summary.md, junit.xml, replay, flow and screenshots")
-	flags.StringVar(&p.baseline, "baseline", "", "an earlier findings.json; only findings that it lacks fail the run")
+	flags.StringVar(&p.baseline, "baseline", "", "an earlier run's --out folder, or only its findings.json, to stand in for --base")
 }
 
 // run returns the findings of a run on the server, or else on this machine. With a refusal, nothing is run.
 func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refusal error) (doc *finding.Document, err error) {
-	if p.baseline != "" {
+	request.Screens = p.out != ""
+	request.ReadDiff(ctx, c.dir)
+	if info, err := os.Stat(p.baseline); err == nil && info.IsDir() {
+		request.Baseline, _ = filepath.Abs(p.baseline)
+	} else if p.baseline != "" {
 		if baseline, err := readFindings(p.baseline); err != nil {
 			refusal = fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
 		} else {

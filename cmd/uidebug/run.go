@@ -104,6 +104,8 @@ func (c *cli) runCommand() *cobra.Command {
 	flags.StringArrayVar(&criteria, "criteria", nil, "what must hold for the goal to pass; one a line, or repeat the flag")
 	flags.StringVar(&stepsFile, "steps", "", "a file of steps to follow (- is stdin)")
 	flags.StringVar(&request.Widths, "widths", "", "check the layout across viewport widths, such as 320-1400")
+	flags.StringVar(&request.Base, "base", "", "the address of the app before the change: say what differs, and fail only for what is new")
+	flags.StringVar(&request.Changed, "changed", "", "a git ref, such as main: audit what differs from it, and say which changed lines ran")
 	flags.BoolVar(&request.Writes, "writes", false, "let the audit change the app's data; only for data that you can lose")
 	flags.BoolVar(&request.Faults, "faults", false, "have the audit also fail, empty and slow the app's reads")
 	flags.BoolVar(&request.Look, "look", false, "have the audit also ask the vision model about each screen")

@@ -73,6 +73,11 @@ func (c *Client) Start(ctx context.Context, request Request) (Run, error) {
 	if c.Shared && request.Start != "" {
 		return Run{}, ErrNoStart
 	}
+	if laptop, isLocal := c.site.(*Laptop); isLocal {
+		if err := laptop.readNamed(ctx, &request); err != nil {
+			return Run{}, err
+		}
+	}
 	start, err := request.plan(settings)
 	if errors.Is(err, config.ErrNothing) && c.Running != nil {
 		if request.URL, err = c.Running(ctx); err == nil {

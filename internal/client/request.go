@@ -34,6 +34,12 @@ type Request struct {
 	Start, Device string
 	// Known is what a baseline has, as verdict.Known lists it.
 	Known string
+	// Base is the address of the app before a change, and Baseline the --out folder of an earlier run. Screens has the run
+	// keep what it takes to be such a baseline.
+	Base, Baseline string
+	Screens        bool
+	// Changed is a git ref. Diff is what differs from it, if the caller has read that where the checkout is.
+	Changed, Diff string
 	// Lane is the run's lock. Without one the run has a lane of its own.
 	Lane                                string
 	Replace, Look, Heal, Writes, Faults bool
@@ -121,6 +127,9 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 	}
 	if spec.Timeout = cmp.Or(r.Timeout, usualTimeout); spec.Mode == run.Manual {
 		spec.Timeout = cmp.Or(r.Timeout, idleTimeout)
+	}
+	if err := r.planReview(&spec, target); err != nil {
+		return start, err
 	}
 	spec.Target = target.Name
 	start.Spec = spec

@@ -88,6 +88,7 @@ type Target struct {
 	Locale       string        `json:"locale"`
 	Timezone     string        `json:"timezone"`
 	ColorScheme  string        `json:"colorScheme"`
+	Mask         []string      `json:"mask"`
 
 	Launch       string   `json:"launch"`
 	Window       Window   `json:"window"`

@@ -94,6 +94,10 @@ type Spec struct {
 	Base     string `json:"base,omitempty"`
 	Baseline string `json:"baseline,omitempty"`
 	Screens  bool   `json:"screens,omitempty"`
+	// Changed is what a git diff touches, as a changed.Set writes itself.
+	Changed string `json:"changed,omitempty"`
+	// Aside marks a session that another run holds for its own ends. It starts no server, and its audit sends no write.
+	Aside bool `json:"-"`
 	// Sealed is the values that an earlier run sealed for these steps, with spaces between them.
 	Sealed string `json:"sealed,omitempty"`
 
