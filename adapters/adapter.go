@@ -178,6 +178,8 @@ type Options struct {
 	InterceptLater bool
 	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.
 	NoLinkLocal bool
+	// Cover has a Coverer count what runs, which slows the app.
+	Cover bool
 	// FirstRef is where refs begin.
 	FirstRef int
 }

@@ -93,6 +93,7 @@ const entries = {
   agent: `import { install } from './start.js';\n${checks.map((file, i) => `import check${i} from '${path.relative(PAGE, file)}';`).join('\n')}
     export const start = () => install([${checks.map((_, i) => `check${i}`)}]);`,
   clock: `export { setClock as start } from './clock.js';`,
+  freeze: `export { freeze as start } from './freeze.js';`,
   tap: `export { installTap as start } from './tap.js';`,
 };
 

@@ -34,6 +34,8 @@ type Browser struct {
 	end   context.CancelFunc
 	// veiling is held while the page hides its secrets for a picture.
 	veiling sync.Mutex
+	// thaw undoes a Freeze. Only the call in progress touches it.
+	thaw func()
 
 	// Mu guards the rest, and the delegate's own state. It is held while an event is told of.
 	Mu          sync.Mutex

@@ -50,6 +50,7 @@ func (s *session) onScriptParsed(e *scriptParsed) {
 	if e.URL == "" || len(e.URL) >= 2000 || len(s.debugger.scripts) >= maxScripts {
 		return
 	}
+	s.noteForCoverage(e)
 	// A script that begins further in is part of a page.
 	if s.debugger.scripts[e.ScriptID] = e.URL; e.StartLine+e.StartColumn == 0 && e.URL != page.URL {
 		s.debugger.latest[e.URL] = script{e.ScriptID, e.Hash}

@@ -127,6 +127,7 @@ func (s *session) setUpFrames(fresh bool) {
 	// A request library sends from a promise's callback, so the app's own call is only in an earlier stack.
 	s.post("Debugger.setAsyncCallStackDepth", map[string]any{"maxDepth": 2})
 	s.post("Debugger.setBreakpointsActive", map[string]any{"active": false})
+	s.cover()
 	if b.process != nil {
 		s.post("Page.setInterceptFileChooserDialog", map[string]any{"enabled": true})
 	}

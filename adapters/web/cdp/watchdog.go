@@ -44,6 +44,8 @@ type debugger struct {
 	// scripts holds the address of each script, and latest the newest whole script at each address.
 	scripts map[proto.RuntimeScriptID]string
 	latest  map[string]script
+	// parsed outlives a page, as the coverage of the click that left it does.
+	parsed map[proto.RuntimeScriptID]*scriptParsed
 }
 
 type pausedEvent struct {

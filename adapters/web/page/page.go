@@ -25,6 +25,8 @@ var (
 	tap string
 	//go:embed clock.bundle.js
 	clock string
+	//go:embed freeze.bundle.js
+	freeze string
 )
 
 func once(object, bundle, arguments string) string { return object + " || " + run(bundle, arguments) }
@@ -38,6 +40,11 @@ var Agent = once(AgentObject, agent, "")
 
 // Clock returns the script that sets the clock of a page or a worker ahead of the machine's.
 func Clock(ahead time.Duration) string { return run(clock, fmt.Sprint(ahead.Milliseconds())) }
+
+// Freeze returns the script that starts a page's clock at a moment, and seeds its random numbers.
+func Freeze(at time.Time, seed int) string {
+	return run(freeze, fmt.Sprint(at.UnixMilli(), ", ", seed))
+}
 
 // Tap returns the script that asks before each message that a socket sends. Its arguments are those of tap.js.
 func Tap(binding, ownAnswer string, seesSharedWorkers bool) string {

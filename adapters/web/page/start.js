@@ -5,6 +5,7 @@ import { listControls } from './controls.js';
 import { addRoot, rootWatchers } from './dom.js';
 import { noteBrokenImage, watchRoot } from './effects.js';
 import { examine } from './examine.js';
+import { features } from './features.js';
 import { markup, webStorage } from './fields.js';
 import { fileInput } from './files.js';
 import { findNodes } from './find.js';
@@ -15,6 +16,7 @@ import { hideKeptDatabase, keepStorage, revertStorage } from './kept.js';
 import { listenerChain } from './makers.js';
 import { notices } from './notices.js';
 import { keepScroll, restoreScroll, reveal } from './portrait.js';
+import { pose, unpose } from './pose.js';
 import { reacquire } from './reacquire.js';
 import { mustElement, nextRef, nodeOf, refOf, Refusal, skipTo } from './refs.js';
 import { trackRequests, waive } from './requests.js';
@@ -52,7 +54,7 @@ function wasFetched() {
 const METHODS = {
   ...INPUT_METHODS, snapshot, begin, settle, markup, webStorage, nextPaint,
   listControls, keepScroll, reveal, restoreScroll, inspect, inspectFrame, reacquire, filledBoxes, shownTexts, veil, unveil,
-  waive, keepStorage, revertStorage, skipTime, notices, vitals,
+  waive, keepStorage, revertStorage, skipTime, notices, vitals, pose, unpose, features,
   readScene: (/** @type {string[]} */ known) => ({ ...readScene(known), fragment: lostFragment() }),
   has: (/** @type {number} */ ref) => nodeOf(ref) !== undefined,
   adopt: (/** @type {Node} */ node) => (node instanceof ShadowRoot ? addRoot(node) : refOf(node)),
