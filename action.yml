@@ -16,10 +16,19 @@ inputs:
   writes: {description: "true lets the audit change the app's data. Only for data that can be lost"}
   timeout: {description: "The time cap, such as 5m"}
   wait-for: {description: How long to wait for the app to come up, default: 120s}
-  baseline: {description: "An earlier findings.json. If the file is there, only findings that it lacks fail the job"}
+  base: {description: "The address of the base branch's app. Screens are compared with it, and only findings that it lacks fail the job"}
+  baseline: {description: "In place of base, the out folder of an earlier run, or only its findings.json. If it is not there yet, every finding is new"}
+  changed: {description: "A git ref, such as HEAD^ with a fetch-depth of 2. The run goes first to what differs from it, and says which of those lines ran"}
+  comment: {description: "false makes no comment on the pull request", default: "true"}
+  github-token:
+    description: "The token that writes the comment. It needs pull-requests: write"
+    default: ${{ github.token }}
+  pull-request:
+    description: The number of the pull request, for an event that names none
+    default: ${{ github.event.pull_request.number }}
   lane:
     description: A newer run in a lane replaces the older. Jobs that should run side by side need lanes of their own
-    default: ${{ github.job }}-${{ github.event.pull_request.number || github.run_id }}
+    default: ${{ github.job }}-${{ strategy.job-index }}-${{ github.event.pull_request.number || github.run_id }}
   dir: {description: "The project's folder", default: .}
   out: {description: The folder for the report and the other files, default: uidebug-out}
   binary: {description: "A uidebug to use. Without it, one is built from this action's own source, and the build is cached"}
@@ -28,6 +37,12 @@ outputs:
   verdict:
     description: passed, failed or none
     value: ${{ steps.run.outputs.verdict }}
+  summary:
+    description: The path of the summary, in Markdown
+    value: ${{ steps.run.outputs.summary }}
+  sarif:
+    description: The path of results.sarif, for upload-sarif. It is empty if there is no verdict
+    value: ${{ steps.run.outputs.sarif }}
 
 runs:
   using: composite
@@ -60,7 +75,7 @@ runs:
       with:
         path: ${{ runner.temp }}/uidebug-bin
         key: ${{ steps.cache.outputs.cache-primary-key }}
-    - if: inputs.server == ''
+    - if: inputs.server == '' || (inputs.token == '' && github.event.pull_request.head.repo.fork)
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/provide" runtime'
     # Inputs reach the script as variables, so that none is ever read as shell.
@@ -68,6 +83,7 @@ runs:
       shell: bash
       env:
         UIDEBUG_TOKEN: ${{ inputs.token }}
+        FROM_FORK: ${{ github.event.pull_request.head.repo.fork }}
         INPUT_BINARY: ${{ inputs.binary }}
         INPUT_URL: ${{ inputs.url }}
         INPUT_SERVER: ${{ inputs.server }}
@@ -81,8 +97,29 @@ runs:
         INPUT_WIDTHS: ${{ inputs.widths }}
         INPUT_TIMEOUT: ${{ inputs.timeout }}
         INPUT_WAIT_FOR: ${{ inputs.wait-for }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_CHANGED: ${{ inputs.changed }}
         INPUT_LANE: ${{ inputs.lane }}
         INPUT_DIR: ${{ inputs.dir }}
         INPUT_OUT: ${{ inputs.out }}
       run: exec "$GITHUB_ACTION_PATH/scripts/action"
+    # A step of its own, so that the app and its config never see GitHub's token. It does not fail the job.
+    - id: comment
+      if: ${{ !cancelled() && steps.run.outputs.summary != '' && inputs.comment != 'false' && inputs.pull-request != '' }}
+      shell: bash
+      env:
+        GITHUB_TOKEN: ${{ inputs.github-token }}
+        BINARY: ${{ inputs.binary }}
+        SUMMARY: ${{ steps.run.outputs.summary }}
+        NUMBER: ${{ inputs.pull-request }}
+        COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
+        JOB: ${{ github.workflow }} / ${{ github.job }} ${{ join(matrix.*, ' ') }}
+        # It tells the runs of one job apart, and has nothing that changes with each push, as an address may.
+        KEY: ${{ strategy.job-index }}|${{ inputs.dir }}|${{ inputs.out }}|${{ inputs.target }}|${{ inputs.as }}|${{ inputs.viewport }}|${{ inputs.steps }}|${{ inputs.goal }}
+      run: |
+        if said=$("${BINARY:-uidebug}" comment --pull-request="$NUMBER" --commit="$COMMIT" --job="$JOB" --key="$KEY" -- "$SUMMARY" 2>&1); then
+          echo "$said"
+        else
+          echo "::notice title=uidebug::The result is only in the job summary, since ${said#uidebug: }"
+        fi

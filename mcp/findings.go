@@ -59,6 +59,7 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	doc.Bugs, doc.Visual = forReading(doc.Bugs), forReading(doc.Visual)
 	truncated := map[string]any{}
 	if len(wanted) == 0 {
+		briefReview(doc, truncated)
 		doc.Bugs, doc.Visual = capped(doc.Bugs, "bugs", truncated), capped(doc.Visual, "visual", truncated)
 		doc.Steps, doc.Served, doc.Sealed = tellingSteps(doc.Steps, truncated), nil, nil
 		doc.Excused, doc.Unlisted = capped(doc.Excused, "excused", truncated), capped(doc.Unlisted, "unlisted", truncated)
@@ -74,6 +75,9 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 	var result map[string]json.RawMessage
 	if err := json.Unmarshal(doc.JSON(), &result); err != nil {
 		return nil, err
+	}
+	if len(wanted) == 0 && doc.Diff != nil {
+		result["diff"] = briefDiff(doc.Diff)
 	}
 	if len(truncated) > 0 {
 		result["truncated"], _ = json.Marshal(truncated)
@@ -97,10 +101,14 @@ func documentFields() []string {
 }
 
 func capped[T any](list []T, name string, truncated map[string]any) []T {
-	if len(list) > listCap {
-		truncated[name] = map[string]int{"returned": listCap, "total": len(list)}
+	return cappedAt(listCap, list, name, truncated)
+}
+
+func cappedAt[T any](most int, list []T, name string, truncated map[string]any) []T {
+	if len(list) > most {
+		truncated[name] = map[string]int{"returned": most, "total": len(list)}
 	}
-	return list[:min(len(list), listCap)]
+	return list[:min(len(list), most)]
 }
 
 // tellingSteps picks the steps that a capped list should have: those that failed, then the latest that ran.

@@ -85,7 +85,7 @@ func newRoot() *cobra.Command {
 	})
 	root.AddCommand(
 		c.runCommand(), c.verifyCommand(), c.replCommand(), exportCommand(), c.mcpCommand(), c.demoCommand(), c.initCommand(), c.doctorCommand(),
-		c.statusCommand(), c.stopCommand(), c.runsCommand(), c.reportCommand(), c.pairCommand(), c.bridgeCommand(), engineCommand(), serveCommand(), workerCommand(),
+		c.statusCommand(), c.stopCommand(), c.runsCommand(), c.reportCommand(), c.pairCommand(), c.bridgeCommand(), engineCommand(), serveCommand(), workerCommand(), commentCommand(),
 		&cobra.Command{Use: "version", Short: "Print the version", Args: cobra.NoArgs, Run: func(*cobra.Command, []string) { fmt.Println("uidebug", version()) }},
 	)
 	return root

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ type pipeline struct{ server, out, baseline string }
 func (p *pipeline) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&p.server, "server", "", "run on a team's endpoint: its whole /mcp/<project> URL, with the token in UIDEBUG_TOKEN")
-	flags.StringVar(&p.out, "out", "", "a folder for the findings, report, summary.md, junit.xml, replay, flow and screenshots")
+	flags.StringVar(&p.out, "out", "", "a folder for the findings, report, summary.md, junit.xml, results.sarif, replay, flow and pictures")
 	flags.StringVar(&p.baseline, "baseline", "", "an earlier run's --out folder, or only its findings.json, to stand in for --base")
 }
 
@@ -53,7 +54,7 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 			return err
 		}
 		if p.out != "" {
-			err = out.Write(context.WithoutCancel(ctx), doc, project.Evidence)
+			err = out.Write(context.WithoutCancel(ctx), doc, project.OpenEvidence)
 		}
 		return err
 	}
@@ -68,6 +69,9 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 	// A job that publishes the folder must find the reason there, and not an earlier run's verdict.
 	if doc == nil && p.out != "" {
 		err = errors.Join(err, out.Write(ctx, finding.Unstarted(err), nil))
+	}
+	if out.KeepsBaseline(cmp.Or(doc, &finding.Document{})) {
+		fmt.Fprintf(os.Stderr, "uidebug: the run has no verdict, so the findings.json in %s is still the baseline's\n", p.out)
 	}
 	return doc, err
 }

@@ -137,7 +137,6 @@ type runner interface {
 	Start(ctx context.Context, request client.Request) (client.Run, error)
 	Findings(ctx context.Context, id string, wait time.Duration, progress func(*finding.Document)) (*finding.Document, error)
 	End(ctx context.Context, id, why string) (string, error)
-	Evidence(ctx context.Context, id, key string, limit int64) ([]byte, error)
 	OpenEvidence(ctx context.Context, id, key string) (io.ReadCloser, error)
 }
 

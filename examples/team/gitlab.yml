@@ -1,4 +1,4 @@
-# A run for each merge request, on its preview. Set UIDEBUG_TOKEN as a masked variable of the project.
+# A review of each merge request, on its preview. Set UIDEBUG_TOKEN as a masked variable of the project.
 ui:
   image:
     # The web worker's image, which has the shell that GitLab needs.
@@ -11,7 +11,7 @@ ui:
     - >
       uidebug run "https://pr-$CI_MERGE_REQUEST_IID.preview.example.test"
       --server https://uidebug.example.test/mcp/shop --lane "mr-$CI_MERGE_REQUEST_IID"
-      --wait-for 120s --baseline ui-baseline.json --out uidebug-out
+      --wait-for 120s --base https://main.preview.example.test --out uidebug-out
   artifacts:
     when: always
     paths: [uidebug-out]

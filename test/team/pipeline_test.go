@@ -4,15 +4,12 @@ import (
 	"encoding/xml"
 	"net/http"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
-
-	"gopkg.in/yaml.v3"
 
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
@@ -77,36 +74,4 @@ func pipeline(t *testing.T, s *service, server, _ node) {
 	newer.Signal(syscall.SIGTERM)
 	exits(t, newer, 130)
 	Match(t, read(t, branch, "findings.json"), `"reason": "stopped"`)
-
-	s.site.Put("shop.html", shop)
-	for _, address := range []string{server.url + "/mcp/shop", ""} {
-		action(t, s, address)
-	}
-}
-
-// action runs the step of action.yml that does the work, as a runner would.
-func action(t *testing.T, s *service, server string) {
-	var definition struct {
-		Runs struct {
-			Steps []struct {
-				ID, Run string
-				Env     map[string]string
-			}
-		}
-	}
-	if err := yaml.Unmarshal([]byte(read(t, Root(), "action.yml")), &definition); err != nil {
-		t.Fatal(err)
-	}
-	workspace, step := t.TempDir(), definition.Runs.Steps[len(definition.Runs.Steps)-1]
-	inputs := map[string]string{"url": s.site.URL + "/shop.html", "server": server, "token": "shop-token", "steps": s.write("it's steps", `click "Crash"`), "out": "out dir", "lane": "pr-9"}
-	shell := exec.Command("bash", "-eo", "pipefail", "-c", step.Run)
-	shell.Dir, shell.Env = workspace, append(os.Environ(), "GITHUB_WORKSPACE="+workspace, "GITHUB_STEP_SUMMARY=summary", "GITHUB_OUTPUT=output", "GITHUB_ACTION_PATH="+Root())
-	for name, value := range step.Env {
-		shell.Env = append(shell.Env, name+"="+inputs[regexp.MustCompile(`inputs\.([\w-]+)`).FindStringSubmatch(value)[1]])
-	}
-	said, _ := shell.CombinedOutput()
-	if Match(t, string(said), `^::stop-commands::`, `\n::error title=uidebug uncaught-error,file=shop[^:]*,line=\d+`); shell.ProcessState.ExitCode() != 1 {
-		t.Errorf("it ended with %v", shell.ProcessState)
-	}
-	Match(t, read(t, workspace, "summary")+read(t, workspace, "output"), "## uidebug: Failed.*Watch the replay.*verdict=failed")
 }

@@ -9,7 +9,6 @@ import (
 
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/record/report"
 	"github.com/uidebug/uidebug/internal/rules"
 )
 
@@ -28,10 +27,6 @@ func TestAPagesTextStaysText(t *testing.T) {
 			r.Fatalf("%v: %s", err, JUnit(doc))
 		}
 		Match(t, string(Annotations(doc, "web")), `^::error title=[^,:\n\r]*,file=web[^,:\n\r]*,line=1,col=1::[^\n\r]*\n$`)
-		for line := range strings.Lines(string(report.Summary(doc))) {
-			if !strings.HasPrefix(line, "    ") {
-				Match(t, line, `![^\\](<img|@team|\[a\]\()`)
-			}
-		}
+		results(t, SARIF(doc, "web"))
 	})
 }

@@ -2,101 +2,133 @@
 package ci
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/report"
-	"github.com/uidebug/uidebug/internal/team/store"
 )
 
 // The files that only an output folder has.
 const (
 	summaryFile     = "summary.md"
 	junitFile       = "junit.xml"
+	sarifFile       = "results.sarif"
 	annotationsFile = "annotations.txt"
 	// manifestFile has a digest of each file that we wrote, by which one that is someone else's, or was edited, is told.
 	manifestFile = ".uidebug-out.json"
 )
 
-// Read reads one file of a run.
-type Read func(ctx context.Context, id, key string, limit int64) ([]byte, error)
+// baselineFiles are what a later run is held against.
+var baselineFiles = []string{evidence.Findings, evidence.Screens}
+
+// Open opens one file of a run.
+type Open func(ctx context.Context, id, key string) (io.ReadCloser, error)
 
 // Out is the folder that --out names.
 type Out struct {
 	Folder evidence.Folder
-	// Prefix is the project's folder in its repository.
-	Prefix string
 
-	written map[string]string
+	checkout checkout
+	// isBaseline is set if the folder has the baseline of the run that is to be written there.
+	isBaseline bool
+	written    map[string]string
 }
-
-func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // Prepare makes the folder, and removes an earlier run's files, which could pass for this one's. The baseline and the
 // flow stay until they are replaced. It refuses a folder in which someone else's file has a name that a run needs.
 func Prepare(dir, project, baseline string) (Out, error) {
 	dir, err := filepath.Abs(dir)
-	out := Out{Folder: evidence.Folder(dir), written: map[string]string{}}
+	out := Out{Folder: evidence.Folder(dir), checkout: checkoutOf(project)}
 	if data, _ := out.Folder.Get(manifestFile); json.Unmarshal(data, &out.written) != nil || out.written == nil {
 		out.written = map[string]string{}
 	}
-	var foreign []string
-	for _, key := range []string{summaryFile, junitFile, annotationsFile, evidence.Report, evidence.Replay, evidence.Flow, evidence.Findings} {
-		if !out.mayWrite(key) {
-			foreign = append(foreign, key)
-		}
-	}
+	out.adoptBaseline()
+	foreign := slices.DeleteFunc(append([]string{summaryFile, junitFile, sarifFile, annotationsFile, evidence.Report, evidence.Replay, evidence.Flow}, baselineFiles...), out.mayWrite)
 	if len(foreign) > 0 {
 		return out, fmt.Errorf("--out would replace %s in %s, which uidebug did not write or which has been edited since; name another folder, or move that away",
 			strings.Join(foreign, ", "), dir)
 	}
-	baseline, _ = filepath.Abs(baseline)
-	out.written[evidence.Findings] += "" // One that another job left is stale too.
+	out.isBaseline = out.Folder.Has(evidence.Findings) && (sameFile(baseline, dir) || sameFile(baseline, out.Folder.Path(evidence.Findings)))
 	for key := range out.written {
-		if fs.ValidPath(key) && key != evidence.Flow && out.Folder.Path(key) != baseline && out.mayWrite(key) {
-			_ = os.Remove(out.Folder.Path(key))
-			delete(out.written, key)
+		if key != evidence.Flow && (!out.isBaseline || !slices.Contains(baselineFiles, key)) {
+			out.remove(key)
 		}
 	}
 	if err = errors.Join(err, out.saveManifest()); err != nil {
 		return out, fmt.Errorf("cannot write to --out: %w", err)
 	}
-	project, _ = filepath.Abs(project)
-	if prefix, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), project); err == nil && filepath.IsLocal(prefix) {
-		out.Prefix = filepath.ToSlash(prefix)
-	}
 	return out, nil
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
+}
+
+// adoptBaseline takes a baseline for our own. It comes from another job, without its manifest, and says itself what it is.
+func (o Out) adoptBaseline() {
+	doc, _ := o.Folder.Sealed()
+	if doc == nil || doc.Status == "" || doc.Bugs == nil {
+		return
+	}
+	o.written[evidence.Findings] = o.digest(evidence.Findings)
+	if filepath.Base(doc.Screens) == evidence.Screens {
+		o.written[evidence.Screens] = o.digest(evidence.Screens)
+	}
+}
+
+// digest returns that of a file in the folder, or "".
+func (o Out) digest(key string) string {
+	file, err := os.Open(o.Folder.Path(key))
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	sum := sha256.New()
+	_, _ = io.Copy(sum, file) // A part of a file has another digest.
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // mayWrite reports whether a name is free, or is that of a file as we wrote it.
 func (o Out) mayWrite(key string) bool {
 	info, err := os.Lstat(o.Folder.Path(key))
-	if err != nil || !info.Mode().IsRegular() {
-		return err != nil
+	return err != nil || info.Mode().IsRegular() && o.written[key] != "" && o.written[key] == o.digest(key)
+}
+
+// remove deletes a file if it is ours.
+func (o Out) remove(key string) {
+	if fs.ValidPath(key) && o.mayWrite(key) {
+		_ = os.Remove(o.Folder.Path(key))
+		delete(o.written, key)
 	}
-	data, _ := o.Folder.Get(key)
-	// A baseline comes from another job, without its manifest, and says itself what it is.
-	doc, _ := finding.Parse(data)
-	return o.written[key] == digest(data) || key == evidence.Findings && doc != nil && doc.Status != "" && doc.Bugs != nil
 }
 
 // put writes a file for others to read, as these are made to be published.
-func (o Out) put(key string, data []byte) error {
+func (o Out) put(key string, from io.Reader) error {
 	if !o.mayWrite(key) {
 		return fmt.Errorf("%s was left as it is, since uidebug did not write it", o.Folder.Path(key))
 	}
-	o.written[key] = digest(data)
-	return atomicfile.Write(o.Folder.Path(key), data, 0o644)
+	sum := sha256.New()
+	err := atomicfile.Copy(o.Folder.Path(key), io.TeeReader(from, sum), 0o644)
+	if err == nil {
+		o.written[key] = hex.EncodeToString(sum.Sum(nil))
+	}
+	return err
 }
 
 func (o Out) saveManifest() error {
@@ -104,25 +136,41 @@ func (o Out) saveManifest() error {
 	return atomicfile.Write(o.Folder.Path(manifestFile), data, 0o644)
 }
 
+// KeepsBaseline reports whether Write leaves the folder's baseline in place of the run's own findings. A run with no
+// verdict saw too little to be one.
+func (o Out) KeepsBaseline(doc *finding.Document) bool { return o.isBaseline && !hasVerdict(doc) }
+
+func hasVerdict(doc *finding.Document) bool {
+	return doc.Status == finding.Passed || doc.Reason.AppFault()
+}
+
 // Write fetches a run's files, and makes the document name the copies. The verdict is written even if a file is missing.
-func (o Out) Write(ctx context.Context, doc *finding.Document, read Read) error {
-	var errs []error
-	fetched := map[string]string{}
-	fetch := func(key string) string {
-		if _, tried := fetched[key]; !tried && fs.ValidPath(key) {
-			data, err := read(ctx, doc.SessionID, key, store.MaxFile)
-			if err == nil {
-				err = o.put(key, data)
-			}
-			if fetched[key] = ""; err == nil {
-				fetched[key] = o.Folder.Path(key)
-			} else if !errors.Is(err, fs.ErrNotExist) {
-				errs = append(errs, fmt.Errorf("cannot copy %s: %w", key, err))
-			}
-		}
-		return fetched[key]
+func (o Out) Write(ctx context.Context, doc *finding.Document, open Open) error {
+	made := map[string]func() []byte{
+		summaryFile: func() []byte { return report.Summary(doc, o.checkout.venue()) }, junitFile: func() []byte { return JUnit(doc) },
+		sarifFile: func() []byte { return SARIF(doc, o.checkout.prefix) }, annotationsFile: func() []byte { return Annotations(doc, o.checkout.prefix) },
 	}
-	keys := map[string]string{doc.Evidence: evidence.Replay, doc.Report: evidence.Report, doc.Flow: evidence.Flow}
+	keeps := o.KeepsBaseline(doc)
+	if keeps {
+		doc.Screens = ""
+	}
+	err := o.fetch(ctx, doc, open)
+	if !keeps {
+		// The baseline's screens are not those of the findings that replace its own.
+		if made[evidence.Findings] = doc.JSON; doc.Screens == "" {
+			o.remove(evidence.Screens)
+		}
+	}
+	for key, text := range made {
+		err = errors.Join(err, o.put(key, bytes.NewReader(text())))
+	}
+	return errors.Join(err, o.saveManifest())
+}
+
+func (o Out) fetch(ctx context.Context, doc *finding.Document, open Open) error {
+	var errs []error
+	copies := map[string]string{}
+	keys := map[string]string{doc.Evidence: evidence.Replay, doc.Report: evidence.Report, doc.Flow: evidence.Flow, doc.Screens: evidence.Screens}
 	doc.MovePaths(func(path string) string {
 		key, main := keys[path]
 		if !main {
@@ -133,12 +181,21 @@ func (o Out) Write(ctx context.Context, doc *finding.Document, read Read) error 
 			}
 			doc.Links[key] = path
 		}
-		return fetch(key)
+		if _, tried := copies[key]; tried || !fs.ValidPath(key) {
+			return copies[key]
+		}
+		file, err := open(ctx, doc.SessionID, key)
+		if err == nil {
+			err = errors.Join(o.put(key, file), file.Close())
+		}
+		if copies[key] = ""; err == nil {
+			copies[key] = o.Folder.Path(key)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			errs = append(errs, fmt.Errorf("cannot copy %s: %w", key, err))
+		}
+		return copies[key]
 	})
-	return errors.Join(append(errs,
-		o.put(summaryFile, report.Summary(doc)), o.put(junitFile, JUnit(doc)),
-		o.put(annotationsFile, Annotations(doc, o.Prefix)), o.put(evidence.Findings, doc.JSON()), o.saveManifest(),
-	)...)
+	return errors.Join(errs...)
 }
 
 // Blocks reports whether a finding is one that fails its run.

@@ -123,6 +123,11 @@ func (f Finding) What() string { return f.Detail + f.Issue }
 // Support is the evidence of a bug, or the place of a visual fault.
 func (f Finding) Support() string { return f.Evidence + f.Where }
 
+// Compared reports whether the run was held against a base or a baseline, so that a finding that is not Known is new.
+func (d *Document) Compared() bool {
+	return d.Base != nil || slices.ContainsFunc(d.Findings(), func(f Finding) bool { return f.Known })
+}
+
 // WorstFirst sorts findings by severity, and keeps the order in which equal ones were found.
 func WorstFirst(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return b.Severity.Rank() - a.Severity.Rank() })

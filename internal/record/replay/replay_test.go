@@ -24,13 +24,19 @@ func TestTheVideoShowsThePictureTheMarkAndTheCaption(t *testing.T) {
 	}
 	video := filepath.Join(dir, "replay.mp4")
 	slide := Slide{Picture: file.Name(), Mark: &adapters.Rect{X: 0.25, Y: 0.25, W: 0.25, H: 0.1}, Title: `click "%{pts}:\'"`, Tone: Bad, Seconds: 2}
-	if err := Write(context.Background(), video, []Slide{slide, {Picture: "gone.jpg"}}); err != nil {
+	clip, gone := filepath.Join(dir, "clips", "%d.mp4"), Slide{Picture: "gone.jpg"}
+	if err := Write(context.Background(), Video{video, []Slide{gone, slide, gone}}, Video{clip, []Slide{slide, gone}}); err != nil {
 		t.Fatal(err)
 	}
-	frames, err := exec.Command("ffmpeg", "-i", "file:"+video, "-f", "rawvideo", "-pix_fmt", "rgba", "-").Output()
-	if err != nil || len(frames) != 3*width*height*4 {
-		t.Fatalf("got %d bytes, %v", len(frames), err)
+	decode := func(path string, seconds int) []byte {
+		frames, err := exec.Command("ffmpeg", "-i", "file:"+path, "-f", "rawvideo", "-pix_fmt", "rgba", "-").Output()
+		if err != nil || len(frames) != seconds*width*height*4 {
+			t.Fatalf("%s has %d bytes, %v", path, len(frames), err)
+		}
+		return frames
 	}
+	decode(video, 4)
+	frames := decode(clip, 3)
 	first := &image.RGBA{Pix: frames, Stride: width * 4, Rect: image.Rect(0, 0, width, height)}
 	letters := 0
 	for x := range width {

@@ -2,21 +2,17 @@ package report
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/base64"
 	"html/template"
 	"image"
 	"image/jpeg"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/image/draw"
 
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
-	"github.com/uidebug/uidebug/internal/urls"
 )
 
 // thumbnailWidth is in pixels.
@@ -38,7 +34,7 @@ func places(doc *finding.Document, folder evidence.Folder) (all []pagePlace) {
 	}
 	for i, p := range doc.Coverage.Map {
 		all = append(all, pagePlace{
-			Place: p, Number: i + 1, Path: cmp.Or(strings.TrimPrefix(p.URL, urls.Origin(doc.URL)), "/"), Picture: thumbnail(folder.Path(record.Frames[p.Step].After)),
+			Place: p, Number: i + 1, Path: pathOf(doc, p.URL), Picture: thumbnail(folder.Path(record.Frames[p.Step].After)),
 			Found: slices.DeleteFunc(doc.Findings(), func(f finding.Finding) bool { return !slices.Contains(p.Findings, f.ID) }),
 		})
 	}
@@ -60,5 +56,5 @@ func thumbnail(path string) template.URL {
 	draw.ApproxBiLinear.Scale(small, small.Rect, twice, twice.Rect, draw.Src, nil)
 	var out bytes.Buffer
 	_ = jpeg.Encode(&out, small, nil)
-	return template.URL("data:image/jpeg;base64," + base64.StdEncoding.EncodeToString(out.Bytes()))
+	return dataURL("image/jpeg", out.Bytes())
 }

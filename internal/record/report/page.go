@@ -31,6 +31,7 @@ var (
 const (
 	maxFilmstrip = 48
 	maxVideo     = 8 << 20
+	maxClipBytes = 4 << 20
 	maxPictures  = 12 << 20
 	maxLog       = 100 << 10
 )
@@ -46,7 +47,10 @@ type pageData struct {
 	*finding.Document
 	Headline, Gist string
 	Facts          [][2]string
-	Found          []pageFinding
+	Found, Known   []pageFinding
+	Notes, Missed  []string
+	Screens, Lines string
+	Changed        []pageChange
 	Places         []pagePlace
 	Film           []pageStep
 	SideLists      []sideList
@@ -59,7 +63,7 @@ type pageData struct {
 
 type pageFinding struct {
 	finding.Finding
-	Picture template.URL
+	Picture, Video template.URL
 }
 
 type pageStep struct {
@@ -72,15 +76,22 @@ type pageStep struct {
 func Page(doc *finding.Document, folder evidence.Folder) ([]byte, error) {
 	hash := sha256.Sum256([]byte(pageScript))
 	data := pageData{
-		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), SideLists: sideLists(doc, maxSideLines), Places: places(doc, folder),
-		Style: template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
+		Document: doc, Headline: headline(doc), Gist: gist(doc), Facts: facts(doc), Places: places(doc, folder),
+		Notes: reviewNotes(doc), Screens: screensLine(doc), Changed: pageChanges(doc), Lines: linesLine(doc), Missed: missedLines(doc),
+		SideLists: slices.Concat(fixed(doc, maxSideLines), sideLists(doc, maxSideLines)),
+		Style:     template.CSS(pageStyle), Script: template.JS(pageScript), ScriptHash: base64.StdEncoding.EncodeToString(hash[:]),
 	}
 	room := int64(maxVideo)
 	data.Video = embedded(doc.Evidence, "video/mp4", &room)
 	room = maxPictures
-	for _, f := range doc.Findings() {
-		data.Found = append(data.Found, pageFinding{f, embedded(f.Screenshot, "image/jpeg", &room)})
+	clipRoom := int64(maxClipBytes)
+	shown := func(findings []finding.Finding) (all []pageFinding) {
+		for _, f := range findings {
+			all = append(all, pageFinding{f, embedded(f.Screenshot, "image/jpeg", &room), embedded(f.Clip, "video/mp4", &clipRoom)})
+		}
+		return all
 	}
+	data.Found, data.Known = shown(newFindings(doc)), shown(knownFindings(doc))
 	for i, s := range doc.Steps {
 		data.Film = append(data.Film, pageStep{Step: s, Number: i + 1})
 	}
@@ -110,7 +121,7 @@ func embedded(path, mime string, room *int64) template.URL {
 	}
 	data, _ := os.ReadFile(path)
 	*room -= int64(len(data))
-	return template.URL("data:" + mime + ";base64," + base64.StdEncoding.EncodeToString(data))
+	return dataURL(mime, data)
 }
 
 // tail returns the end of a log, without the headers of its requests.

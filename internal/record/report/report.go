@@ -1,10 +1,12 @@
 // Package report turns a run's record into what people and programs read: findings.json, the story, the flow, the
-// replay and the page.
+// replay, the clips and the page.
 package report
 
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/record/evidence"
@@ -40,14 +42,7 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	amend(doc)
 
 	if len(record.Frames) > 0 {
-		switch err := replay.Write(ctx, folder.Path(evidence.Replay), slides(folder, record, v)); {
-		case err == nil:
-			doc.Evidence = folder.Path(evidence.Replay)
-		case errors.Is(err, replay.ErrNoEncoder):
-			doc.Summary += " There is no replay, since ffmpeg is not installed; the screenshots are kept."
-		default:
-			doc.Summary += " There is no replay: " + err.Error() + "."
-		}
+		film(ctx, folder, record, v, doc)
 	}
 	doc.Flow, doc.Report = folder.Path(evidence.Flow), folder.Path(evidence.Report)
 	page, err := Page(doc, folder)
@@ -65,6 +60,24 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 		}
 	}
 	return folder.Seal(doc)
+}
+
+// film makes the replay and the clips, and names them in the document, or else says there why not.
+func film(ctx context.Context, folder evidence.Folder, record *journal.Record, v verdict.Verdict, doc *finding.Document) {
+	whole, short := replay.Video{Path: folder.Path(evidence.Replay), Slides: slides(folder, record, v)}, clips(folder, record, doc)
+	switch err := replay.Write(ctx, slices.AppendSeq([]replay.Video{whole}, maps.Values(short))...); {
+	case errors.Is(err, replay.ErrNoEncoder):
+		doc.Summary += " There is no replay, since ffmpeg is not installed; the screenshots are kept."
+	case err != nil:
+		doc.Summary += " There is no replay: " + err.Error() + "."
+	default:
+		doc.Evidence = whole.Path
+		for _, list := range [][]finding.Finding{doc.Bugs, doc.Visual} {
+			for i, f := range list {
+				list[i].Clip = short[f.ID].Path
+			}
+		}
+	}
 }
 
 // headline is the verdict in a word or two.

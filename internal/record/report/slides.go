@@ -61,15 +61,9 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 	for _, step := range thin(taken, maxSlides, func(s journal.Step) bool { return !s.OK || faults[s.Number] != nil }) {
 		frame := record.Frames[step.Number]
 		last = cmp.Or(folder.Path(frame.After), last)
-		slide := replay.Slide{
-			Picture: cmp.Or(folder.Path(frame.Before), last), Mark: frame.Mark, Title: step.Step.Step, Detail: step.Note,
-			Label: fmt.Sprintf("%d/%d", step.Number, count),
-		}
-		if step.Number == 0 {
+		slide := stepSlide(folder, step, frame, fmt.Sprintf("%d/%d", step.Number, count))
+		if slide.Picture = cmp.Or(slide.Picture, last); step.Number == 0 {
 			slide.Label = "start"
-		}
-		if !step.OK {
-			slide.Tone, slide.Seconds, slide.Detail = replay.Bad, faultSeconds, "Failed: "+step.Note
 		}
 		all = append(all, slide)
 		for _, f := range faults[step.Number] {
@@ -86,6 +80,14 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 		end.Tone = replay.Bad
 	}
 	return append(all, end)
+}
+
+func stepSlide(folder evidence.Folder, step journal.Step, frame journal.Frame, label string) replay.Slide {
+	slide := replay.Slide{Picture: folder.Path(cmp.Or(frame.Before, frame.After)), Mark: frame.Mark, Label: label, Title: step.Step.Step, Detail: step.Note}
+	if !step.OK {
+		slide.Tone, slide.Seconds, slide.Detail = replay.Bad, faultSeconds, "Failed: "+step.Note
+	}
+	return slide
 }
 
 func faultSlide(folder evidence.Folder, f finding.Finding, frame journal.Frame, picture string) replay.Slide {

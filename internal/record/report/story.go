@@ -1,28 +1,14 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
-
-var markdownSyntax = regexp.MustCompile("[\\\\`*_\\[\\]<>|#~&@$]")
-
-// inline makes text safe in a line of Markdown.
-func inline(text string) string {
-	return markdownSyntax.ReplaceAllString(textfmt.Line(text), `\$0`)
-}
-
-// block writes lines as an indented code block, which nothing in them can close.
-func block(b *strings.Builder, lines []string) {
-	for _, line := range lines {
-		b.WriteString("    " + textfmt.Line(line) + "\n")
-	}
-	b.WriteString("\n")
-}
 
 // Story is the run in Markdown.
 func Story(doc *finding.Document) []byte {
@@ -31,13 +17,16 @@ func Story(doc *finding.Document) []byte {
 	for _, fact := range facts(doc) {
 		fmt.Fprintf(&b, "- %s: %s\n", fact[0], inline(fact[1]))
 	}
+	for _, note := range reviewNotes(doc) {
+		fmt.Fprintf(&b, "- Note: %s\n", inline(note))
+	}
 	if len(doc.Checks) > 0 {
 		b.WriteString("\n## Criteria\n\n| Criterion | Check | Result |\n|---|---|---|\n")
 	}
 	for _, c := range doc.Checks {
 		fmt.Fprintf(&b, "| %s | %s | %s |\n", inline(c.Criterion), inline(c.Check), inline(checkResult(c)))
 	}
-	if findings := doc.Findings(); len(findings) > 0 {
+	if findings := newFindings(doc); len(findings) > 0 {
 		b.WriteString("\n## Findings\n\n")
 		for _, f := range findings {
 			fmt.Fprintf(&b, "### %s %s (%s)\n\nWhat: %s\n\n", f.Severity, f.Rule, f.ID, inline(f.What()))
@@ -48,7 +37,7 @@ func Story(doc *finding.Document) []byte {
 				fmt.Fprintf(&b, "Its component: %s\n\n", inline(f.Source.Definition.String()))
 			}
 			if f.Excerpt != "" {
-				b.WriteString("    " + strings.ReplaceAll(f.Excerpt, "\n", "\n    ") + "\n\n")
+				excerpt(&b, f.Excerpt)
 			}
 			if f.Cause != "" {
 				fmt.Fprintf(&b, "Cause: %s\n\n", inline(f.Cause))
@@ -62,11 +51,12 @@ func Story(doc *finding.Document) []byte {
 			}
 		}
 	}
+	reviewStory(&b, doc)
 	if doc.Coverage != nil && len(doc.Coverage.Left) > 0 {
 		b.WriteString("\n## Left out\n\n")
 		block(&b, doc.Coverage.Left)
 	}
-	for _, list := range sideLists(doc, maxSideLines) {
+	for _, list := range slices.Concat(fixed(doc, maxSideLines), alreadyThere(doc, maxSideLines), sideLists(doc, maxSideLines)) {
 		fmt.Fprintf(&b, "\n## %s\n\n", list.Title)
 		block(&b, list.Lines)
 	}
@@ -81,12 +71,33 @@ func Story(doc *finding.Document) []byte {
 	return []byte(b.String())
 }
 
+func reviewStory(b *strings.Builder, doc *finding.Document) {
+	if line := screensLine(doc); line != "" {
+		fmt.Fprintf(b, "\n## %s\n\n", line)
+	}
+	for _, c := range doc.Changes {
+		fmt.Fprintf(b, "### %s%s\n\nWhat: %s\n\n", inline(pathOf(doc, c.URL)), alsoOn(c), inline(c.Summary))
+		block(b, elementLines(c, maxChangeLines))
+		if len(c.Steps) > 0 {
+			b.WriteString("To see it:\n\n")
+			block(b, c.Steps)
+		}
+	}
+	if line := linesLine(doc); line != "" {
+		fmt.Fprintf(b, "\n## %s\n\n", line)
+		if gaps := missedLines(doc); gaps != nil {
+			b.WriteString("These did not:\n\n")
+			block(b, gaps)
+		}
+	}
+}
+
 // facts is what a run was, as names and values.
 func facts(doc *finding.Document) [][2]string {
 	var all [][2]string
 	for _, fact := range [][2]string{
 		{"Goal", doc.Goal}, {"Mode", doc.Mode}, {"Reason", string(doc.Reason)}, {"Signed in as", doc.As}, {"Viewport", doc.Viewport}, {"Surroundings", strings.Join(doc.Surroundings, "; ")},
-		{"Run", doc.SessionID},
+		{"Base", baseName(doc)}, {"Changed since", cmp.Or(doc.Diff, &finding.Diff{}).Ref}, {"Run", doc.SessionID},
 	} {
 		if fact[1] != "" {
 			all = append(all, fact)

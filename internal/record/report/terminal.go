@@ -76,9 +76,10 @@ func (t *Terminal) Progress(doc *finding.Document) {
 
 // Result writes the findings, and then the verdict, where it stays in view.
 func (t *Terminal) Result(doc *finding.Document) {
-	for _, f := range doc.Findings() {
+	for _, f := range newFindings(doc) {
 		t.finding(f)
 	}
+	t.changes(doc)
 	if len(doc.Checks) > 0 {
 		t.printf("\n")
 	}
@@ -100,12 +101,13 @@ func (t *Terminal) Result(doc *finding.Document) {
 	if n := countExcused(doc); n > 0 {
 		t.printf("\nSeen and excused: %s, with the reasons in the report\n", textfmt.Count(n, "sighting"))
 	}
-	for _, list := range slices.Concat(unlisted(doc, 8), writeLists(doc, 8)) {
+	for _, list := range slices.Concat(fixed(doc, 8), alreadyThere(doc, 8), unlisted(doc, 8), writeLists(doc, 8)) {
 		t.printf("\n%s\n", t.paint(bold, list.Title))
 		for _, line := range list.Lines {
 			t.printf("  %s\n", textfmt.Line(line))
 		}
 	}
+	t.review(doc)
 	tone := map[string]string{"Passed": green, "Failed": red}[headline(doc)]
 	if tone == "" {
 		tone = yellow
@@ -122,13 +124,37 @@ func (t *Terminal) Result(doc *finding.Document) {
 	}
 }
 
+func (t *Terminal) changes(doc *finding.Document) {
+	shown, more := first(doc.Changes, 8)
+	for _, c := range shown {
+		t.printf("\n%s\n  %s\n", t.paint(bold, "changed "+pathOf(doc, c.URL)+alsoOn(c)), textfmt.Line(c.Summary))
+		for _, line := range elementLines(c, maxElements) {
+			t.printf("    %s\n", t.paint(dim, textfmt.Clip(line, 300)))
+		}
+	}
+	if more > 0 {
+		t.printf("\nand %s, in the report\n", textfmt.Count(more, "more change"))
+	}
+}
+
+// review writes a line for what was compared, one for the lines that ran, and one for each note on them.
+func (t *Terminal) review(doc *finding.Document) {
+	lines := []string{screensLine(doc), linesLine(doc)}
+	if doc.Diff != nil && len(doc.Diff.Missed) > 0 {
+		lines[1] = doc.Diff.String()
+	}
+	if lines = slices.DeleteFunc(append(lines, reviewNotes(doc)...), func(line string) bool { return line == "" }); len(lines) > 0 {
+		t.printf("\n")
+	}
+	for _, line := range lines {
+		t.printf("%s\n", textfmt.Line(line))
+	}
+}
+
 func (t *Terminal) finding(f finding.Finding) {
 	about := f.ID
 	if f.Count > 1 {
 		about += fmt.Sprintf(", %d times", f.Count)
-	}
-	if f.Known {
-		about += ", in the baseline"
 	}
 	if f.By == "model" {
 		about += ", by the model"
