@@ -73,7 +73,13 @@ func (p *pen) write(img *image.RGBA, text string, left, baseline, size, lines in
 		slices.SortFunc(line, func(a, b shaping.Output) int { return int(a.VisualIndex - b.VisualIndex) })
 		right = left
 		for _, run := range line {
-			right = ink.DrawShapedRunAt(run, img, right, baseline+i*(size+5))
+			// The renderer visits every pixel that it is given, and takes them to begin at the origin.
+			y := baseline + i*(size+5)
+			box := image.Rect(right-size, y-3*size/2, right+run.Advance.Ceil()+size, y+2*size/3).Intersect(img.Rect)
+			if part := img.SubImage(box).(*image.RGBA); !box.Empty() {
+				part.Rect = box.Sub(box.Min)
+				right = box.Min.X + ink.DrawShapedRunAt(run, part, right-box.Min.X, y-box.Min.Y)
+			}
 		}
 	}
 	return right
