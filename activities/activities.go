@@ -17,6 +17,7 @@ import (
 	"github.com/uidebug/uidebug/internal/goal"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/review"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/session/registry"
@@ -63,6 +64,7 @@ func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, err
 		case run.Audit:
 			audit.Prepare(s, false)
 		}
+		review.Prepare(s)
 		t := a.lease(spec.Key())
 		if t == nil {
 			return run.Claimed{Ending: s.Open()}, nil
@@ -109,10 +111,16 @@ func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Ve
 func (a *Activities) Think(ctx context.Context, turn run.Turn) (run.Decision, error) {
 	return once(ctx, a, turn.Session, fmt.Sprint("turn-", turn.Number), func(s *session.Run) (run.Decision, error) {
 		if s.Spec.Mode == run.Audit {
-			return run.Decision{Ending: audit.Batch(s, turn.Left)}, nil
+			return run.Decision{Ending: audit.Batch(s, review.Share(s.Spec, turn.Left))}, nil
 		}
 		return s.Plan.Driver.(*goal.Driver).Think(turn), nil
 	})
+}
+
+// Review holds the run against its base, and keeps its screens.
+func (a *Activities) Review(ctx context.Context, turn run.Turn) error {
+	_, err := once(ctx, a, turn.Session, "review", func(s *session.Run) (bool, error) { return true, review.Run(s, turn.Left) })
+	return err
 }
 
 // Release lets go of the run's target.

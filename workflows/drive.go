@@ -37,9 +37,9 @@ func (r *runner) takeScript() {
 	reply := r.call(r.work, run.Call{Op: fmt.Sprint("script-", r.Turns), By: run.ByScript, Act: &run.Act{Steps: strings.Join(chunk, "\n")}})
 	switch {
 	case reply.Ending != nil:
-		r.end(*reply.Ending)
+		r.conclude(*reply.Ending)
 	case reply.Failed || len(r.Script) == 0:
-		r.end(run.Ending{})
+		r.conclude(run.Ending{})
 	}
 }
 
@@ -71,8 +71,20 @@ func (r *runner) takeTurn() {
 		}
 	}
 	if ending != nil {
-		r.end(*ending)
+		r.conclude(*ending)
 	}
+}
+
+// conclude ends a run whose driver is done, after its review if it has one and has come to its natural end.
+func (r *runner) conclude(ending run.Ending) {
+	if r.Spec.Reviews() && r.Ending == nil && (ending.Reason == "" || ending.Crashed) {
+		if err := r.outlasting(r.work, func() error {
+			return r.onHost(r.work, run.ActivityReview, run.Turn{Session: r.Spec.Key(), Left: r.Deadline.Sub(workflow.Now(r.work))}, nil)
+		}, func() {}); err != nil {
+			r.end(lost(err))
+		}
+	}
+	r.end(ending)
 }
 
 // call uses the target, once whoever has it is done.

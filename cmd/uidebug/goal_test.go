@@ -82,6 +82,8 @@ func TestTheVerdictIsComputed(t *testing.T) {
 		{"proven once it is asked to", "", []Answer{Act(`click "Save"`), Pass(), Act(`expect text "RESULT saved"`), Pass()}, "", "Passed", ""},
 		{"after a 500", "", []Answer{save("crash"), Pass()}, finding.BugsFound, "500", "failed-request"},
 		{"after naming the 500", "", []Answer{save("crash"), Act(`expect request POST "/status/500" 500`), Pass()}, finding.BugsFound, "500", "failed-request"},
+		{"after a 500 that a criterion names", `request POST "/status/500" 500`, []Answer{save("crash"), Pass()}, "", "1 check held", ""},
+		{"after a 500 that a second opinion does not take for expected", "The server answers 500", []Answer{save("crash"), Act(`expect request POST "/status/500" 500`), tie(4), differs, tie(4)}, finding.Unverified, "did not agree", ""},
 		{"with no action", `text "Name"`, []Answer{Pass(), differs, Pass()}, finding.Unverified, "did not agree", ""},
 		{"with no action, which is no fault of the app's", `text "saved Ada"`, []Answer{Pass()}, finding.Unverified, "does not hold yet", ""},
 		{"after a slip, which is no fault of the app's", `text "saved Ada"`, []Answer{Act(`fill "Name" "Ada"`, `click "Submit"`), Pass()}, finding.Unverified, "does not hold yet", ""},

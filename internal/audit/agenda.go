@@ -73,6 +73,8 @@ type task struct {
 
 	// Interrupted is set once the app's server has stopped during it.
 	Done, Retried, Interrupted bool
+	// Widened marks a look-alike that has been taken up after all, for a diff's sake.
+	Widened bool
 	// Left says why it was not tried.
 	Left string
 	// taken is set while a tab is at it.

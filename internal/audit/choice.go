@@ -73,12 +73,12 @@ func (a *agenda) prune(mostPages int) {
 // next picks a task: one on the screen if there is one, newest first, so that what a step brings up is tried while it
 // is there. With leaving set, the screen is of use only for what a risky step brought up. Other tabs are on the occupied
 // pages. atHand is set if the task is one of the page in hand, and needs no fresh start.
-func (a *agenda) next(screen Screen, leaving bool, occupied []string) (best *task, atHand bool) {
+func (a *agenda) next(screen Screen, leaving bool, occupied []string, f focus) (best *task, atHand bool) {
 	here := map[string]bool{}
 	for _, c := range screen.Controls {
 		here[keyOf(c, screen.URL)] = !c.Disabled
 	}
-	open := slices.DeleteFunc(slices.Clone(a.Tasks), func(t *task) bool { return !t.open() })
+	open := slices.DeleteFunc(slices.Clone(a.Tasks), func(t *task) bool { return !t.open() || f.tier(a, t) == outOfScope })
 	ranks, left, atSpot := make([]int, len(open)), map[string]int{}, map[int]int{}
 	for i, t := range open {
 		if ranks[i] = a.rank(t); ranks[i] != leaves {
@@ -113,11 +113,11 @@ func (a *agenda) next(screen Screen, leaving bool, occupied []string) (best *tas
 		case atSpot[t.Spot] < worthReturning && c.Role != "button":
 			score = []int{leftOver, 1, t.Spot}
 		}
-		if best == nil || slices.Compare(score, bestScore) < 0 {
+		if score = append([]int{f.tier(a, t)}, score...); best == nil || slices.Compare(score, bestScore) < 0 {
 			best, bestScore = t, score
 		}
 	}
-	return best, best != nil && bestScore[0] == staying
+	return best, best != nil && bestScore[1] == staying
 }
 
 // unless puts what lacks something second.

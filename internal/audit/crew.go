@@ -133,6 +133,7 @@ func (c *crew) end() *run.Ending {
 	}
 	e.guarded("the pages with their reads failed", e.injectFaults)
 	e.guarded("the pages with nobody signed in", e.revisitSignedOut)
+	c.focus().close(&c.board.Agenda)
 	c.board.cover(e.s, c.board.Atlas.draw(e.s, &c.board.Agenda)...)
 	return new(*cmp.Or(e.stopped, &run.Ending{}))
 }
@@ -188,7 +189,9 @@ func (c *crew) work(e *explorer) {
 // assign gives a tab its next job, or nil. With writes, the further tabs make only the experiments that need none.
 func (c *crew) assign(e *explorer) func() {
 	b, readsOnly := c.board, mayWrite(c.run) && e.s.Index > 0
-	b.Agenda.prune(cmp.Or(c.run.Settings.Audit.MaxPages, usualPages))
+	focus := c.focus()
+	focus.widen(&b.Agenda)
+	b.Agenda.prune(cmp.Or(c.run.Settings.Audit.MaxPages, focus.pages()))
 	var occupied []string
 	for _, other := range c.explorers {
 		if other != e {
@@ -198,7 +201,7 @@ func (c *crew) assign(e *explorer) func() {
 	var next *task
 	var atHand bool
 	if !readsOnly {
-		next, atHand = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied)
+		next, atHand = b.Agenda.next(e.screen, e.wary || len(e.history) > maxHistory, occupied, focus)
 	}
 	// While there are controls to try, one experiment is made at a time.
 	busy := slices.ContainsFunc(b.Experiments.Queue, func(x *experiment) bool { return x.taken })

@@ -142,8 +142,12 @@ func (e *explorer) surveyAfter(way path, opener *task) {
 		return
 	}
 	e.noteVisit()
-	e.noteUnloaded(way)
-	if e.board().Atlas.see(e.s, e.screen, way) {
+	focus := e.crew.focus()
+	if !focus.passesBy(e.screen.URL) {
+		e.noteUnloaded(way)
+	}
+	place := e.board().Atlas.see(e.s, e.screen, way)
+	if place && !focus.passesBy(e.screen.URL) {
 		e.vary()
 	}
 	b := e.board()
@@ -151,7 +155,11 @@ func (e *explorer) surveyAfter(way path, opener *task) {
 	at.Opener = opener
 	b.Agenda.carryOver(before, e.screen)
 	b.Agenda.add(e.s, e.screen, at)
+	focus.draw(&b.Agenda, e.screen, at)
 	b.Wall.see(e.screen, way)
+	if place || !b.Screens[screenID(e.screen)] {
+		e.noteWay(at, place)
+	}
 	if id := screenID(e.screen); !b.Screens[id] {
 		b.Stalls.Fed = b.Stalls.Fed || e.s.fedByWrites()
 		if b.Screens[id] = true; looks(e.s.Run) {

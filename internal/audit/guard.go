@@ -60,10 +60,12 @@ func Prepare(r *session.Run, rechecks bool) {
 }
 
 // mayWrite reports whether the audit has been told that the app's data can be lost.
-func mayWrite(r *session.Run) bool { return r.Spec.Writes || r.Settings.Audit.Writes }
+func mayWrite(r *session.Run) bool {
+	return !r.Spec.Aside && (r.Spec.Writes || r.Settings.Audit.Writes)
+}
 
 // looks reports whether the audit also asks the vision model about each screen.
-func looks(r *session.Run) bool { return r.Spec.Look || r.Settings.Audit.Look }
+func looks(r *session.Run) bool { return !r.Spec.Aside && (r.Spec.Look || r.Settings.Audit.Look) }
 
 // asPage returns a socket's address as that of a page on the same origin.
 func asPage(address string) string {

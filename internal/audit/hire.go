@@ -25,7 +25,7 @@ func (c *crew) prepareTabs(main tab) {
 	c.firstScreen, c.full = screenID(screen), err != nil
 	for i := 1; i < session.MostTabs && !c.full; i++ {
 		c.further[i] = sync.OnceValues(func() (*explorer, error) { return c.start(i) })
-		if !mayWrite(c.run) && len(screen.Controls) > 2*i*worthATab {
+		if !mayWrite(c.run) && c.run.Covered == nil && len(screen.Controls) > 2*i*worthATab {
 			go c.further[i]() //nolint:errcheck // Its hiring hears of a failure.
 		}
 	}
@@ -33,6 +33,10 @@ func (c *crew) prepareTabs(main tab) {
 
 // waiting weighs the work that a further tab could take.
 func (c *crew) waiting() (weight int) {
+	focus := c.focus()
+	if focus.follows(&c.board.Agenda) {
+		return 0
+	}
 	weight = 2 * len(c.board.Loads.Queue)
 	for _, x := range c.board.Experiments.Queue {
 		if x.isFor(mayWrite(c.run)) {
@@ -44,7 +48,7 @@ func (c *crew) waiting() (weight int) {
 		return weight * 3 / 2
 	}
 	for _, t := range c.board.Agenda.Tasks {
-		if t.open() {
+		if t.open() && focus.tier(&c.board.Agenda, t) != outOfScope {
 			weight += 1 + c.board.Agenda.rank(t)/leaves
 		}
 	}

@@ -201,6 +201,7 @@ func (t tab) survey() (screen Screen, err error) {
 	err = t.Exclusively(func(ctx context.Context) error {
 		t.Develop()
 		t.Outwait(ctx)
+		t.NoteCoverage(ctx)
 		screen, err = t.read(ctx)
 		return err
 	})

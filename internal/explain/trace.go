@@ -49,6 +49,14 @@ func (t Tracer) Element(ctx context.Context, n adapters.Node) (*finding.Source, 
 	return t.Resolver.Element(ctx, n.Identity)
 }
 
+// Styled returns the declaration that gives an element one of some properties, or else where the element was written.
+func (t Tracer) Styled(ctx context.Context, n adapters.Node, properties []string) (*finding.Source, error) {
+	if t.Explainer == nil || len(properties) == 0 {
+		return t.Element(ctx, n)
+	}
+	return explanation{t, &finding.Finding{}}.styled(ctx, []adapters.Suspect{{Ref: n.Ref, Properties: properties}}, n)
+}
+
 // Listeners returns a node's, and whether they could be read.
 func (t Tracer) Listeners(ctx context.Context, ref int) ([]adapters.Listener, bool) {
 	if t.Explainer == nil {

@@ -49,6 +49,7 @@ const (
 	ActivityVerify   = "Verify"
 	ActivityCancel   = "Cancel"
 	ActivityThink    = "Think"
+	ActivityReview   = "Review"
 	ActivityReport   = "Report"
 	ActivityRelease  = "Release"
 )
@@ -113,6 +114,9 @@ type Spec struct {
 	// Loss is set on one that goes on after, or ends with, the loss of its host.
 	Loss *Loss `json:"loss,omitempty"`
 }
+
+// Reviews reports whether the run goes on, once its driver is done, to take its screens or to hold itself against a base.
+func (s Spec) Reviews() bool { return s.Base != "" || s.Baseline != "" || s.Screens }
 
 // Start is the input of a run's workflow.
 type Start struct {

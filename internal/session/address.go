@@ -47,6 +47,9 @@ func (r *Run) OnApp(address string) string {
 	return address
 }
 
+// Caption returns a step as it is recorded.
+func (r *Run) Caption(step steps.Step) string { return r.Secrets.Known(r.recordable(step).String()) }
+
 // recordable returns a step as it may be recorded: without secrets, and without the app's own origin.
 func (r *Run) recordable(step steps.Step) steps.Step {
 	if step.Verb == "open" && len(step.Value) > 0 && !step.Value[0].Secret {

@@ -39,6 +39,8 @@ type Move struct {
 	// Before, if set, is called before the step is done, and may refuse it. Link is the link that the step stands for.
 	Before func(context.Context) error
 	Link   *adapters.Node
+	// Vet, if set, may refuse the element that the step has found.
+	Vet func(adapters.Node) error
 	// Known, if set, is the outline of the page that an open step is expected to give. Once it does, no timer is waited for.
 	Known string
 	// Later are the steps that are known to follow it.
@@ -145,6 +147,7 @@ func (m *Move) Take(ctx context.Context) error {
 		err = m.explain(ctx, err)
 	}
 	m.record(ctx, err, began)
+	m.NoteCoverage(ctx)
 	if !m.Author.Unseen {
 		m.Explain(ctx)
 	}

@@ -14,6 +14,8 @@ import (
 type Plan struct {
 	// Driver is the driver's own state.
 	Driver any
+	// Review is that of the run's review.
+	Review any
 	// Memo points to the part of that which goes with the run to another host.
 	Memo any
 	// NeedsModel has the run fail at once if there is no model to ask.

@@ -136,7 +136,7 @@ func (m *Move) line() string {
 // skip records steps that were not taken.
 func (r *Run) skip(rest []steps.Step, decisive bool) {
 	for _, step := range rest {
-		entry := journal.Step{Number: r.nextStep(), Step: finding.Step{Step: r.Secrets.Known(r.recordable(step).String()), Skipped: true}}
+		entry := journal.Step{Number: r.nextStep(), Step: finding.Step{Step: r.Caption(step), Skipped: true}}
 		if decisive {
 			entry.Flow, entry.Decisive = entry.Step.Step, true
 		}

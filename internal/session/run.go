@@ -14,6 +14,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/explain/covered"
 	"github.com/uidebug/uidebug/internal/goal/vision"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
@@ -42,6 +43,9 @@ type Run struct {
 	Journal  *journal.Writer
 	Eyes     vision.Eyes
 	App      rules.App
+	// Covered is set if the run has a diff.
+	Covered *covered.Tracker
+	diff    diff
 	// Start is the address that the run began at.
 	Start string
 	// usual is the surroundings that each tab begins with, and state the login.

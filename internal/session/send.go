@@ -66,6 +66,11 @@ func (m *Move) on(ctx context.Context, want locate.Want, do func(adapters.Node) 
 		if m.Node = &n; !m.named {
 			m.written.Target = m.durable(m.Step.Target, n)
 		}
+		if m.Vet != nil {
+			if err := m.Vet(n); err != nil {
+				return err
+			}
+		}
 		m.announce()
 		m.Monitor.During(func(h *monitor.Happenings) { h.Acted = &n })
 		defer m.Monitor.During(func(h *monitor.Happenings) { h.Acted = nil })

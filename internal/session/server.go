@@ -60,6 +60,8 @@ func (r *Run) ServerLog(since time.Time) (lines []string) {
 func (r *Run) serve(ctx context.Context) error {
 	how, dir := vault.Launch{Command: r.Spec.Start, Found: r.Start == ""}, r.Spec.Project
 	switch {
+	case r.Spec.Aside:
+		return nil
 	case r.forTeam() && how.Found && r.Settings.Start != "":
 		return fmt.Errorf("on a team's endpoint, target %q needs a url beside its start", r.Settings.Name)
 	// A caller's address is not asked anything before it has been admitted.

@@ -32,7 +32,7 @@ type surroundings struct {
 func (r *Run) settleSurroundings() (lines []string) {
 	asked, _ := steps.Parse(r.Spec.Surroundings, steps.MaxActLines)
 	usual := slices.DeleteFunc(r.Settings.Surroundings(), func(s steps.Step) bool {
-		return r.Plan.Rechecks || slices.ContainsFunc(asked, func(other steps.Step) bool { return other.Option == s.Option })
+		return r.Plan.Rechecks || r.Spec.Aside || slices.ContainsFunc(asked, func(other steps.Step) bool { return other.Option == s.Option })
 	})
 	for _, step := range append(usual, asked...) {
 		r.usual, lines = step.Change(r.usual, time.Now()), append(lines, step.String())

@@ -94,6 +94,7 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 		return err
 	}
 	options := adapters.Options{URL: t.Start, Scratch: scratch, Sink: t.see, Surroundings: t.usual, Credentials: t.Settings.Credentials(t.Start)}
+	options.Cover = t.Spec.Changed != ""
 	options.Width, options.Height, _ = steps.ParseViewport(t.Header.Viewport)
 	if t.forTeam() {
 		options.NoLinkLocal, options.FirstRef = true, (t.Spec.Team.Tenure-1)*refsPerTenure
@@ -112,6 +113,9 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	t.tracer = explain.Tracer{Target: t.Target, Explainer: explainer, ServesScripts: !t.Settings.Native(), Resolver: &source.Resolver{
 		App: explainer, Project: t.Spec.Project, Workspace: t.Config.WorkspaceDir(t.Spec.Project), Owns: t.InBounds, Client: t.httpClient(),
 	}}
+	if err := t.followDiff(); err != nil {
+		return err
+	}
 	// A run that has moved here has its login in its checkpoint, as it stood by then.
 	if t.Moved() && !t.Plan.Restarts {
 		return nil
@@ -175,6 +179,7 @@ func (t *Tab) finish(ctx context.Context, whole bool) {
 			t.Monitor.AwaitAnswers(ctx)
 			t.Monitor.AwaitDownloads(ctx)
 			t.Outwait(ctx)
+			t.NoteCoverage(ctx)
 		}
 		t.Explain(ctx)
 		t.camera.Flush()

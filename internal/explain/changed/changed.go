@@ -34,8 +34,9 @@ type File struct {
 	Digest string `json:"digest"`
 	// Lines are the changed ones that are more than a comment or a bracket.
 	Lines []int `json:"lines,omitempty"`
-	// Importers has the files that import it, then those that import them, and so on.
-	Importers [][]string `json:"importers,omitempty"`
+	// Cut is set if lines were deleted with none put in their place.
+	Cut       bool     `json:"cut,omitempty"`
+	Importers []string `json:"importers,omitempty"`
 }
 
 // String returns the set as a run carries it.
@@ -119,18 +120,14 @@ func (s *Set) take(repo *repository, edits []edit) {
 
 func (s *Set) add(repo *repository, imports graph, e edit) {
 	text := repo.text(e.name)
-	f, lines := File{Name: repo.inProject(e.name), Digest: Digest(text)}, strings.Split(text, "\n")
+	f, lines := File{Name: repo.inProject(e.name), Digest: Digest(text), Cut: e.cut}, strings.Split(text, "\n")
 	for i, line := range lines {
 		if _, edited := slices.BinarySearch(e.lines, i+1); (edited || e.untracked) && letter.MatchString(line) && !comment.MatchString(line) {
 			f.Lines = append(f.Lines, i+1)
 		}
 	}
-	for _, level := range imports.levels(e.name) {
-		var names []string
-		for _, name := range level {
-			names = append(names, repo.inProject(name))
-		}
-		f.Importers = append(f.Importers, names)
+	for _, name := range append(imports.levels(e.name), nil)[0] {
+		f.Importers = append(f.Importers, repo.inProject(name))
 	}
 	s.Files = append(s.Files, f)
 }

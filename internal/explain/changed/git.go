@@ -30,9 +30,9 @@ type repository struct {
 
 // edit is a file that differs. lines are in order.
 type edit struct {
-	name               string
-	lines              []int
-	untracked, deleted bool
+	name                    string
+	lines                   []int
+	untracked, deleted, cut bool
 }
 
 func open(ctx context.Context, dir string) (*repository, error) {
@@ -116,6 +116,7 @@ func (r *repository) edits(ref string) (all []edit, err error) {
 	for _, f := range files {
 		e := edit{name: cmp.Or(f.NewName, f.OldName), deleted: f.IsDelete}
 		for _, hunk := range f.TextFragments {
+			e.cut = e.cut || hunk.NewLines == 0
 			for i := range hunk.NewLines {
 				e.lines = append(e.lines, int(hunk.NewPosition+i))
 			}

@@ -106,6 +106,18 @@ func verify(ctx context.Context, t *session.Tab, c run.Case, f finding.Finding, 
 	}
 }
 
+// Once replays a finding one time on an app other than its own. It reports whether the fault showed, and whether its place
+// was seen to work.
+func Once(ctx context.Context, t *session.Tab, c run.Case, f finding.Finding) (showed, fixed bool) {
+	if unverifiable(f) != "" {
+		return false, false
+	}
+	r := newReplay(t, c, f)
+	result := r.within(ctx)
+	// One replay says little of a fault that comes and goes.
+	return r.showed, result.Verdict == finding.VerifiedPass && f.Recheck.Missed == 0
+}
+
 func unverifiable(f finding.Finding) string {
 	switch {
 	case f.By == "model" && !endsInCheck(f):

@@ -31,6 +31,9 @@ type Entry struct {
 	Served   string            `json:"served,omitempty"`
 	Sealed   string            `json:"sealed,omitempty"`
 	Write    *finding.Write    `json:"write,omitempty"`
+	Way      *Way              `json:"way,omitempty"`
+	Review   *Review           `json:"review,omitempty"`
+	Diff     *finding.Diff     `json:"diff,omitempty"`
 	// Doubt says why the run cannot pass. Down is an Outage that had not ended when the run did.
 	Doubt string `json:"doubt,omitempty"`
 	Down  string `json:"down,omitempty"`
@@ -96,6 +99,22 @@ type Account struct {
 	Checks  []finding.Check `json:"checks,omitempty"`
 	// Unproven says why a claim to have passed does not stand.
 	Unproven string `json:"unproven,omitempty"`
+}
+
+// Way is the steps by which an audit first came to a screen. Place marks a page or a dialog.
+type Way struct {
+	Steps []string `json:"steps"`
+	Place bool     `json:"place,omitempty"`
+}
+
+// Review is what came of holding the run against a base. Its pictures are named by their keys.
+type Review struct {
+	Base    *finding.Base    `json:"base,omitempty"`
+	Changes []finding.Change `json:"changes,omitempty"`
+	// Known is the findings that the base has, as a run's spec lists them.
+	Known string `json:"known,omitempty"`
+	// Screens is set if the run has kept its own.
+	Screens bool `json:"screens,omitempty"`
 }
 
 // Writer appends to a journal. It is safe for concurrent use.

@@ -34,6 +34,9 @@ type Record struct {
 	Moves               int
 	Tried               map[string]bool
 	Unchecked           string
+	Ways                []Way
+	Review              Review
+	Diff                *finding.Diff
 	Ending              *run.Ending
 }
 
@@ -133,6 +136,12 @@ func (r *Record) apply(e Entry) {
 		r.Tried[e.Tried] = true
 	case e.Unchecked != "":
 		r.Unchecked = e.Unchecked
+	case e.Way != nil:
+		r.Ways = append(r.Ways, *e.Way)
+	case e.Review != nil:
+		r.Review = *e.Review
+	case e.Diff != nil:
+		r.Diff = e.Diff
 	case e.Ending != nil:
 		r.Ending = e.Ending
 	}
@@ -174,6 +183,13 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 	}
 	for _, key := range r.Files {
 		doc.Files = append(doc.Files, folder.Path(key))
+	}
+	if doc.Base, doc.Diff = r.Review.Base, r.Diff; r.Review.Screens {
+		doc.Screens = folder.Path(evidence.Screens)
+	}
+	for _, c := range r.Review.Changes {
+		c.Before, c.After, c.Diff = folder.Path(c.Before), folder.Path(c.After), folder.Path(c.Diff)
+		doc.Changes = append(doc.Changes, c)
 	}
 	if r.Account != nil {
 		doc.Checks = r.Account.Checks

@@ -31,7 +31,8 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	if doc.Replaced = ending.Why == run.Replaced; v.Reason == finding.BugsFound {
 		doc.Otherwise = v.Otherwise
 	}
-	verdict.Compare(doc, spec.Known)
+	verdict.Compare(doc, spec.Known+" "+record.Review.Known)
+	doc.Summary += verdict.OfReview(doc)
 	v.Reason, v.Summary = doc.Reason, doc.Summary
 	if record.Account != nil {
 		doc.Summary += goalLines(doc)

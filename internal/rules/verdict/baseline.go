@@ -47,6 +47,9 @@ func Compare(doc *finding.Document, baseline string) {
 		return
 	}
 	tally := fmt.Sprintf("The baseline already has %s.", textfmt.Count(known, "finding"))
+	if doc.Base != nil && doc.Base.Run == "" {
+		tally = strings.Replace(tally, "baseline", "base", 1)
+	}
 	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool {
 		return s.Known || s.Severity.Rank() < doc.FailOn.Rank()
 	})
@@ -63,6 +66,26 @@ func Compare(doc *finding.Document, baseline string) {
 		doc.Status, doc.Reason, doc.Summary = finding.Passed, "", "Passed: no new finding fails the run. "+tally
 	}
 	doc.Otherwise = ""
+}
+
+// OfReview returns the sentences that a run's base and its diff add to its summary.
+func OfReview(doc *finding.Document) (text string) {
+	if b := doc.Base; b != nil {
+		if len(b.Fixed) > 0 {
+			text += fmt.Sprintf(" Fixed: %s.", textfmt.Count(len(b.Fixed), "finding"))
+		}
+		if b.Screens > 0 {
+			text += fmt.Sprintf(" Against the base, %s in %s compared.", strings.Replace(textfmt.Count(len(doc.Changes), "change"), "0 changes", "no change", 1), textfmt.Count(b.Screens, "screen"))
+		} else if len(b.Notes) > 0 {
+			text += " " + b.Notes[0]
+		}
+	}
+	if d := doc.Diff; d != nil && d.Lines > 0 {
+		text += " " + d.String() + "."
+	} else if d != nil && len(d.Notes) > 0 {
+		text += " " + d.Notes[0]
+	}
+	return text
 }
 
 func sightings(findings []finding.Finding) (all []finding.Sighting) {

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	. "github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/record/finding"
+)
+
+// restless is all that differs from one load of a page to the next.
+const restless = `<style>@keyframes turn{to{rotate:1turn}}</style><footer><i style="display:inline-block;animation:turn 1s infinite">*</i>
+	<span id=now></span> <span id=luck></span> <span id=token></span> <span id=host></span> <canvas id=chart width=40 height=20></canvas>
+	<input aria-label=Note autofocus></footer>
+	<script>now.textContent = new Date().toISOString(); luck.textContent = Math.random(); token.textContent = crypto.randomUUID(); host.textContent = location.origin
+	chart.getContext('2d').fillStyle = '#' + crypto.randomUUID().slice(0, 6); chart.getContext('2d').fillRect(0, 0, 40, 20)</script>`
+
+func lampShop(edits ...string) map[string]string {
+	const menu = `<nav><b>Lamp shop</b> <a href=/home>Home</a> <a href=/cart>Cart</a> <a href=/help>Help</a></nav>`
+	pages := map[string]string{
+		"home": menu + `<h1>Welcome</h1><button onclick="null.old">Old</button> <button onclick="undefined.mended">Mend</button><p id=said></p>` + restless,
+		"cart": menu + "<h1>Cart</h1>\n<p><button style='margin-top:0' onclick=\"fetch('/status/201', {method: 'POST'}).then(() => said.append('Paid 10'))\">Pay now</button>\n<p id=said></p>" + restless,
+		"help": menu + `<h1>Help</h1><button onclick="ask.showModal()">Ask</button><dialog id=ask><h2>Ask us</h2><form method=dialog><button>Close</button></form></dialog>`,
+	}
+	for name, page := range maps.Clone(pages) {
+		pages[name] = strings.NewReplacer(edits...).Replace(page)
+	}
+	return pages
+}
+
+func told(doc *finding.Document) string {
+	var lines []string
+	for _, c := range doc.Changes {
+		lines = append(lines, fmt.Sprint("change: ", c.Summary, " also ", len(c.Also)))
+		for _, e := range c.Elements {
+			lines = append(lines, fmt.Sprint("element: ", e.What, " @ ", e.Source))
+		}
+	}
+	for _, f := range doc.Findings() {
+		lines = append(lines, fmt.Sprintf("finding known=%t: %s", f.Known, f.What()))
+	}
+	if doc.Base != nil {
+		for _, f := range doc.Base.Fixed {
+			lines = append(lines, "fixed: "+f.What)
+		}
+		lines = append(lines, doc.Base.Notes...)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// runs runs the command line, and returns its findings.
+func runs(t *testing.T, dir string, status int, arguments ...string) *finding.Document {
+	t.Helper()
+	command := exec.Command("uidebug", append([]string{"run", "--json"}, arguments...)...)
+	command.Dir = dir
+	out, _ := command.Output()
+	doc, err := finding.Parse(out)
+	if err != nil || command.ProcessState.ExitCode() != status {
+		t.Fatalf("exit status %d, %v: %s", command.ProcessState.ExitCode(), err, out)
+	}
+	return doc
+}
+
+func TestAnAuditIsHeldAgainstItsBase(t *testing.T) {
+	t.Parallel()
+	pages := lampShop("Lamp shop", "Lamp store", "margin-top:0", "margin-top:40px", "Pay now", "Pay", "undefined.mended", "said.append('Mended')",
+		`<button onclick="ask.showModal()">Ask</button>`, `<button onclick="null.fresh">Call</button>`)
+	base, head, dir := NewSite(t, lampShop()), NewSite(t, pages), Project(t, `{"targets": {"web": {"adapter": "browser", "audit": {"writes": true}}}}`)
+	if err := os.WriteFile(filepath.Join(dir, "cart.html"), []byte(pages["cart"]), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	check := func(doc *finding.Document) {
+		t.Helper()
+		Match(t, told(doc), `known=true: [^\n]*'old'`, `known=false: [^\n]*'fresh'`, `fixed: [^\n]*'mended'`,
+			`change: The text "Lamp store" changed; its text was "Lamp shop"[^\n]* also 2\n`,
+			`element: The button "Pay" moved 40 px down; its text was "Pay now" @ cart.html:2`,
+			`change: The step click button "Ask" worked on the base, and now fails`, `!change:.*change:.*change:.*change:.*change:`)
+		for _, c := range doc.Changes {
+			for _, picture := range []string{c.Before, c.After, c.Diff} {
+				if _, err := os.Stat(picture); err != nil {
+					t.Errorf("%s: %v", c.Summary, err)
+				}
+			}
+		}
+	}
+	check(runs(t, dir, 1, head.URL+"/home", "--base", base.URL))
+	if writes := base.Writes(); len(writes) > 0 || len(head.Writes()) == 0 {
+		t.Errorf("the base was sent %v, and the app itself %v", writes, head.Writes())
+	}
+
+	dir = Project(t, "")
+	_ = os.WriteFile(filepath.Join(dir, "cart.html"), []byte(pages["cart"]), 0o644)
+	runs(t, dir, 1, base.URL+"/home", "--out", "main")
+	base.Close()
+	check(runs(t, dir, 1, head.URL+"/home", "--baseline", "main"))
+}
+
+func TestTwoCopiesOfAnAppDoNotDiffer(t *testing.T) {
+	t.Parallel()
+	base, head := NewSite(t, lampShop("Help</h1>", "Help</h1><p class=ad>Buy a bulb</p>")), NewSite(t, lampShop("Help</h1>", "Help</h1><p class=ad>Buy a shade</p>"))
+	s := Serve(t, Project(t, `{"targets": {"web": {"adapter": "browser", "mask": [".ad"]}}}`))
+	doc := s.Start(Args{"url": head.URL + "/home", "base": base.URL}).Verdict("", "no new finding", "no change in 4 screens")
+	Match(t, told(doc), "!change:", "!known=false", "!fixed:")
+}
+
+func TestStepsAreTakenOnceOnEachApp(t *testing.T) {
+	t.Parallel()
+	base, head := NewSite(t, lampShop()), NewSite(t, lampShop("Paid 10", "Paid 12", "Welcome", "Hello"))
+	// A screen after a write is seen only once, so only a mask keeps its noise out.
+	s := Serve(t, Project(t, `{"targets": {"web": {"adapter": "browser", "mask": ["footer"]}}}`))
+	doc := s.Start(Args{"url": head.URL + "/home", "base": base.URL, "steps": "click \"Old\"\nclick \"Cart\"\nclick \"Pay now\"\nwait text \"Paid\"\nexpect text \"Paid 10\""}).Verdict(finding.CheckFailed)
+	Match(t, told(doc), `known=true: [^\n]*'old'`, `"Hello" changed; its text was "Welcome"`, `"Paid 12" changed; its text was "Paid 10"`, `Step 5 \(expect text "Paid 10"\) works on the base, and now fails`)
+	if len(base.Writes()) != 1 || len(head.Writes()) != 1 {
+		t.Errorf("the base was sent %v, and the app itself %v", base.Writes(), head.Writes())
+	}
+}
+
+func TestARunStandsWithoutItsBase(t *testing.T) {
+	t.Parallel()
+	head := NewSite(t, map[string]string{"home": "<h1>Home</h1>"})
+	s := Serve(t, Project(t, ""))
+	for base, why := range map[string]string{"http://127.0.0.1:" + FreePort(t): "nothing is listening", head.URL + "/status/502": "502"} {
+		s.Start(Args{"url": head.URL + "/home", "base": base}).Verdict("", "The base could not be opened.*"+why)
+	}
+	s.Refuses("start_debug", Args{"url": head.URL, "baseline": "nowhere"}, "--out folder of an earlier run")
+	s.Refuses("start_debug", Args{"url": head.URL, "base": head.URL, "mode": "manual"}, "goes with an audit, a goal or steps")
+}
