@@ -17,7 +17,7 @@ inputs:
   timeout: {description: "The time cap, such as 5m"}
   wait-for: {description: How long to wait for the app to come up, default: 120s}
   base: {description: "The address of the base branch's app. Screens are compared with it, and only findings that it lacks fail the job"}
-  baseline: {description: "In place of base, the out folder of an earlier run, or only its findings.json. If it is not there yet, every finding is new"}
+  baseline: {description: "In place of base, the out folder of an earlier run, only its findings.json, or a lane of the server such as main. If it is not there yet, every finding is new"}
   changed: {description: "A git ref, such as HEAD^ with a fetch-depth of 2. The run goes first to what differs from it, and says which of those lines ran"}
   comment: {description: "false makes no comment on the pull request", default: "true"}
   github-token:

@@ -46,12 +46,9 @@ func newFirst(findings []finding.Finding) []finding.Finding {
 	return append(slices.DeleteFunc(findings, func(f finding.Finding) bool { return f.Known }), known...)
 }
 
-// briefDiff has the missed lines as ranges in a sentence, and not one by one.
+// briefDiff leaves out the missed lines, which the run's summary has as ranges.
 func briefDiff(d *finding.Diff) json.RawMessage {
 	brief := map[string]any{"ref": d.Ref, "lines": d.Lines, "ran": d.Ran}
-	if d.Lines > 0 {
-		brief["summary"] = d.String()
-	}
 	if len(d.Notes) > 0 {
 		brief["notes"] = d.Notes
 	}

@@ -16,5 +16,5 @@ func TestAnAgentGetsAReviewInFewBytes(t *testing.T) {
 	briefReview(doc, truncated)
 	text, _ := textfmt.JSON([]any{doc.Bugs[:2], doc.Changes[:1], briefDiff(doc.Diff), truncated})
 	fixture.Match(t, text, `^\[\[\{"id":"f-new".*"excerpt".*"f-old".*"known":true`, `!click button \\"Help`, "!clips/", "!1-before", "1-diff.png", `moved 40 px down.*"line":100`,
-		`"41 of 52 changed lines ran; not: src/api.ts:4, src/Cart.tsx:88-97"`, "!missed", "no source map", `"changes.0.elements":\{"returned":5,"total":9\}`)
+		`"lines":52.*"ran":41`, "!missed", "no source map", `"changes.0.elements":\{"returned":5,"total":9\}`)
 }

@@ -94,5 +94,7 @@ func headline(doc *finding.Document) string {
 	return "No verdict"
 }
 
-// gist is the summary without the headline that it opens with.
-func gist(doc *finding.Document) string { return strings.TrimPrefix(doc.Summary, headline(doc)+": ") }
+// gist is the summary without the headline that it opens with, and without its review, which each view tells in full.
+func gist(doc *finding.Document) string {
+	return strings.Replace(strings.TrimPrefix(doc.Summary, headline(doc)+": "), verdict.OfReview(doc), "", 1)
+}

@@ -38,7 +38,7 @@ func alreadyThere(doc *finding.Document, most int) []sideList {
 	for _, f := range knownFindings(doc) {
 		lines = append(lines, sightingLine(f.Sighting()))
 	}
-	return listOf("Already in the baseline", lines, len(lines), most)
+	return listOf("Already there", lines, len(lines), most)
 }
 
 // reviewNotes says what could not be compared or counted.
@@ -104,6 +104,22 @@ func alsoOn(c finding.Change) string {
 		return ""
 	}
 	return " and " + textfmt.Count(len(c.Also), "other screen")
+}
+
+// causeOf is a change's summary, or "" if that only repeats its first element, which follows it.
+func causeOf(c finding.Change) string {
+	if len(c.Elements) > 0 && strings.HasPrefix(c.Summary, c.Elements[0].What) {
+		return ""
+	}
+	return c.Summary
+}
+
+// screenOf names a change's first screen: its page, and the step that led there if that took more than opening it.
+func screenOf(doc *finding.Document, c finding.Change) string {
+	if len(c.Steps) > 1 {
+		return pathOf(doc, c.URL) + " after " + c.Steps[len(c.Steps)-1]
+	}
+	return pathOf(doc, c.URL)
 }
 
 // elementLines says in plain text what became of at most so many of a change's elements.

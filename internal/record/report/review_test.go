@@ -20,6 +20,7 @@ import (
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/report"
+	"github.com/uidebug/uidebug/internal/rules/verdict"
 )
 
 func views(t *testing.T, doc *finding.Document, folder evidence.Folder) map[string]string {
@@ -42,11 +43,14 @@ func page(t *testing.T, doc *finding.Document, folder evidence.Folder) *goquery.
 func TestEachViewTellsOfTheReview(t *testing.T) {
 	t.Parallel()
 	doc, folder := Review(t)
+	doc.Summary += verdict.OfReview(doc)
+	doc.Changes[0].Summary = doc.Changes[0].Elements[0].What + "."
 	for name, text := range views(t, doc, folder) {
 		t.Run(name, func(t *testing.T) {
-			Match(t, text, `total is not a function.*click button "Pay".*Already in the baseline.*"Help" does nothing`, `Fixed \(1\).*"Terms" leads to a 404`,
+			Match(t, text, `total is not a function.*click button "Pay".*Already there.*"Help" does nothing`, `Fixed \(1\).*"Terms" leads to a 404`,
 				`3 changes on screen \(24 screens compared\)`, "/cart`? and 2 other screens", `moved 40 px down; its text was 'Pay now'.{1,3}src/Cart.tsx:100`,
-				`41 of 52 changed lines ran.*src/api.ts:4.*src/Cart.tsx:88-97`, "did not show /admin", "vendor.js has no source map")
+				`41 of 52 changed lines ran.*src/api.ts:4.*src/Cart.tsx:88-97`, "did not show /admin", "vendor.js has no source map",
+				"The footer moved", "!moved 40 px.*moved 40 px", "!Against the base")
 		})
 	}
 }

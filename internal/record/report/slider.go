@@ -55,7 +55,8 @@ func changeID(i int) string { return fmt.Sprint("change-", i+1) }
 func pageChanges(doc *finding.Document) (all []pageChange) {
 	room := maxSliderBytes
 	for i, c := range doc.Changes {
-		change := pageChange{Change: c, ID: changeID(i), Number: i + 1, Path: pathOf(doc, c.URL), AlsoOn: alsoOn(c)}
+		change := pageChange{Change: c, ID: changeID(i), Number: i + 1, Path: screenOf(doc, c), AlsoOn: alsoOn(c)}
+		change.Summary = causeOf(c)
 		change.Shown, change.More = first(c.Elements, maxChangeLines)
 		others, more := first(c.Also, maxChangeLines)
 		for _, other := range others {

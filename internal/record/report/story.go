@@ -76,8 +76,13 @@ func reviewStory(b *strings.Builder, doc *finding.Document) {
 		fmt.Fprintf(b, "\n## %s\n\n", line)
 	}
 	for _, c := range doc.Changes {
-		fmt.Fprintf(b, "### %s%s\n\nWhat: %s\n\n", inline(pathOf(doc, c.URL)), alsoOn(c), inline(c.Summary))
-		block(b, elementLines(c, maxChangeLines))
+		fmt.Fprintf(b, "### %s%s\n\n", inline(screenOf(doc, c)), alsoOn(c))
+		if cause := causeOf(c); cause != "" {
+			fmt.Fprintf(b, "What: %s\n\n", inline(cause))
+		}
+		if len(c.Elements) > 0 {
+			block(b, elementLines(c, maxChangeLines))
+		}
 		if len(c.Steps) > 0 {
 			b.WriteString("To see it:\n\n")
 			block(b, c.Steps)

@@ -189,7 +189,10 @@ func (s *summary) changes() {
 		if len(c.Steps) > 1 {
 			where += " after " + code(c.Steps[len(c.Steps)-1], 120)
 		}
-		s.paragraph("**%d.** On %s%s: %s%s", i+1, where, alsoOn(c), prose(c.Summary, 300), s.inReport("before and after", changeID(i)))
+		s.paragraph("**%d.** On %s%s%s", i+1, where, alsoOn(c), s.inReport("before and after", changeID(i)))
+		if cause := causeOf(c); cause != "" {
+			s.paragraph("%s", prose(cause, 300))
+		}
 		elements, others := first(c.Elements, maxElements)
 		for _, e := range elements {
 			if s.WriteString("- " + prose(e.What, 300)); e.Source != nil {

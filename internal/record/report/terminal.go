@@ -127,9 +127,12 @@ func (t *Terminal) Result(doc *finding.Document) {
 func (t *Terminal) changes(doc *finding.Document) {
 	shown, more := first(doc.Changes, 8)
 	for _, c := range shown {
-		t.printf("\n%s\n  %s\n", t.paint(bold, "changed "+pathOf(doc, c.URL)+alsoOn(c)), textfmt.Line(c.Summary))
+		t.printf("\n%s\n", t.paint(bold, "changed "+textfmt.Clip(screenOf(doc, c), 160)+alsoOn(c)))
+		if cause := causeOf(c); cause != "" {
+			t.printf("  %s\n", textfmt.Line(cause))
+		}
 		for _, line := range elementLines(c, maxElements) {
-			t.printf("    %s\n", t.paint(dim, textfmt.Clip(line, 300)))
+			t.printf("  %s\n", textfmt.Clip(textfmt.Line(line), 300))
 		}
 	}
 	if more > 0 {
