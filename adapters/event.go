@@ -117,7 +117,12 @@ type WindowChange struct {
 type Download struct {
 	Name, URL, Path string
 	Begun           bool
+	// TooLarge marks one that was given up, as it is over MaxDownload.
+	TooLarge bool
 }
+
+// MaxDownload is the largest file that an app may save.
+const MaxDownload = 256 << 20
 
 // BrokenImage is a picture that the app shows and that could not be loaded or decoded.
 type BrokenImage struct {

@@ -113,6 +113,16 @@ func (b *Browser) DownloadBegan(id, frame, name, address string) {
 	}
 }
 
+// DownloadGrew tells the size that a download has, or is going to have. If that is too large, the delegate must cancel it.
+func (b *Browser) DownloadGrew(id string, size int64) (tooLarge bool) {
+	d := b.network.downloads[id]
+	if tooLarge = size > adapters.MaxDownload; tooLarge && d != nil {
+		delete(b.network.downloads, id)
+		b.Emit(adapters.Download{Name: d.name, URL: d.url, TooLarge: true})
+	}
+	return tooLarge
+}
+
 // DownloadEnded tells where it was saved, or with "" that it failed (browsingContext.downloadEnd).
 func (b *Browser) DownloadEnded(id, path string) {
 	if d := b.network.downloads[id]; d != nil {

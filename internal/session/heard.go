@@ -6,6 +6,8 @@ import (
 	"sync/atomic"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/locate"
+	"github.com/uidebug/uidebug/internal/session/monitor"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -15,8 +17,8 @@ type heard struct {
 	askedToStay atomic.Bool
 
 	mu sync.Mutex
-	// downloads names the files that have been saved since the last action began.
-	downloads []string
+	// downloads names the files that have been saved since the last action began, and refused those that were too large.
+	downloads, refused []string
 }
 
 // see takes one of the app's events, from any goroutine.
@@ -32,10 +34,15 @@ func (t *Tab) see(event adapters.Event) {
 			t.heard.askedToStay.Store(true)
 		}
 	case adapters.Download:
-		if e.Path != "" {
-			t.heard.mu.Lock()
-			defer t.heard.mu.Unlock()
-			t.heard.downloads = append(t.heard.downloads[max(0, len(t.heard.downloads)-maxDownloads):], textfmt.Clip(t.Secrets.Known(e.Name), 300))
+		t.heard.mu.Lock()
+		defer t.heard.mu.Unlock()
+		add := func(names []string) []string {
+			return append(names[max(0, len(names)-maxDownloads):], textfmt.Clip(t.Secrets.Known(e.Name), 300))
+		}
+		if e.TooLarge {
+			t.heard.refused = add(t.heard.refused)
+		} else if e.Path != "" {
+			t.heard.downloads = add(t.heard.downloads)
 		}
 	}
 }
@@ -48,8 +55,18 @@ func (h *heard) downloaded() []string {
 	return slices.Clone(h.downloads)
 }
 
+// refusal says why the file with that in its name was not saved, if that was our own doing.
+func (h *heard) refusal(name string) error {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if i := slices.IndexFunc(h.refused, func(refused string) bool { return locate.Contains(refused, name) }); i >= 0 {
+		return monitor.TooLarge(h.refused[i])
+	}
+	return nil
+}
+
 func (h *heard) forgetDownloads() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.downloads = nil
+	h.downloads, h.refused = nil, nil
 }

@@ -84,6 +84,8 @@ func (m *Move) until(ctx context.Context, limit time.Duration) error {
 			return nil
 		case err != nil || result.Held:
 			return err
+		case c.Kind == steps.CondDownload && m.heard.refusal(c.Text) != nil:
+			return m.heard.refusal(c.Text)
 		case c.Kind == steps.CondNoErrors:
 			return faultError{errors.New(result.Saw)}
 		}

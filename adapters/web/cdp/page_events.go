@@ -3,6 +3,7 @@ package cdp
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -116,10 +117,14 @@ func (b *Browser) onDownloadBegins(_ *session, e *proto.BrowserDownloadWillBegin
 }
 
 func (b *Browser) onDownloadProgress(_ *session, e *proto.BrowserDownloadProgress) {
-	switch e.State {
-	case proto.BrowserDownloadProgressStateCompleted:
-		b.DownloadEnded(e.GUID, filepath.Join(b.downloads(), e.GUID))
-	case proto.BrowserDownloadProgressStateCanceled:
+	path := filepath.Join(b.downloads(), e.GUID)
+	switch {
+	case e.State != proto.BrowserDownloadProgressStateCanceled && b.DownloadGrew(e.GUID, int64(max(e.TotalBytes, e.ReceivedBytes))):
+		b.wire.post("", "Browser.cancelDownload", proto.BrowserCancelDownload{GUID: e.GUID})
+		_ = os.Remove(path) // It may have ended before it could be cancelled.
+	case e.State == proto.BrowserDownloadProgressStateCompleted:
+		b.DownloadEnded(e.GUID, path)
+	case e.State == proto.BrowserDownloadProgressStateCanceled:
 		b.DownloadEnded(e.GUID, "")
 	}
 }

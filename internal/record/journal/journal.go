@@ -47,6 +47,8 @@ type Entry struct {
 	Tried string `json:"tried,omitempty"`
 	// Unchecked names a screen on which the page checks could not run, and says why.
 	Unchecked string `json:"unchecked,omitempty"`
+	// Note is something that the summary must say, and that has no bearing on the verdict.
+	Note string `json:"note,omitempty"`
 	// Ending closes the record: nothing that the run saw is missing from it.
 	Ending *run.Ending `json:"ending,omitempty"`
 }

@@ -37,6 +37,7 @@ type Record struct {
 	Ways                []Way
 	Review              Review
 	Diff                *finding.Diff
+	Notes               []string
 	Ending              *run.Ending
 }
 
@@ -142,6 +143,8 @@ func (r *Record) apply(e Entry) {
 		r.Review = *e.Review
 	case e.Diff != nil:
 		r.Diff = e.Diff
+	case e.Note != "" && !slices.Contains(r.Notes, e.Note):
+		r.Notes = append(r.Notes, e.Note)
 	case e.Ending != nil:
 		r.Ending = e.Ending
 	}

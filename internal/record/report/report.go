@@ -34,6 +34,7 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 	verdict.Compare(doc, spec.Known+" "+record.Review.Known)
 	doc.Summary += verdict.OfReview(doc)
 	v.Reason, v.Summary = doc.Reason, doc.Summary
+	doc.Summary += notes(record.Notes)
 	if record.Account != nil {
 		doc.Summary += goalLines(doc)
 	}

@@ -20,6 +20,9 @@ import (
 // downloadPatience is how long the end of a run waits for a download.
 const downloadPatience = 30 * time.Second
 
+// maxDownloaded is how much a run keeps of all its downloads together.
+const maxDownloaded = 1 << 30
+
 // downloads names the files that are on their way.
 type downloads struct{ open []string }
 
@@ -46,15 +49,29 @@ func (m *Monitor) download(d adapters.Download) {
 	if i := slices.Index(*open, name); len(*open) > 0 {
 		*open = slices.Delete(*open, max(i, 0), max(i, 0)+1)
 	}
-	if d.Path == "" {
+	var size int64
+	if info, err := os.Stat(d.Path); err == nil {
+		size = info.Size()
+	}
+	switch {
+	case d.TooLarge || size > adapters.MaxDownload:
+		m.refuse(d, TooLarge(name).Error())
+		return
+	case d.Path == "":
 		m.tell("the download of %s failed", textfmt.Quote(name))
 		return
 	}
 	var number int
 	m.Common.with(func() {
-		m.Common.downloads++
-		number = m.Common.downloads
+		if c := m.Common; c.downloaded+size <= maxDownloaded {
+			c.downloads, c.downloaded = c.downloads+1, c.downloaded+size
+			number = c.downloads
+		}
 	})
+	if number == 0 {
+		m.refuse(d, fmt.Sprintf("the download of %s was not kept, as a run keeps at most %d GB of them", textfmt.Quote(textfmt.Clip(name, 100)), maxDownloaded>>30))
+		return
+	}
 	extension := filepath.Ext(name)
 	key := fmt.Sprintf("%s/%03d-%s", evidence.Downloads, number, textfmt.Slug(strings.TrimSuffix(name, extension)))
 	if extension != "" {
@@ -66,6 +83,17 @@ func (m *Monitor) download(d adapters.Download) {
 	}
 	m.Journal.Add(journal.Entry{File: key})
 	m.tell("downloaded %s to %s", textfmt.Quote(name), m.Folder.Path(key))
+}
+
+// TooLarge says why a download was given up.
+func TooLarge(name string) error {
+	return fmt.Errorf("the download of %s was refused, as it is over the limit of %d MB", textfmt.Quote(textfmt.Clip(name, 100)), adapters.MaxDownload>>20)
+}
+
+func (m *Monitor) refuse(d adapters.Download, why string) {
+	_ = os.Remove(d.Path)
+	m.Journal.Add(journal.Entry{Note: why})
+	m.tell("%s", why)
 }
 
 func moveFile(from, to string) error {

@@ -54,8 +54,9 @@ type Config struct {
 type Common struct {
 	mu     sync.Mutex
 	served digests.Log
-	// downloads counts the files that have been saved.
-	downloads int
+	// downloads counts the files that have been saved, and downloaded their bytes.
+	downloads  int
+	downloaded int64
 }
 
 func (c *Common) with(f func()) {
