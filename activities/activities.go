@@ -58,6 +58,17 @@ func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, err
 		a.Runs.Hold(spec)
 	}
 	return once(ctx, a, spec.Key(), "claim", func(s *session.Run) (run.Claimed, error) {
+		t := a.lease(spec.Key())
+		if t != nil {
+			// The workflow keeps no time while a run moves.
+			if spec.Loss != nil {
+				defer time.AfterFunc(spec.Timeout, s.Abandon).Stop()
+			}
+			if err := t.Restore(s.Context()); err != nil {
+				return run.Claimed{Ending: &run.Ending{Reason: finding.HostLost, Why: "its record could not be fetched: " + err.Error()}}, nil
+			}
+			t.FetchBaseline(s.Context())
+		}
 		switch spec.Mode {
 		case run.Goal:
 			goal.Prepare(s)
@@ -65,12 +76,8 @@ func (a *Activities) Claim(ctx context.Context, spec run.Spec) (run.Claimed, err
 			audit.Prepare(s, false)
 		}
 		review.Prepare(s)
-		t := a.lease(spec.Key())
 		if t == nil {
 			return run.Claimed{Ending: s.Open()}, nil
-		}
-		if err := t.Restore(s.Context()); err != nil {
-			return run.Claimed{}, err
 		}
 		ending := s.Open()
 		if t.Log.Info("the run is on this worker", "mode", spec.Mode, "target", spec.Target, "moved", spec.Loss != nil, "opened", ending == nil); spec.Loss != nil && ending == nil {
@@ -104,7 +111,7 @@ func (a *Activities) Verify(ctx context.Context, request run.Verify) (finding.Ve
 	for i, r := range result.Results {
 		result.Results[i].After = evidence.Folder(t.Spec.Folder).Portable(t.Spec.ID, r.After)
 	}
-	return result, t.Flush(ctx)
+	return result, t.Await(ctx, t.Flush)
 }
 
 // Think picks the driver's next calls. The explorer needs no model, and works a batch of its agenda itself.

@@ -41,6 +41,9 @@ func (a *Activities) write(ctx context.Context, s *session.Run, closing run.Clos
 		if s.Spec.Mode == run.Goal {
 			goal.Summarize(ctx, s, doc)
 		}
+		if t := a.lease(s.Spec.Key()); t != nil {
+			doc.Summary += t.Notes()
+		}
 		if a.Outbox != nil {
 			doc.Links = map[string]string{}
 			for _, key := range []string{evidence.Replay, evidence.Report} {
@@ -51,14 +54,18 @@ func (a *Activities) write(ctx context.Context, s *session.Run, closing run.Clos
 }
 
 func (a *Activities) reportForTeam(ctx context.Context, t *lease.Lease, s *session.Run, closing run.Closing) error {
-	if err := t.Restore(ctx); err != nil {
+	err := t.Await(ctx, t.Restore)
+	if err != nil {
 		return err
 	}
 	// A host may have been lost just after it stored the report.
 	if s.Folder.Has(evidence.Findings) {
-		return t.Settle(ctx)
+		return t.Settle(ctx, closing.Ending)
 	}
-	if err := a.write(ctx, s, closing); err != nil {
+	done := t.Reporting()
+	t.FetchBaseline(ctx)
+	err = a.write(ctx, s, closing)
+	if done(); err != nil {
 		return err
 	}
 	doc, err := s.Folder.Sealed()
@@ -71,5 +78,5 @@ func (a *Activities) reportForTeam(ctx context.Context, t *lease.Lease, s *sessi
 		metrics.HostLosses.WithLabelValues("ended").Inc()
 	}
 	t.Log.Info("the run has its verdict", "mode", doc.Mode, "status", doc.Status, "reason", doc.Reason, "findings", len(doc.Findings()))
-	return t.Settle(ctx)
+	return t.Settle(ctx, closing.Ending)
 }

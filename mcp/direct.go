@@ -97,7 +97,7 @@ func (c *call) direct(ctx context.Context, request run.Call) (*sdk.CallToolResul
 	var picture []byte
 	if id, key, stored := evidence.ParseURI(reply.Image); !stored {
 		picture, err = os.ReadFile(reply.Image)
-	} else if picture, err = c.project.Evidence(ctx, id, key, maxResource); err != nil {
+	} else if picture, err = readWhole(ctx, c.project, id, key); err != nil {
 		err = fmt.Errorf("the picture was taken, and has not reached the store (%w); read %s later", err, reply.Image)
 	}
 	result.Content = append(result.Content, &sdk.ImageContent{Data: picture, MIMEType: http.DetectContentType(picture)})

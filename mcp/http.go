@@ -27,16 +27,27 @@ type Endpoint struct {
 
 // Mount adds the endpoint's routes.
 func (e *Endpoint) Mount(mux *http.ServeMux) {
-	e.route(mux, "mcp", "/mcp/{project}", e.serveMCP)
-	e.route(mux, "evidence", "GET /evidence/{project}/{id}/{key...}", serveEvidence)
+	e.route(mux, "mcp", "/mcp/{project}", e.Gate.Admit, e.serveMCP)
+	e.route(mux, "evidence", "GET /evidence/{project}/{id}/{key...}", e.Gate.Admit, serveEvidence)
+	e.route(mux, "baselines", "PUT /baselines/{project}/{name}/{file}", e.Gate.Admit, e.receiveBaseline)
+	e.mountPages(mux)
 }
 
-func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(http.ResponseWriter, *http.Request, *client.Client)) {
+func counted(label string, serve http.HandlerFunc) http.Handler {
 	count := metrics.Requests.MustCurryWith(prometheus.Labels{"route": label})
 	count.WithLabelValues("200")
-	mux.Handle(pattern, promhttp.InstrumentHandlerCounter(count, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	return promhttp.InstrumentHandlerCounter(count, serve)
+}
+
+type (
+	admission      func(w http.ResponseWriter, r *http.Request, project string) bool
+	projectHandler func(http.ResponseWriter, *http.Request, *client.Client)
+)
+
+func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, admit admission, serve projectHandler) {
+	mux.Handle(pattern, counted(label, func(w http.ResponseWriter, r *http.Request) {
 		name := r.PathValue("project")
-		if !e.Gate.Admit(w, r, name) {
+		if !admit(w, r, name) {
 			return
 		}
 		if project, ok := e.Team.Project(name); !ok {
@@ -44,10 +55,13 @@ func (e *Endpoint) route(mux *http.ServeMux, label, pattern string, serve func(h
 		} else if e.Gate.Pace(w, name) {
 			serve(w, r, project)
 		}
-	})))
+	}))
 }
 
 func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *client.Client) {
+	if !access.LimitBody(w, r) {
+		return
+	}
 	name := r.PathValue("project")
 	handler, known := e.handlers.Load(name)
 	if !known {
@@ -57,5 +71,5 @@ func (e *Endpoint) serveMCP(w http.ResponseWriter, r *http.Request, project *cli
 			Stateless: true, MaxRequestBodyBytes: access.MaxBody, DisableLocalhostProtection: true, PropagateRequestCancellation: true,
 		}))
 	}
-	handler.(http.Handler).ServeHTTP(w, r)
+	handler.(http.Handler).ServeHTTP(w, withAnswer(r))
 }

@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -14,14 +13,9 @@ import (
 	"github.com/uidebug/uidebug/internal/client"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
-	"github.com/uidebug/uidebug/internal/team/store"
 )
 
-const (
-	// maxResource is the largest file that goes in one message.
-	maxResource = 32 << 20
-	maxLinks    = 8
-)
+const maxLinks = 8
 
 func addResources(server *sdk.Server, project *client.Client, limit Limit) {
 	template := &sdk.ResourceTemplate{Name: "evidence", URITemplate: evidence.URI("{session_id}", "{+file}"), Description: "A file in a run's folder"}
@@ -30,10 +24,8 @@ func addResources(server *sdk.Server, project *client.Client, limit Limit) {
 		defer cancel()
 		uri := request.Params.URI
 		id, key, _ := evidence.ParseURI(uri)
-		data, err := project.Evidence(ctx, id, key, maxResource)
+		data, err := readWhole(ctx, project, id, key)
 		switch {
-		case errors.Is(err, store.ErrTooLarge):
-			return nil, fmt.Errorf("%w (over %d MB); open it from the run's folder, or a team's /evidence route", err, maxResource>>20)
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, sdk.ResourceNotFoundError(uri)
 		case err != nil:

@@ -77,6 +77,8 @@ func (t tool) forTeam() tool {
 	for i, f := range t.input {
 		if f.name == sessionID.name && f.Description == sessionID.Description {
 			t.input[i] = text(f.name, "From start_debug").needed()
+		} else if f.name == "baseline" {
+			t.input[i] = text(f.name, "Or a lane, such as main, whose newest run with a verdict stands in for the base")
 		}
 	}
 	return t

@@ -44,7 +44,7 @@ server:
     className: ""
     host: ""
     tlsSecret: ""
-    # A proxy must let a call last two minutes.
+    # A proxy must let a call last two minutes, and take a body of 256 MB under /baselines.
     annotations: {}
 
 # What every pool has unless it says otherwise.

@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -27,7 +29,7 @@ func (p *pipeline) addFlags(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&p.server, "server", "", "run on a team's endpoint: its whole /mcp/<project> URL, with the token in UIDEBUG_TOKEN")
 	flags.StringVar(&p.out, "out", "", "a folder for the findings, report, summary.md, junit.xml, results.sarif, replay, flow and pictures")
-	flags.StringVar(&p.baseline, "baseline", "", "an earlier run's --out folder, or only its findings.json, to stand in for --base")
+	flags.StringVar(&p.baseline, "baseline", "", "an earlier run's --out folder, or only its findings.json, to stand in for --base; with --server, also a lane")
 }
 
 // run returns the findings of a run on the server, or else on this machine. With a refusal, nothing is run.
@@ -36,6 +38,8 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 	request.ReadDiff(ctx, c.dir)
 	if info, err := os.Stat(p.baseline); err == nil && info.IsDir() {
 		request.Baseline, _ = filepath.Abs(p.baseline)
+	} else if p.server != "" && errors.Is(err, fs.ErrNotExist) && namesLane(p.baseline) {
+		request.Baseline = p.baseline
 	} else if p.baseline != "" {
 		if baseline, err := readFindings(p.baseline); err != nil {
 			refusal = fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
@@ -74,6 +78,11 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 		fmt.Fprintf(os.Stderr, "uidebug: the run has no verdict, so the findings.json in %s is still the baseline's\n", p.out)
 	}
 	return doc, err
+}
+
+// namesLane keeps the path of a baseline that is missing from passing for a lane that has no run yet.
+func namesLane(baseline string) bool {
+	return baseline != "" && !strings.ContainsAny(baseline[:1], "./") && !strings.HasSuffix(baseline, "/") && filepath.Ext(baseline) != ".json"
 }
 
 func (p *pipeline) remotely(request client.Request, on func(runner) error) error {

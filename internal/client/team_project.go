@@ -18,6 +18,8 @@ import (
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/team/baseline"
+	"github.com/uidebug/uidebug/internal/team/catalog"
 	"github.com/uidebug/uidebug/internal/team/queue"
 	"github.com/uidebug/uidebug/internal/team/store"
 	"github.com/uidebug/uidebug/internal/textfmt"
@@ -140,6 +142,11 @@ func (p *teamProject) place(ctx context.Context, settings *config.Config, spec *
 	if err == nil && spec.URL != "" && !target.Partial {
 		err = target.Admit(spec.URL)
 	}
+	if err == nil && spec.Base != "" && !target.Partial {
+		if err = target.Admit(spec.Base); err != nil {
+			err = fmt.Errorf("the base: %w", err)
+		}
+	}
 	if err == nil {
 		err = p.staffed(ctx, need)
 	}
@@ -148,6 +155,9 @@ func (p *teamProject) place(ctx context.Context, settings *config.Config, spec *
 }
 
 func (p *teamProject) launch(ctx context.Context, request Request, start run.Start, settings *config.Config) (_ Run, l line, _ func(), err error) {
+	if name := request.Baseline; !baseline.IsUpload(name) && (!lanePattern.MatchString(name) || strings.HasPrefix(name, "/")) {
+		return Run{}, l, nil, errors.New("on a team's endpoint the baseline is the name of a lane, such as main; `uidebug run --server URL --baseline DIR` sends a folder")
+	}
 	target, err := p.place(ctx, settings, &start.Spec)
 	script, _ := steps.Parse(request.Steps, steps.MaxFileLines)
 	for _, step := range script {
@@ -157,6 +167,9 @@ func (p *teamProject) launch(ctx context.Context, request Request, start run.Sta
 	}
 	spec := &start.Spec
 	if spec.ID = newTeamID(request.Lane); err == nil {
+		// Only the worker says where a baseline is on its disk.
+		spec.Team.Lane, spec.Team.Baseline, spec.Baseline = request.Lane, request.Baseline, ""
+		spec.Screens = spec.Screens || request.Lane != "" && spec.Mode != run.Manual
 		l, err = p.line(ctx, spec.ID)
 	}
 	if err == nil {
@@ -166,7 +179,15 @@ func (p *teamProject) launch(ctx context.Context, request Request, start run.Sta
 		return Run{}, l, nil, err
 	}
 	p.views.keep(spec.ID, held{holder: holder{Outline: run.Outline{ID: spec.ID, Mode: spec.Mode, Target: spec.Target, As: spec.As}}})
+	p.enter(ctx, *spec)
 	return Run{Spec: *spec}, l, func() {}, nil
+}
+
+// enter puts a run in the list. Runs start during an outage of the store, and are then listed once they end.
+func (p *teamProject) enter(ctx context.Context, spec run.Spec) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = catalog.Enter(ctx, p.Store, spec, nil)
 }
 
 func (p *teamProject) takeLane(ctx context.Context, l line, start run.Start, replace bool) error {

@@ -25,6 +25,9 @@ type Team struct {
 	Need    queue.Need `json:"need"`
 	// Movable is set if another host could go on with the run.
 	Movable bool `json:"movable,omitempty"`
+	// Lane is the lane that its caller named. Baseline is a lane, or an upload, whose files the worker fetches.
+	Lane     string `json:"lane,omitempty"`
+	Baseline string `json:"baseline,omitempty"`
 	// Tenure counts the hosts that have been given the run.
 	Tenure  int       `json:"tenure,omitempty"`
 	Started time.Time `json:"started"`

@@ -96,7 +96,14 @@ func (r *Run) locate() error {
 		}
 	}
 	if r.setOrigin(r.Start); r.forTeam() && r.Start != "" && !r.Settings.Native() {
-		return r.admit(r.holding, r.Start)
+		if err := r.admit(r.holding, r.Start); err != nil {
+			return err
+		}
+	}
+	if r.forTeam() && r.Spec.Base != "" {
+		if err := r.admit(r.holding, r.Spec.Base); err != nil {
+			return fmt.Errorf("the base: %w", err)
+		}
 	}
 	return nil
 }

@@ -58,6 +58,31 @@ func TestAKilledWorkersRunsGoOnElsewhere(t *testing.T) {
 	}
 }
 
+func TestARunMovesWithItsDownloadAndItsBaseline(t *testing.T) {
+	s := newService(t)
+	s.offerFiles(200)
+	gate, open := s.gate("one")
+	server, doomed := s.server(), s.worker()
+	a := server.agent(t, "shop")
+	inMain := func() string {
+		run := a.Start(Args{"lane": "main", "replace": true, "steps": `expect "First" visible`, "unattended": true})
+		return run.Verdict("").SessionID
+	}
+	first := inMain()
+	run := a.Start(Args{"url": s.site.URL + "/downloads", "baseline": "main", "unattended": true, "steps": download(200) + "open /shop\n" + gate})
+	recorded(run, 3)
+	inMain()
+	heir := s.worker("--slots", "1")
+	doomed.Kill()
+	heir.awaitBaseline(t, run.Session, first)
+	open()
+	doc := run.Verdict("", "went on elsewhere")
+	if status, _ := Get(t, server.url+evidencePath(doc.Files[0]), append(asShop, "Range", "bytes=209715199-")...); status != 206 {
+		t.Errorf("the end of the download answers %d", status)
+	}
+	Eventually(t, "the slot is free", func() bool { return heir.metric(t, `uidebug_slots{state="free"} 1`) })
+}
+
 func TestAFrozenWorkerIsFencedOff(t *testing.T) {
 	s := newService(t)
 	a, frozen := s.server().agent(t, "shop"), s.worker()
@@ -122,6 +147,11 @@ func TestRunsOutliveAServerTemporalAndTheStore(t *testing.T) {
 	if doc := run.Findings(nil); doc.Status != finding.Running || !strings.Contains(doc.Summary, "store does not answer") {
 		t.Errorf("during the outage it says %s", doc.JSON())
 	}
+	Eventually(t, "the run has given up its slot", func() bool {
+		return slices.ContainsFunc(workers, func(w node) bool {
+			return strings.Contains(w.Log(), `waits for the store","run":"`+run.Session) && w.metric(t, `uidebug_slots{state="busy"} 0`)
+		})
+	})
 	<-outage
 	s.minio.Restart()
 	for _, step := range run.Verdict(finding.BugsFound, "Uncaught TypeError").Steps {
@@ -157,7 +187,7 @@ func TestADrainingWorkerFinishesOrHandsOver(t *testing.T) {
 	if <-leaving.Exited; !leaving.ProcessState.Success() {
 		t.Errorf("it ended with %v", leaving.ProcessState)
 	}
-	if left, _ := os.ReadDir(filepath.Join(strings.TrimPrefix(leaving.Env[len(leaving.Env)-1], "UIDEBUG_HOME="), "spool")); len(left) > 0 {
+	if left, _ := os.ReadDir(leaving.spool()); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
 }

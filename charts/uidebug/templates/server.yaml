@@ -58,7 +58,7 @@ spec:
       http:
         # The probes and the metrics need no token, so they stay inside the cluster.
         paths:
-          {{- range list "/mcp" "/evidence" }}
+          {{- range list "/mcp" "/evidence" "/baselines" "/runs" }}
           - {path: {{ . }}, pathType: Prefix, backend: {service: {name: {{ $name }}, port: {name: http}}}}
           {{- end }}
 {{- end }}

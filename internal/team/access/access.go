@@ -15,7 +15,7 @@ import (
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
-// MaxBody is the largest request.
+// MaxBody is the largest request, but for the files of a baseline.
 const MaxBody = 1 << 20
 
 // Gate is safe for concurrent use.
@@ -39,33 +39,47 @@ func IsLoopback(host string) bool {
 	return strings.EqualFold(name, "localhost") || net.ParseIP(name).IsLoopback()
 }
 
-// Admit reports whether a request for a project may go on. If not, it has been answered.
-func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, project string) bool {
-	refuse := func(status int, format string, args ...any) bool {
-		http.Error(w, fmt.Sprintf(format, args...), status)
-		return false
-	}
-	named := func(host string) bool {
+func refuse(w http.ResponseWriter, status int, format string, args ...any) bool {
+	http.Error(w, fmt.Sprintf(format, args...), status)
+	return false
+}
+
+func (g *Gate) knowsHost(r *http.Request) bool {
+	return IsLoopback(r.Host) || slices.ContainsFunc(g.Hosts, func(host string) bool {
 		return strings.EqualFold(host, r.Host) || strings.EqualFold(host, (&url.URL{Host: r.Host}).Hostname())
-	}
-	knownHost := IsLoopback(r.Host) || slices.ContainsFunc(g.Hosts, named)
+	})
+}
+
+func (g *Gate) admitHost(w http.ResponseWriter, r *http.Request) bool {
+	return g.AnyHost || g.knowsHost(r) || refuse(w, http.StatusForbidden, "this server does not answer to that Host; the operator can add it with --allowed-host")
+}
+
+func (g *Gate) hasToken(r *http.Request, project string) bool {
 	scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	return g.Tokens == nil || strings.EqualFold(scheme, "Bearer") && g.Tokens.Allow(project, strings.TrimSpace(token))
+}
+
+// Admit reports whether a program's request for a project may go on. If not, it has been answered.
+func (g *Gate) Admit(w http.ResponseWriter, r *http.Request, project string) bool {
 	origin := r.Header.Get("Origin")
 	_, originHost, _ := strings.Cut(origin, "://")
 	switch {
-	case !knownHost && !g.AnyHost:
-		return refuse(http.StatusForbidden, "this server does not answer to that Host; the operator can add it with --allowed-host")
-	case origin != "" && !g.Origins.Allows(origin) && (!knownHost || originHost != r.Host):
-		return refuse(http.StatusForbidden, "a page of that Origin may not call this server; the operator can add it with --allowed-origin")
+	case !g.admitHost(w, r):
+		return false
+	case origin != "" && !g.Origins.Allows(origin) && (!g.knowsHost(r) || originHost != r.Host):
+		return refuse(w, http.StatusForbidden, "a page of that Origin may not call this server; the operator can add it with --allowed-origin")
 	// An unknown project gets the same answer, so that a stranger learns no names.
-	case g.Tokens != nil && (!strings.EqualFold(scheme, "Bearer") || !g.Tokens.Allow(project, strings.TrimSpace(token))):
+	case !g.hasToken(r, project):
 		w.Header().Set("WWW-Authenticate", `Bearer realm="uidebug"`)
-		return refuse(http.StatusUnauthorized, "this needs the project's own token, sent as `Authorization: Bearer TOKEN` (UIDEBUG_TOKEN for `uidebug run`)")
-	case r.ContentLength > MaxBody:
-		return refuse(http.StatusRequestEntityTooLarge, "the request is over the limit of %d MB", MaxBody>>20)
+		return refuse(w, http.StatusUnauthorized, "this needs the project's own token, sent as `Authorization: Bearer TOKEN` (UIDEBUG_TOKEN for `uidebug run`)")
 	}
-	r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
 	return true
+}
+
+// LimitBody reports whether a request is within MaxBody, as far as it says. If not, it has been answered.
+func LimitBody(w http.ResponseWriter, r *http.Request) bool {
+	r.Body = http.MaxBytesReader(w, r.Body, MaxBody)
+	return r.ContentLength <= MaxBody || refuse(w, http.StatusRequestEntityTooLarge, "the request is over the limit of %d MB", MaxBody>>20)
 }
 
 // Pace reports whether a project that exists is within its rate. If not, the request has been answered.

@@ -31,6 +31,8 @@ type grant struct {
 	hash    [sha256.Size]byte
 }
 
+func grantOf(project, token string) grant { return grant{project, sha256.Sum256([]byte(token))} }
+
 // ReadTokens reads a tokens file.
 func ReadTokens(path string, log *slog.Logger) (*Tokens, error) {
 	t := &Tokens{path: path, log: log}
@@ -66,14 +68,17 @@ func parseTokens(text string) (map[grant]bool, error) {
 		case len(words) < 2 || len(words) > 2 && words[2][0] != '#' || !config.IsProjectName(words[0]):
 			return nil, fmt.Errorf(`%d: a line is a project's name, a space and its token`, i+1)
 		default:
-			grants[grant{words[0], sha256.Sum256([]byte(words[1]))}] = true
+			grants[grantOf(words[0], words[1])] = true
 		}
 	}
 	return grants, nil
 }
 
 // Allow reports whether a token is one of the project's.
-func (t *Tokens) Allow(project, token string) bool {
+func (t *Tokens) Allow(project, token string) bool { return t.current()[grantOf(project, token)] }
+
+// current returns the grants, which nobody changes once they are read.
+func (t *Tokens) current() map[grant]bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if time.Since(t.checked) > time.Second {
@@ -81,5 +86,5 @@ func (t *Tokens) Allow(project, token string) bool {
 			t.log.Error("the tokens stay as they were", "error", err)
 		}
 	}
-	return t.grants[grant{project, sha256.Sum256([]byte(token))}]
+	return t.grants
 }

@@ -22,6 +22,9 @@ import (
 	"github.com/uidebug/uidebug/internal/team/store"
 )
 
+// parkedPerSlot bounds the runs whose evidence waits on a worker's disk during an outage of the store.
+const parkedPerSlot = 25
+
 // errFull refuses a run that another worker, or this one later, must take.
 var errFull = errors.New("the worker has no slot free")
 
@@ -40,6 +43,7 @@ type Host struct {
 	mu       sync.Mutex
 	leases   map[string]*Lease
 	draining bool
+	parked   int
 }
 
 // Get returns the lease with a run's key, or nil.
@@ -51,9 +55,12 @@ func (h *Host) Get(key string) *Lease {
 
 // census counts the runs that are going, and lists those that only linger, oldest first. The lock is held.
 func (h *Host) census() (busy int, lingering []*Lease) {
+	h.parked = 0
 	for _, t := range h.leases {
 		switch {
 		case t.workflow == "" || t.alive.Err() != nil:
+		case t.parked.Load():
+			h.parked++
 		case t.settled.IsZero():
 			busy++
 		default:
@@ -72,7 +79,11 @@ func (h *Host) HasRoom() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	busy, _ := h.census()
-	return busy < h.Slots && !h.draining
+	return !h.full(busy)
+}
+
+func (h *Host) full(busy int) bool {
+	return busy >= h.Slots || h.draining || h.parked >= parkedPerSlot*h.Slots
 }
 
 // Reserve gives a slot to the run of a workflow.
@@ -85,7 +96,7 @@ func (h *Host) Reserve(spec run.Spec, workflow string) error {
 	}
 	// A device takes one run at a time, so the next waits until the last has let go of it.
 	for _, t := range h.leases {
-		if device := spec.Team.Need.Device; device != "" && t.workflow != "" && t.Spec.Team.Need.Device == device {
+		if device := spec.Team.Need.Device; device != "" && t.workflow != "" && !t.parked.Load() && t.Spec.Team.Need.Device == device {
 			if !t.settled.IsZero() {
 				t.end()
 			}
@@ -93,7 +104,7 @@ func (h *Host) Reserve(spec run.Spec, workflow string) error {
 		}
 	}
 	switch {
-	case busy >= h.Slots || h.draining:
+	case h.full(busy):
 		return errFull
 	case busy+len(lingering) >= h.Slots:
 		lingering[0].end()
@@ -122,21 +133,21 @@ func (h *Host) begin(spec run.Spec, workflow string) (*Lease, error) {
 	}
 	mirrored := filepath.Join(root, "store")
 	spec.Project, spec.Scratch = filepath.Join(h.Projects, spec.Team.Project), filepath.Join(root, "scratch")
-	spec.Folder = filepath.Join(mirrored, evidence.SessionsDir, spec.ID)
+	spec.Folder, spec.Baseline = filepath.Join(mirrored, evidence.SessionsDir, spec.ID), ""
 	t := &Lease{
 		Spec: spec, host: h, workflow: workflow, root: root, Log: h.Log.With("run", spec.ID, "project", spec.Team.Project),
-		mirror: store.Mirror{Store: h.Store, Dir: mirrored, Folder: spec.Team.Project},
 		pushes: make(chan chan error), gone: make(chan struct{}), confirmed: time.Now(),
 	}
+	t.mirror = store.Mirror{Store: h.Store, Dir: mirrored, Folder: spec.Team.Project, Fence: t.fenced, TooLarge: t.tooLarge}
 	t.alive, t.end = context.WithCancel(context.Background())
 	if h.leases == nil {
 		h.leases = map[string]*Lease{}
 	}
 	h.leases[spec.Key()] = t
 	h.census()
-	s := h.Runs.Hold(spec)
-	s.Tether = t
-	go t.live(s.Released())
+	t.session = h.Runs.Hold(spec)
+	t.session.Tether = t
+	go t.live()
 	return t, nil
 }
 

@@ -5,10 +5,12 @@ import (
 	"log/slog"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/session"
 	"github.com/uidebug/uidebug/internal/team/store"
 )
 
@@ -22,6 +24,7 @@ type Lease struct {
 	Log  *slog.Logger
 
 	host           *Host
+	session        *session.Run
 	workflow, root string
 	// alive ends when the worker lets go of the run, and gone closes once nothing of it is left here.
 	alive context.Context
@@ -29,12 +32,19 @@ type Lease struct {
 	gone  chan struct{}
 	// settled is when it got its verdict. It is guarded by the host's lock.
 	settled time.Time
+	// parked is set once it has closed its target and given up its slot, and only waits for the store.
+	parked atomic.Bool
 
 	// mirror is used by whoever holds sending.
 	mirror  store.Mirror
 	sending sync.Mutex
 	pushes  chan chan error
-	pulled  bool
+	// pulled is set once the earlier hosts' files are here, and final once the findings may be sent.
+	pulled, final atomic.Bool
+
+	fetched sync.Once
+	// uncompared says why the run lacks the baseline that it asked for.
+	uncompared string
 
 	// beating keeps heartbeats in order, since the last one is what the workflow goes by.
 	beating sync.Mutex
@@ -46,6 +56,8 @@ type Lease struct {
 	begun, recorded  int
 	leaving, failing bool
 	checkpoint       []byte
+	// refused names the files that are too large for the store.
+	refused []string
 }
 
 func (t *Lease) with(f func()) {
@@ -55,7 +67,8 @@ func (t *Lease) with(f func()) {
 }
 
 // live looks after the run until it is let go, and then removes all trace of it.
-func (t *Lease) live(released <-chan struct{}) {
+func (t *Lease) live() {
+	released := t.session.Released()
 	var chores sync.WaitGroup
 	chores.Go(t.sendOn)
 	if t.workflow != "" {
@@ -64,7 +77,9 @@ func (t *Lease) live(released <-chan struct{}) {
 	select {
 	case <-t.alive.Done():
 	case <-released:
-		t.end()
+		if !t.parked.Load() {
+			t.end()
+		}
 	}
 	chores.Wait()
 	h := t.host

@@ -5,8 +5,9 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -18,7 +19,6 @@ import (
 
 const (
 	pushEvery = time.Second
-	pushLimit = 2 * time.Minute
 	// saveLimit is how long a step waits for its evidence to reach the store.
 	saveLimit = 2 * time.Second
 )
@@ -43,20 +43,36 @@ func (t *Lease) sendOn() {
 	}
 }
 
-func (t *Lease) push() error {
+// fenced fails while the run may have gone on elsewhere, where its files must not be overwritten.
+func (t *Lease) fenced() error {
 	if t.workflow != "" && t.silence() >= lease {
 		return errFenced
 	}
+	return nil
+}
+
+func (t *Lease) push() error {
+	if err := t.fenced(); err != nil {
+		return err
+	}
 	t.sending.Lock()
 	defer t.sending.Unlock()
-	ctx, cancel := context.WithTimeout(t.alive, pushLimit)
-	defer cancel()
-	err := t.mirror.Push(ctx, false)
+	err := t.mirror.Push(t.alive, t.final.Load())
 	if t.Over() {
 		return context.Canceled
 	}
 	t.note(err)
 	return err
+}
+
+func (t *Lease) tooLarge(name string) {
+	name = strings.TrimPrefix(name, evidence.SessionsDir+"/"+t.Spec.ID+"/")
+	t.with(func() {
+		if !slices.Contains(t.refused, name) {
+			t.refused = append(t.refused, name)
+			t.Log.Warn("the store refuses a file as too large", "file", name)
+		}
+	})
 }
 
 // note logs the start and the end of an outage.
@@ -116,55 +132,40 @@ func (t *Lease) Checkpoint() (data []byte) {
 	return data
 }
 
-// persist calls try until it works, through any outage of the store.
-func (t *Lease) persist(ctx context.Context, try func(context.Context) error) error {
+// persist calls try again for as long as its failure may be an outage of the store, and patience lasts.
+func (t *Lease) persist(ctx context.Context, patience time.Duration, try func(context.Context) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(t.alive, cancel)()
-	for {
-		if err := try(ctx); err == nil || adapters.Sleep(ctx, pushEvery/2) != nil {
+	for began := time.Now(); ; {
+		err := try(ctx)
+		if err == nil || store.Lasting(err) || errors.Is(err, fs.ErrNotExist) || time.Since(began) > patience || adapters.Sleep(ctx, pushEvery/2) != nil {
 			return err
 		}
 	}
 }
 
-// Flush returns once the store has all that the run has written.
-func (t *Lease) Flush(ctx context.Context) error { return t.persist(ctx, t.pushNow) }
+// Flush returns once the store has all that the run has written, but for findings that Settle has yet to send.
+func (t *Lease) Flush(ctx context.Context) error { return t.persist(ctx, outageLimit, t.pushNow) }
 
 // Restore fetches what earlier hosts stored of the run, if there were any.
 func (t *Lease) Restore(ctx context.Context) error {
-	t.sending.Lock()
-	defer t.sending.Unlock()
-	if t.Spec.Loss == nil || t.pulled {
+	if t.Spec.Loss == nil {
 		return nil
 	}
-	return t.persist(ctx, func(ctx context.Context) error {
-		ctx, cancel := context.WithTimeout(ctx, pushLimit)
-		defer cancel()
+	return t.persist(ctx, outageLimit, func(ctx context.Context) error {
+		if t.pulled.Load() {
+			return nil
+		}
+		t.sending.Lock()
+		defer t.sending.Unlock()
 		checkpoint, err := store.Read(ctx, t.host.Store, t.mirror.Folder+"/"+t.checkpointName(), store.MaxFile)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
 			t.with(func() { t.checkpoint = checkpoint })
 			err = t.mirror.Pull(ctx, evidence.SessionsDir+"/"+t.Spec.ID)
 		}
-		t.pulled = err == nil
+		t.pulled.Store(err == nil)
 		t.note(err)
 		return err
 	})
-}
-
-// Settle stores the report of a run that has one, and deletes its checkpoint, which holds cookies. From then on the
-// run gives way to one that needs its slot.
-func (t *Lease) Settle(ctx context.Context) error {
-	_ = os.Remove(filepath.Join(t.mirror.Dir, t.checkpointName()))
-	err := t.Flush(ctx)
-	if err == nil {
-		err = t.persist(ctx, func(ctx context.Context) error {
-			return t.host.Store.Remove(ctx, t.mirror.Folder+"/"+t.checkpointName())
-		})
-	}
-	t.host.mu.Lock()
-	defer t.host.mu.Unlock()
-	t.settled = time.Now()
-	t.host.census()
-	return err
 }

@@ -8,12 +8,14 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"path/filepath"
 	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/uidebug/uidebug/internal/client"
+	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
 )
 
@@ -109,6 +111,12 @@ func (p *Project) Start(ctx context.Context, r client.Request) (started client.R
 	if r.Start != "" {
 		return started, client.ErrNoStart
 	}
+	// A folder of this machine has a whole path, and anything else names a lane.
+	if filepath.IsAbs(r.Baseline) {
+		if r.Baseline, err = p.sendBaseline(ctx, evidence.Folder(r.Baseline)); err != nil {
+			return started, err
+		}
+	}
 	var answer struct {
 		SessionID string `json:"session_id"`
 	}
@@ -118,7 +126,7 @@ func (p *Project) Start(ctx context.Context, r client.Request) (started client.R
 			"target": r.Target, "url": r.URL, "goal": r.Goal, "criteria": r.Criteria, "steps": r.Steps, "mode": r.Mode, "as": r.As,
 			"viewport": r.Viewport, "device": r.Device, "widths": r.Widths, "lane": r.Lane, "replace": true, "timeout": r.Timeout.Seconds(),
 			"wait_for": r.WaitFor.Seconds(), "look": r.Look, "faults": r.Faults, "heal": r.Heal, "writes": r.Writes, "known": r.Known, "unattended": true,
-			"base": r.Base, "screens": r.Screens, "diff": r.Diff,
+			"base": r.Base, "baseline": r.Baseline, "screens": r.Screens, "diff": r.Diff,
 		}, &answer)
 	})
 	started.ID = answer.SessionID

@@ -104,7 +104,9 @@ func (b *bucket) explain(err error) error {
 		return nil
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return lasting{fmt.Errorf("the bucket %s refused us (%w); check UIDEBUG_S3_ACCESS_KEY, UIDEBUG_S3_SECRET_KEY and what they may do", b.name, err)}
-	case slices.Contains([]int{http.StatusBadRequest, http.StatusMethodNotAllowed, http.StatusRequestEntityTooLarge}, status) && !slices.Contains(passing, codeOf(err)):
+	case status == http.StatusRequestEntityTooLarge || codeOf(err) == "EntityTooLarge":
+		return lasting{fmt.Errorf("%w for the bucket %s", ErrTooLarge, b.name)}
+	case (status == http.StatusBadRequest || status == http.StatusMethodNotAllowed) && !slices.Contains(passing, codeOf(err)):
 		return lasting{fmt.Errorf("the bucket %s refused it: %w", b.name, err)}
 	}
 	return fmt.Errorf("the evidence store does not answer: %w", err)

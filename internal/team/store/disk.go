@@ -66,7 +66,10 @@ func write(path string, body io.Reader, size int64) error {
 
 // local marks the errors of a file system that time does not mend. A disk that is full may be cleared.
 func local(err error) error {
-	for _, refusal := range []error{fs.ErrPermission, fs.ErrExist, syscall.EROFS, syscall.EFBIG, syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG} {
+	if errors.Is(err, syscall.EFBIG) {
+		return lasting{ErrTooLarge}
+	}
+	for _, refusal := range []error{fs.ErrPermission, fs.ErrExist, syscall.EROFS, syscall.ENOTDIR, syscall.EISDIR, syscall.ENAMETOOLONG} {
 		if errors.Is(err, refusal) {
 			return lasting{err}
 		}

@@ -19,7 +19,7 @@ type File struct {
 // MaxFile is the most that is read into memory of a run's findings, journal or checkpoint.
 const MaxFile = 256 << 20
 
-// ErrTooLarge refuses a file that is over its reader's limit.
+// ErrTooLarge refuses a file that is over its reader's limit, or the store's.
 var ErrTooLarge = errors.New("the file is too large")
 
 // Bytes reads the whole file, unless it is over limit.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,8 +22,12 @@ type Outbox struct {
 	prepared bool
 }
 
-// sendLimit is how long a run's end waits for the store.
-const sendLimit = 10 * time.Second
+const (
+	// sendLimit is how long a run's end waits for the store.
+	sendLimit = 10 * time.Second
+	// largestDownload can be sent within that. A run with a larger one would be tried again for ever.
+	largestDownload = 8 << 20
+)
 
 func (o *Outbox) folderOf(run evidence.Folder) string {
 	return "_laptops/" + o.Owner + "/" + filepath.Base(string(run))
@@ -52,9 +57,10 @@ func (o *Outbox) Send(ctx context.Context, run evidence.Folder) error {
 		return err
 	}
 	shelf := evidence.Shelf(filepath.Dir(string(run)))
-	for _, id := range shelf.IDs() {
+	// The newest goes first, so that one that cannot be sent holds up none after it.
+	for _, id := range slices.Backward(shelf.IDs()) {
 		if due := shelf.Folder(id); due.Has(evidence.Unsent) {
-			if err := (&Mirror{Store: o.Store, Dir: string(due), Folder: o.folderOf(due)}).Push(ctx, true); err != nil {
+			if err := (&Mirror{Store: o.Store, Dir: string(due), Folder: o.folderOf(due), Largest: largestDownload}).Push(ctx, true); err != nil {
 				return err
 			}
 			_ = os.Remove(due.Path(evidence.Unsent)) // Another process may have sent it too.

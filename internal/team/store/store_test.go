@@ -5,7 +5,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -130,6 +133,40 @@ func bucketSuite(t *testing.T, variables []string) Settings {
 	}
 	Eventually(t, "the link expires", func() bool { status, _ := Get(t, brief); return status == 403 })
 	return settings
+}
+
+// A proxy before the store, with a limit on bodies, is the usual cause of a refusal.
+func TestARefusalIsNotTakenForAnOutage(t *testing.T) {
+	var asked []string
+	status := http.StatusOK
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		if asked = append(asked, path.Base(r.URL.Path)); r.ContentLength > 1000 {
+			w.WriteHeader(http.StatusRequestEntityTooLarge)
+		} else {
+			w.WriteHeader(status)
+		}
+	}))
+	defer proxy.Close()
+	for name, value := range map[string]string{"ENDPOINT": proxy.URL, "ACCESS_KEY": "a", "SECRET_KEY": "b", "REGION": "c"} {
+		t.Setenv("UIDEBUG_S3_"+name, value)
+	}
+	s, err := FromEnv()
+	from, left := evidence.Folder(t.TempDir()), ""
+	mirror := &Mirror{Store: s, Dir: string(from), Folder: "copy", TooLarge: func(name string) { left += name }}
+	must(t, errors.Join(err, from.Put(evidence.Replay, make([]byte, 2000)), from.Put(evidence.Journal, nil), from.Put(evidence.Findings, nil)))
+	must(t, errors.Join(mirror.Push(ctx, false), mirror.Push(ctx, false)))
+	asked = append(asked, "then")
+	must(t, mirror.Push(ctx, true))
+	if got := strings.Join(asked, " "); got != "replay.mp4 journal.jsonl then findings.json" || left != evidence.Replay {
+		t.Errorf("it sent %s, and told of %q", got, left)
+	}
+	for code, lasts := range map[int]bool{400: true, 403: true, 404: false, 408: false, 429: false, 500: false, 503: false} {
+		status = code
+		if err := s.Put(ctx, "a", strings.NewReader("a"), 1); err == nil || Lasting(err) != lasts {
+			t.Errorf("%d gives %v", code, err)
+		}
+	}
 }
 
 func TestSeaweedFS(t *testing.T) { bucketSuite(t, Seaweed(t)) }
