@@ -20,7 +20,7 @@ demo:
 
 # One package at a time, and three tests of it: they mostly wait, and more browsers would starve each other on two cores.
 test:
-	@scripts/provide runtime tests service native
+	@scripts/provide runtime tests service native firefox
 	@$(MAKE) --no-print-directory build
 	go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m ./...
 	node --test --test-concurrency=1 test/*.test.mjs

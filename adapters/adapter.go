@@ -46,6 +46,8 @@ const (
 	CanHold Capability = "holding-writes"
 	// CanEmulate is a target that takes Surroundings, and keys that are Held.
 	CanEmulate Capability = "emulation"
+	// CanDebug is a target whose scripts can be paused, and so named while they run.
+	CanDebug Capability = "debugger"
 	// CanSeek is a target whose tree has only what is in view, so that `scroll to` must look for its element.
 	CanSeek Capability = "seeking"
 )
@@ -174,6 +176,8 @@ type Options struct {
 	// Intercept, if set, rules on each navigation. With InterceptAll it rules on all that scripts send too.
 	Intercept    Interceptor
 	InterceptAll bool
+	// MayWrite is set if the app's data can be lost, so that a write which cannot be ruled on may pass.
+	MayWrite bool
 	// InterceptLater leaves it unasked until a Divert.
 	InterceptLater bool
 	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.

@@ -15,6 +15,8 @@ type Console struct {
 	Level    string
 	Text     string
 	Uncaught bool
+	// Alike, if set, is Text as Chrome would word it, so that an error is the same finding in each browser.
+	Alike string
 	// ID is set on an uncaught error, for Handled to refer to.
 	ID string
 	// FromBrowser marks the browser's own remarks, as opposed to the app's.

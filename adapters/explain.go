@@ -89,6 +89,7 @@ type Suspect struct {
 type Declaration struct {
 	Selector, Property, Value string
 	// Sheet is the text that holds it, at Line and Column, which count from 1. It is "" for a style attribute of Ref.
+	// Line is 0 if the browser does not say.
 	Sheet        string
 	Line, Column int
 	Ref          int

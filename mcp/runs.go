@@ -41,16 +41,17 @@ var startTool = tool{
 	description: "Open the app and start a run. With goal, a model drives it; with steps, a script; with neither, a read-only audit explores it; " +
 		"in mode manual, you do, with observe and act. Then call get_findings.",
 	input: fields{
-		text("target", "A target of the config"), text("url", "The app's address; needs no config"),
+		text("target", "A target of the config"), text("url", "Needs no config"),
 		text("goal", "What to do and check, in plain words"),
 		text("criteria", `One a line. A line that is a COND, such as text "Saved", is checked by code`),
 		text("steps", "A script in act's language"), text("mode", "").oneOf("goal", "steps", "audit", "manual"),
 		text("as", "A persona to sign in as"), boolean("replace", "End the run that is going"),
 		number("timeout", "Seconds; default 300, or 1800 idle in manual"), text("viewport", "Such as 390x844"),
-		text("device", "Such as iPhone 15"), text("start", "Serves the app for the run, such as npm run dev"),
+		text("device", "Such as iPhone 15"), text("start", "Serves the app, such as npm run dev"),
+		text("browser", "firefox, or chromium,firefox"),
 		text("widths", "Check layout at these, such as 320-1400"), text("lane", "Run beside other lanes"),
 		boolean("faults", "An audit also fails, empties and slows the app's reads"),
-		boolean("writes", "Let an audit change the app's data; only for data that can be lost"),
+		boolean("writes", "Let an audit change data; only if it can be lost"),
 		text("changed", "A git ref, such as HEAD: audit what differs; say which lines ran"),
 		text("base", "URL of the app before the change"), text("baseline", "An earlier --out folder"),
 	},
@@ -70,7 +71,7 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
 		Replace: c.flag("replace"), Look: c.flag("look"), Faults: c.flag("faults"), Heal: c.flag("heal"), Writes: c.flag("writes"), Unattended: c.flag("unattended"),
 		Device: c.text("device"), Start: c.text("start"), Known: c.text("known"), Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
-		Base: c.text("base"), Baseline: c.text("baseline"), Screens: c.flag("screens"), Changed: c.text("changed"), Diff: c.text("diff"),
+		Browser: c.text("browser"), Base: c.text("base"), Baseline: c.text("baseline"), Screens: c.flag("screens"), Changed: c.text("changed"), Diff: c.text("diff"),
 	}
 	if !request.Unattended {
 		request.Linger = linger

@@ -94,6 +94,7 @@ const entries = {
     export const start = () => install([${checks.map((_, i) => `check${i}`)}]);`,
   clock: `export { setClock as start } from './clock.js';`,
   freeze: `export { freeze as start } from './freeze.js';`,
+  probe: `export { installProbe as start } from './probe.js';`,
   tap: `export { installTap as start } from './tap.js';`,
 };
 

@@ -12,7 +12,13 @@ import (
 
 // guard leads the process group, and ends it when its input does.
 func guard(folder string) *exec.Cmd {
-	cmd := exec.Command("/bin/sh", "-c", `trap '' HUP INT TERM; read -r _; kill -TERM 0; sleep 1; [ -z "$1" ] || rm -rf -- "$1"; kill -KILL 0`, "uidebug-guard", folder)
+	return leader(`kill -TERM 0; sleep 1; [ -z "$1" ] || rm -rf -- "$1"; kill -KILL 0`, folder)
+}
+
+func abruptGuard() *exec.Cmd { return leader(`kill -KILL 0`, "") }
+
+func leader(ending, folder string) *exec.Cmd {
+	cmd := exec.Command("/bin/sh", "-c", `trap '' HUP INT TERM; read -r _; `+ending, "uidebug-guard", folder)
 	cmd.Env, cmd.SysProcAttr = []string{"PATH=/usr/bin:/bin"}, &syscall.SysProcAttr{Setpgid: true}
 	return cmd
 }

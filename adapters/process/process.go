@@ -45,8 +45,13 @@ type Group struct {
 }
 
 // NewGroup starts a group. folder, if set, is removed when the group ends.
-func NewGroup(folder string) (g *Group, err error) {
-	g = &Group{guard: guard(folder), folder: folder}
+func NewGroup(folder string) (*Group, error) { return guarded(guard(folder), folder) }
+
+// NewAbruptGroup starts a group whose programs are killed with no warning, and so can do nothing on their way out.
+func NewAbruptGroup() (*Group, error) { return guarded(abruptGuard(), "") }
+
+func guarded(guard *exec.Cmd, folder string) (g *Group, err error) {
+	g = &Group{guard: guard, folder: folder}
 	if g.lifeline, err = g.guard.StdinPipe(); err == nil {
 		err = g.guard.Start()
 	}

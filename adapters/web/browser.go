@@ -84,7 +84,7 @@ func Capabilities() []adapters.Capability {
 	return []adapters.Capability{
 		adapters.CanEvents, adapters.CanWindows, adapters.CanHitTest, adapters.CanStorage, adapters.CanEval,
 		adapters.CanProfile, adapters.CanHTML, adapters.CanFilm, adapters.CanExamine, adapters.CanExplain, adapters.CanNetwork, adapters.CanHold,
-		adapters.CanEmulate,
+		adapters.CanEmulate, adapters.CanDebug,
 	}
 }
 

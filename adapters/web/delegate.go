@@ -68,7 +68,7 @@ type Paused interface {
 	Park()
 }
 
-// Pointer is a mouse event: "move", "down", "up" or "wheel".
+// Pointer is a mouse event: "move", "down", "up" or "wheel". A "pause" is the ClickGap within a double click.
 type Pointer struct {
 	Type string
 	adapters.Point

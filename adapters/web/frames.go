@@ -97,7 +97,7 @@ func (w *Window) NavigatedWithin(id, address string) {
 
 func (w *Window) moved(f *Frame, n adapters.Navigation) {
 	f.formGet = false
-	if f == w.Top() && w.IsCurrent() && !strings.HasSuffix(n.URL, lobbyPath) {
+	if f == w.Top() && w.IsCurrent() && !strings.HasSuffix(n.URL, LobbyPath) {
 		w.browser.work.effect = true
 		w.browser.Emit(n)
 	}

@@ -16,7 +16,7 @@ import (
 const (
 	// The lobby is an empty page that we serve on the app's origin. A page may write to storage as it is left, so storage
 	// is put right only from there.
-	lobbyPath = "/.uidebug/lobby"
+	LobbyPath = "/.uidebug/lobby"
 	lobbyPage = `<!doctype html><link rel="icon" href="data:,">`
 
 	blank = "about:blank"
@@ -46,13 +46,13 @@ func (a *Act) enterLobby(ctx context.Context, origin string) (*Document, error) 
 	// An earlier lobby must not pass for this one.
 	top := a.Window.Top
 	before := Locked(a.browser, func() *Document { return top().Document })
-	if err := a.Window.Context.Navigate(ctx, origin+lobbyPath, true); err != nil {
+	if err := a.Window.Context.Navigate(ctx, origin+LobbyPath, true); err != nil {
 		return nil, err
 	}
 	var lobby *Document
 	err := a.browser.WaitFor(ctx, func() bool {
 		lobby = top().Document
-		return lobby != nil && lobby != before && top().URL == origin+lobbyPath
+		return lobby != nil && lobby != before && top().URL == origin+LobbyPath
 	})
 	return lobby, err
 }

@@ -59,7 +59,7 @@ func (b *Browser) Intercepted(r Stopped) {
 	// Whatever goes wrong below, the request is not sent.
 	ruling := adapters.Ruling{Fail: true}
 	defer func() { b.obey(r, ruling) }()
-	if r.Window != nil && strings.HasSuffix(r.URL, lobbyPath) {
+	if r.Window != nil && strings.HasSuffix(r.URL, LobbyPath) {
 		ruling = adapters.Ruling{Answer: &adapters.Answer{Status: http.StatusOK, Type: "text/html", Body: lobbyPage}}
 	} else {
 		ruling = b.options.Intercept(r.Request)

@@ -16,7 +16,7 @@ import (
 // LookOnlyCapabilities lists the extras of a browser that only looks.
 func LookOnlyCapabilities() []adapters.Capability {
 	return slices.DeleteFunc(Capabilities(), func(c adapters.Capability) bool {
-		return slices.Contains([]adapters.Capability{adapters.CanStorage, adapters.CanEval, adapters.CanProfile, adapters.CanHTML, adapters.CanHold, adapters.CanEmulate}, c)
+		return slices.Contains([]adapters.Capability{adapters.CanStorage, adapters.CanEval, adapters.CanProfile, adapters.CanHTML, adapters.CanHold, adapters.CanEmulate, adapters.CanDebug}, c)
 	})
 }
 

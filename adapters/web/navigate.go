@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -28,6 +29,22 @@ func (a *Act) open(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// LoadError says why a page did not arrive, if that is an error. text is the Failure of its request.
+func LoadError(address, text string) error {
+	switch {
+	// An error status with an empty body is an answer, and is judged with the other requests.
+	case text == "" || text == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || text == adapters.LoginAsked:
+		return nil
+	case text == "net::ERR_CONNECTION_REFUSED":
+		return adapters.DownError(fmt.Sprintf("nothing is listening at %s; start the app, or correct its url", address))
+	case text == "net::ERR_EMPTY_RESPONSE" || text == "net::ERR_CONNECTION_RESET":
+		return adapters.DownError(fmt.Sprintf("cannot open %s: %s", address, text))
+	case strings.HasPrefix(text, "net::ERR_CERT_"):
+		return fmt.Errorf("the certificate of %s is not trusted (%s); for a self-signed one, set ignoreHTTPSErrors on the target", address, text)
+	}
+	return fmt.Errorf("cannot open %s: %s", address, text)
 }
 
 // travel goes back, forward, or to the same page again.

@@ -52,7 +52,7 @@ func (b *Browser) Request(key string) *Request { return b.network.requests[key] 
 // RequestSent tells of a request (network.beforeRequestSent).
 func (w *Window) RequestSent(r *Request) {
 	b := w.browser
-	if !isWeb(r.URL) && !strings.HasPrefix(r.URL, "file:") || len(b.network.requests) >= MaxOpen || strings.HasSuffix(r.URL, lobbyPath) {
+	if !isWeb(r.URL) && !strings.HasPrefix(r.URL, "file:") || len(b.network.requests) >= MaxOpen || strings.HasSuffix(r.URL, LobbyPath) {
 		return
 	}
 	b.network.count++

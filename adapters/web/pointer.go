@@ -127,12 +127,18 @@ func buttonUp(p adapters.Point, button string, count int) Pointer {
 	return Pointer{Type: "up", Point: p, Button: button, Clicks: count}
 }
 
+// IsClick reports whether events are a whole, plain click, which on a touch screen is a tap.
+func IsClick(events []Pointer) bool {
+	at := events[0].Point
+	return slices.Equal(events, []Pointer{moveTo(at), buttonDown(at, "left", 1), buttonUp(at, "left", 1)})
+}
+
 func (a *Act) mouse(ctx context.Context, events ...Pointer) error {
 	return a.Window.Context.Point(ctx, events)
 }
 
-// clickGap is the least that a hand takes between two clicks. An app may need a frame to disable its button.
-const clickGap = 60 * time.Millisecond
+// ClickGap is the least that a hand takes between two clicks. An app may need a frame to disable its button.
+const ClickGap = 60 * time.Millisecond
 
 func (a *Act) click(ctx context.Context) error {
 	t, err := a.aimPress(ctx)
@@ -145,10 +151,7 @@ func (a *Act) click(ctx context.Context) error {
 	}
 	events := []Pointer{moveTo(t.Point), buttonDown(t.Point, button, 1), buttonUp(t.Point, button, 1)}
 	if a.Verb == adapters.DoubleClick {
-		if err := cmp.Or(a.mouse(ctx, events...), adapters.Sleep(ctx, clickGap)); err != nil {
-			return err
-		}
-		events = []Pointer{buttonDown(t.Point, button, 2), buttonUp(t.Point, button, 2)}
+		events = append(events, Pointer{Type: "pause"}, buttonDown(t.Point, button, 2), buttonUp(t.Point, button, 2))
 	}
 	return a.mouse(ctx, events...)
 }

@@ -32,6 +32,8 @@ type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
 	// Start is the command that serves the app.
 	Start, Device string
+	// Browser is "chromium" or "firefox".
+	Browser string
 	// Known is what a baseline has, as verdict.Known lists it.
 	Known string
 	// Base is the address of the app before a change, and Baseline the --out folder of an earlier run. Screens has the run
@@ -95,6 +97,11 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 			return start, err
 		}
 	}
+	browsers, err := target.Browsers(r.Browser)
+	if err != nil {
+		return start, err
+	}
+	spec.Browser = append(browsers, "")[0]
 	if r.Device != "" {
 		step, err := steps.Emulation(steps.Device, r.Device)
 		if err != nil {

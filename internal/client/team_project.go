@@ -137,7 +137,7 @@ func (p *teamProject) place(ctx context.Context, settings *config.Config, spec *
 		return target, fmt.Errorf("a team's endpoint runs only the operator's targets, and the url is on an allowed origin of none; the targets are: %s",
 			strings.Join(settings.Targets.Names(), ", "))
 	}
-	need, err := target.Need()
+	need, err := target.In(spec.Browser).Need()
 	// The worker, which has the variables, checks the address again.
 	if err == nil && spec.URL != "" && !target.Partial {
 		err = target.Admit(spec.URL)
@@ -218,6 +218,12 @@ func (p *teamProject) bench(ctx context.Context, request *run.Verify, settings *
 	spec.ID, spec.Target, spec.Timeout, spec.Linger = newTeamID(""), request.Cases[0].Run.Target, verifyLimit, 0
 	if slices.ContainsFunc(request.Cases, func(c run.Case) bool { return c.Run.Target != spec.Target }) {
 		return line{}, errors.New("these are of several targets; verify those of one at a time")
+	}
+	inFirefox := func(c run.Case) bool { return c.Run.Browser == config.Firefox }
+	if spec.Browser = config.Chromium; slices.ContainsFunc(request.Cases, inFirefox) {
+		if spec.Browser = config.Firefox; slices.ContainsFunc(request.Cases, func(c run.Case) bool { return !inFirefox(c) }) {
+			return line{}, errors.New("these were seen in different browsers, which one worker may not have; verify those of one at a time")
+		}
 	}
 	l, err := p.verification(ctx, spec.ID)
 	if err == nil {

@@ -140,7 +140,7 @@ func casesOf(ids []string, latest *finding.Document, find func(id string) *findi
 			continue
 		}
 		if len(docs) == 0 || docs[len(docs)-1] != doc {
-			bare := finding.Document{Version: doc.Version, Mode: doc.Mode, Target: doc.Target, URL: doc.URL, As: doc.As, Viewport: doc.Viewport, Surroundings: doc.Surroundings, Served: doc.Served, Sealed: doc.Sealed, Writes: doc.Writes}
+			bare := finding.Document{Version: doc.Version, Mode: doc.Mode, Target: doc.Target, URL: doc.URL, As: doc.As, Viewport: doc.Viewport, Browser: doc.Browser, Surroundings: doc.Surroundings, Served: doc.Served, Sealed: doc.Sealed, Writes: doc.Writes}
 			docs, cases = append(docs, doc), append(cases, run.Case{Run: bare, Known: idsOf(doc)})
 		}
 		f := doc.Findings()[at]

@@ -69,6 +69,7 @@ type Target struct {
 	Host    string        `json:"host"`
 
 	URL               string         `json:"url"`
+	Browser           string         `json:"browser"`
 	Headless          *bool          `json:"headless"`
 	ExecutablePath    string         `json:"executablePath"`
 	CDPURL            string         `json:"cdpUrl"`

@@ -86,6 +86,8 @@ func (t Target) Need() (queue.Need, error) {
 		if need.Capability = queue.X11; t.IsWayland() {
 			need.Capability = queue.Wayland
 		}
+	case t.IsFirefox():
+		need.Capability = queue.Firefox
 	case t.Adapter == "android" && t.Attached():
 		need.Capability = queue.Android
 	case t.Adapter == "android":

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -41,7 +42,7 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 	if len(c.Stack) > 0 && c.Uncaught {
 		where = c.Stack[0].Function + urls.Stable(urls.Path(c.Stack[0].URL))
 	}
-	f := rule.New(urls.Stable(c.Text)+where, what+Headline(c.Text), a.trace(c.Stack))
+	f := rule.New(urls.Stable(cmp.Or(c.Alike, c.Text))+where, what+Headline(c.Text), a.trace(c.Stack))
 	f.Clues.FromServer = serverRender.MatchString(c.Text)
 	if d := readMismatch(c.Text); d != nil {
 		f.Clues.Mismatch, f.Evidence = &d.Mismatch, ""
@@ -68,9 +69,9 @@ func (a App) Console(c adapters.Console) (finding.Finding, bool) {
 
 var restated = regexp.MustCompile(`^The above error occurred in `)
 
-var refusedByPolicy = regexp.MustCompile(`(?i)inline (script|style|event handler).*Content Security Policy`)
+var refusedByPolicy = regexp.MustCompile(`(?i)Content-Security-Policy: .*blocked an (inline script|inline style|event handler)|inline (script|style|event handler).*Content Security Policy`)
 
-var markupAsJSON = regexp.MustCompile(`Unexpected token '<'.*not valid JSON`)
+var markupAsJSON = regexp.MustCompile(`Unexpected token '<'.*not valid JSON|JSON\.parse: unexpected character at line \d+ column 1 `)
 
 // IsMarkupAsJSON reports whether an error is that of reading markup as JSON.
 func IsMarkupAsJSON(text string) bool { return markupAsJSON.MatchString(text) }

@@ -41,7 +41,7 @@ func notSwallowed(t *Retrial) *finding.Result {
 		return text != "" && begins && (rest[0] == ';' || rest[0] == ' ')
 	})
 	switch {
-	case i >= 0 && slipOfCode.MatchString(t.Thrown[i]):
+	case i >= 0 && slipOfCode.MatchString(t.Thrown[i]) && !noAnswer.MatchString(t.Thrown[i]):
 		return finding.NotFixed("it is still thrown, and now caught: %s", t.Thrown[i])
 	case i >= 0 && t.Last.Unseen:
 		return finding.Unproven("it is still thrown, and the app now says nothing of it: %s", t.Thrown[i])

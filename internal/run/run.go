@@ -86,6 +86,8 @@ type Spec struct {
 	// Start is the command that serves the app, and Surroundings the emulate steps that each tab begins with, one a line.
 	Start        string `json:"start,omitempty"`
 	Surroundings string `json:"surroundings,omitempty"`
+	// Browser takes the place of the target's own.
+	Browser string `json:"browser,omitempty"`
 	// Writes lets an audit change the app's data.
 	Writes bool `json:"writes,omitempty"`
 	// Known is what a baseline has, which then does not fail the run.

@@ -69,6 +69,7 @@ func (r *Run) configure() (err error) {
 	if r.Settings, err = r.Config.Target(r.Spec.Target, redact.Unmasked(r.Spec.URL)); err != nil {
 		return err
 	}
+	r.Settings = r.Settings.In(r.Spec.Browser)
 	for _, secret := range append(r.Settings.SecretValues(), model.Keys()...) {
 		r.Secrets.Add(secret)
 	}
@@ -129,7 +130,7 @@ func (r *Run) beginRecord() (err error) {
 	r.Header = journal.Header{
 		URL: r.Secrets.Text(r.Start), Viewport: cmp.Or(r.Spec.Viewport, r.Settings.UsualViewport()),
 		Goal: r.Secrets.Known(r.Spec.Goal), Criteria: steps.Criteria(r.Secrets.Known(r.Spec.Criteria)),
-		FailOn: finding.Severity(r.Config.FailOn), Surroundings: r.settleSurroundings(),
+		FailOn: finding.Severity(r.Config.FailOn), Surroundings: r.settleSurroundings(), Browser: r.Settings.Browser,
 	}
 	if r.Plan.Configured != nil {
 		r.Plan.Configured()

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/uidebug/uidebug/adapters"
-	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/statedir"
 	"github.com/uidebug/uidebug/internal/targets"
@@ -20,11 +19,11 @@ func startBrowsers(ctx context.Context, settings *config.Config, project string)
 	for _, e := range settings.Targets {
 		t := e.Value
 		same := func(w config.Target) bool {
-			return w.ExecutablePath == t.ExecutablePath && w.Profile == t.Profile && w.IsHeadless() == t.IsHeadless()
+			return w.IsFirefox() == t.IsFirefox() && w.ExecutablePath == t.ExecutablePath && w.Profile == t.Profile && w.IsHeadless() == t.IsHeadless()
 		}
 		if t.IsBrowser() && !t.Attached() && !slices.ContainsFunc(ways, same) {
 			// The rest of a target is about its app, which has a check of its own.
-			ways = append(ways, config.Target{Name: e.Name, Adapter: t.Adapter, ExecutablePath: t.ExecutablePath, Profile: t.Profile, Headless: t.Headless})
+			ways = append(ways, config.Target{Name: e.Name, Adapter: t.Adapter, Browser: t.Browser, ExecutablePath: t.ExecutablePath, Profile: t.Profile, Headless: t.Headless})
 		}
 	}
 	if len(ways) == 0 {
@@ -32,7 +31,7 @@ func startBrowsers(ctx context.Context, settings *config.Config, project string)
 	}
 	var started []string
 	for _, t := range ways {
-		path, err := cdp.Executable(t.ExecutablePath)
+		path, err := targets.BrowserProgram(t)
 		if err != nil {
 			return "", err
 		}
@@ -45,6 +44,22 @@ func startBrowsers(ctx context.Context, settings *config.Config, project string)
 		started = append(started, path+" starts")
 	}
 	return strings.Join(slices.Compact(started), ", and "), nil
+}
+
+// startFirefox says whether a run with --browser firefox could start. A machine need not have one, unless one is named.
+func startFirefox(ctx context.Context) (state, detail string) {
+	t := config.Target{Adapter: "browser", Browser: config.Firefox}
+	path, err := targets.BrowserProgram(t)
+	if err != nil && os.Getenv("UIDEBUG_FIREFOX") == "" {
+		return "note", "for --browser firefox, " + err.Error()
+	}
+	if err == nil {
+		err = startBrowser(ctx, targets.Request{Target: t})
+	}
+	if err != nil {
+		return "warn", err.Error()
+	}
+	return "ok", path + " starts"
 }
 
 // startBrowser has its scratch folder where a run's is, since a confined browser may reach one place and not another.

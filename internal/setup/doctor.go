@@ -45,6 +45,8 @@ func Doctor(ctx context.Context, project *client.Laptop, out io.Writer) (healthy
 	check("engine", true, func() (string, error) { return "it answers", project.Warm(ctx) })
 	isBrowser := func(name string) bool { t, _ := settings.Targets.Get(name); return t.Adapter == "browser" }
 	check("browser", len(settings.Targets) == 0 || slices.ContainsFunc(settings.Targets.Names(), isBrowser), func() (string, error) { return startBrowsers(ctx, settings, project.Dir) })
+	state, detail := startFirefox(ctx)
+	_, _ = fmt.Fprintf(out, "%-5s %-10s %s\n", state, "firefox", textfmt.Line(detail))
 	check("ffmpeg", false, func() (string, error) { return encoder(ctx) })
 	check("model", false, func() (string, error) { return tryModel(ctx, settings.Models) })
 	for _, kind := range targets.Optional() {

@@ -10,6 +10,7 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/electron"
 	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/bidi"
 	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/evidence"
@@ -18,31 +19,53 @@ import (
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
+// BrowserProgram finds the program of a browser target that is not attached.
+func BrowserProgram(t config.Target) (string, error) {
+	if t.IsFirefox() {
+		return bidi.Executable(t.ExecutablePath)
+	}
+	return cdp.Executable(t.ExecutablePath)
+}
+
 var browserKind = kind{
-	capabilities: always(web.Capabilities),
+	capabilities: func(t config.Target) []adapters.Capability {
+		if t.IsFirefox() {
+			return bidi.Capabilities()
+		}
+		return web.Capabilities()
+	},
 	problem: func(r Request) (err error) {
-		if !r.Attached() {
-			_, err = cdp.Executable(r.ExecutablePath)
+		if _, err = r.Browsers(r.Browser); err == nil && !r.Attached() {
+			_, err = BrowserProgram(r.Target)
 		}
 		return err
 	},
 	open: func(ctx context.Context, r Request) (adapters.Target, error) {
-		o := cdp.Options{Options: r.Common}
-		o.CDPURL, o.Executable, o.Headless, o.IgnoreHTTPSErrors = r.CDPURL, r.ExecutablePath, r.IsHeadless(), r.IgnoreHTTPSErrors
-		if o.Profile = r.Profile; r.Profile != "" && !filepath.IsAbs(r.Profile) {
+		profile := r.Profile
+		if profile != "" && !filepath.IsAbs(profile) {
 			// It holds a login, and is in the project.
-			o.Profile = filepath.Join(r.Kept, r.Profile)
-			if err := evidence.ClaimWorkspace(o.Profile, filepath.IsLocal(r.Profile) && filepath.Clean(r.Profile) != "."); err != nil {
+			profile = filepath.Join(r.Kept, r.Profile)
+			if err := evidence.ClaimWorkspace(profile, filepath.IsLocal(r.Profile) && filepath.Clean(r.Profile) != "."); err != nil {
 				return nil, fmt.Errorf("cannot create the browser profile: %w", err)
 			}
 		}
-		return opened(cdp.Open(ctx, o))
-	},
-	has: func(context.Context) []queue.Need {
-		if _, err := cdp.Executable(""); err != nil {
-			return nil
+		if r.IsFirefox() {
+			return opened(bidi.Open(ctx, bidi.Options{
+				Options: r.Common, Executable: r.ExecutablePath, Headless: r.IsHeadless(), Profile: profile, IgnoreHTTPSErrors: r.IgnoreHTTPSErrors,
+			}))
 		}
-		return []queue.Need{{Capability: queue.Chrome}}
+		return opened(cdp.Open(ctx, cdp.Options{
+			Options: r.Common, CDPURL: r.CDPURL, Executable: r.ExecutablePath, Headless: r.IsHeadless(), Profile: profile, IgnoreHTTPSErrors: r.IgnoreHTTPSErrors,
+		}))
+	},
+	has: func(context.Context) (has []queue.Need) {
+		if _, err := cdp.Executable(""); err == nil {
+			has = append(has, queue.Need{Capability: queue.Chrome})
+		}
+		if _, err := bidi.Executable(""); err == nil {
+			has = append(has, queue.Need{Capability: queue.Firefox})
+		}
+		return has
 	},
 }
 

@@ -8,10 +8,8 @@ import (
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/adapters/web"
 )
-
-// inherited are the suspected properties that an element takes from its ancestors.
-var inherited = []string{"color", "white-space-collapse", "text-wrap-mode", "pointer-events", "visibility", "font-size", "line-height"}
 
 type sheetHeader struct {
 	StyleSheetID, SourceURL, SourceMapURL string
@@ -77,7 +75,7 @@ func (c cascade) winner(property string) (won *adapters.Declaration, sheet strin
 	}
 	consider(c.InlineStyle, "")
 	for _, above := range c.Inherited {
-		if (won == nil || won.Value == "inherit") && slices.Contains(inherited, property) {
+		if (won == nil || won.Value == "inherit") && web.IsInherited(property) {
 			if outer, outerSheet := above.winner(property); outer != nil {
 				won, sheet = outer, outerSheet
 			}
@@ -85,9 +83,6 @@ func (c cascade) winner(property string) (won *adapters.Declaration, sheet strin
 	}
 	return won, sheet
 }
-
-// neutral values are there to undo something, and cause no fault.
-var neutral = []string{"auto", "none", "0", "0px", "normal", "static", "visible", "initial", "unset", "transparent", "100%", "0 auto"}
 
 // Declaration asks the browser's own cascade. Its style agent slows every change to the page, so it is on only meanwhile.
 func (b *Browser) Declaration(ctx context.Context, suspects []adapters.Suspect) (*adapters.Declaration, error) {
@@ -114,7 +109,7 @@ func (b *Browser) Declaration(ctx context.Context, suspects []adapters.Suspect) 
 		}
 		for _, property := range suspect.Properties {
 			won, sheet := c.winner(property)
-			if won != nil && (!slices.Contains(neutral, won.Value) || len(suspect.Properties) == 1) {
+			if won != nil && web.MayCause(won, suspect) {
 				won.Ref = suspect.Ref
 				return won, d.describeSheet(ctx, sheet, won)
 			}

@@ -3,10 +3,12 @@ package cdp
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-rod/rod/lib/input"
 
+	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web"
 )
 
@@ -96,11 +98,17 @@ func (s *session) Insert(ctx context.Context, text string) error {
 var mouseTypes = map[string]string{"move": "mouseMoved", "down": "mousePressed", "up": "mouseReleased", "wheel": "mouseWheel"}
 
 func (s *session) Point(ctx context.Context, pointers []web.Pointer) (err error) {
+	if i := slices.Index(pointers, web.Pointer{Type: "pause"}); i >= 0 {
+		if err := cmp.Or(s.Point(ctx, pointers[:i]), adapters.Sleep(ctx, web.ClickGap)); err != nil {
+			return err
+		}
+		pointers = pointers[i+1:]
+	}
 	if s.device().Handheld() {
 		if pointers, err = s.onScreen(ctx, pointers); err != nil {
 			return err
 		}
-		if s.modifiers == 0 && isClick(pointers) {
+		if s.modifiers == 0 && web.IsClick(pointers) {
 			return s.tapAt(ctx, pointers[0].Point)
 		}
 	}

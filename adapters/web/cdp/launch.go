@@ -16,6 +16,8 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/uidebug/uidebug/adapters/process"
+	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/snap"
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
@@ -44,7 +46,7 @@ type chrome struct {
 	exited chan struct{}
 	// dir is where it may write: the run's scratch folder, or one that snap guards.
 	dir, log, profile string
-	snap              *process.Group
+	snap              *snap.Folder
 	// inUse is held for a persistent profile.
 	inUse *flock.Flock
 }
@@ -98,10 +100,10 @@ func launch(o Options) (*chrome, Transport, error) {
 		return nil, nil, err
 	}
 	p := &chrome{exited: make(chan struct{}), dir: o.Scratch, profile: o.Profile}
-	if name := snapOf(path); name != "" {
-		if err := p.moveIntoSnap(name); err != nil {
-			return nil, nil, err
-		}
+	if p.snap, err = snap.FolderFor(path); err != nil {
+		return nil, nil, err
+	} else if p.snap != nil {
+		p.dir = p.snap.Dir
 	}
 	if p.log = filepath.Join(p.dir, "chrome.log"); p.profile == "" {
 		p.profile = filepath.Join(p.dir, "profile")
@@ -137,16 +139,13 @@ func quieten(profile string) {
 }
 
 // claimProfile keeps a second run off a persistent profile, and clears the locks that a killed browser left in it.
-func claimProfile(dir string, snap bool) (*flock.Flock, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot create the browser profile: %w", err)
-	}
-	lock := flock.New(filepath.Join(dir, "uidebug.lock"))
-	if ok, err := lock.TryLock(); !ok {
-		return nil, errors.Join(fmt.Errorf("another run is using the browser profile %s; end it, or drop `profile` from the target to get a fresh one for each run", dir), err)
+func claimProfile(dir string, confined bool) (*flock.Flock, error) {
+	lock, err := web.ClaimProfile(dir)
+	if err != nil {
+		return nil, err
 	}
 	// A snap's socket is in a /tmp that we cannot see, so its absence says nothing.
-	if _, err := os.Stat(filepath.Join(dir, "SingletonSocket")); err != nil && !snap {
+	if _, err := os.Stat(filepath.Join(dir, "SingletonSocket")); err != nil && !confined {
 		_ = os.Remove(filepath.Join(dir, "SingletonLock"))
 	}
 	return lock, nil
@@ -196,7 +195,7 @@ func (p *chrome) explain(cause error) error {
 	hint := "run `uidebug doctor`"
 	switch {
 	case p.snap != nil && p.inUse != nil && strings.Contains(output, "Permission denied"):
-		hint = "it is a snap, which cannot write in " + p.profile + "; set `profile` to a folder in " + filepath.Dir(p.dir)
+		hint = p.snap.Hint(p.profile)
 	case strings.Contains(output, "sandbox"):
 		hint = "this machine gives Chrome no sandbox; if you trust the app, set UIDEBUG_NO_SANDBOX=1"
 	case strings.Contains(output, "X server") || strings.Contains(output, "$DISPLAY"):
@@ -232,7 +231,13 @@ func (p *chrome) release() {
 	if p.inUse != nil {
 		_ = p.inUse.Close()
 	}
-	if p.snap != nil {
-		p.snap.Close()
+	p.snap.Remove()
+}
+
+// readable returns a path at which the browser can read a file or a folder.
+func (b *Browser) readable(path string) (string, error) {
+	if b.process == nil {
+		return path, nil
 	}
+	return b.process.snap.Readable(path)
 }

@@ -27,12 +27,6 @@ func (s *session) onScreen(ctx context.Context, events []web.Pointer) ([]web.Poi
 	return events, nil
 }
 
-// isClick reports whether events are a whole, plain click, which on a touch screen is a tap.
-func isClick(events []web.Pointer) bool {
-	at := events[0].Point
-	return slices.Equal(events, []web.Pointer{{Type: "move", Point: at}, {Type: "down", Point: at, Button: "left", Clicks: 1}, {Type: "up", Point: at, Button: "left", Clicks: 1}})
-}
-
 func (s *session) tapAt(ctx context.Context, at adapters.Point) error {
 	return sendAll(ctx, s, "Input.dispatchTouchEvent", []map[string]any{
 		{"type": "touchStart", "touchPoints": []adapters.Point{at}}, {"type": "touchEnd", "touchPoints": []adapters.Point{}},

@@ -3,7 +3,6 @@ package cdp
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -30,22 +29,7 @@ func (s *session) Navigate(ctx context.Context, address string, direct bool) err
 	if err != nil || result.IsDownload {
 		return err
 	}
-	return loadError(address, result.ErrorText)
-}
-
-func loadError(address, text string) error {
-	switch {
-	// An error status with an empty body is an answer, and is judged with the other requests.
-	case text == "" || text == "net::ERR_HTTP_RESPONSE_CODE_FAILURE" || text == adapters.LoginAsked:
-		return nil
-	case text == "net::ERR_CONNECTION_REFUSED":
-		return adapters.DownError(fmt.Sprintf("nothing is listening at %s; start the app, or correct its url", address))
-	case text == "net::ERR_EMPTY_RESPONSE" || text == "net::ERR_CONNECTION_RESET":
-		return adapters.DownError(fmt.Sprintf("cannot open %s: %s", address, text))
-	case strings.HasPrefix(text, "net::ERR_CERT_"):
-		return fmt.Errorf("the certificate of %s is not trusted (%s); for a self-signed one, set ignoreHTTPSErrors on the target", address, text)
-	}
-	return fmt.Errorf("cannot open %s: %s", address, text)
+	return web.LoadError(address, result.ErrorText)
 }
 
 func (s *session) Traverse(ctx context.Context, delta int) error {

@@ -16,6 +16,7 @@ const URL = "uidebug:agent"
 const (
 	AgentObject = `globalThis[Symbol.for('uidebug')]`
 	TapObject   = `globalThis[Symbol.for('uidebug.tap')]`
+	ProbeObject = `globalThis[Symbol.for('uidebug.probe')]`
 )
 
 var (
@@ -27,6 +28,9 @@ var (
 	clock string
 	//go:embed freeze.bundle.js
 	freeze string
+
+	//go:embed probe.bundle.js
+	probe string
 )
 
 func once(object, bundle, arguments string) string { return object + " || " + run(bundle, arguments) }
@@ -45,6 +49,9 @@ func Clock(ahead time.Duration) string { return run(clock, fmt.Sprint(ahead.Mill
 func Freeze(at time.Time, seed int) string {
 	return run(freeze, fmt.Sprint(at.UnixMilli(), ", ", seed))
 }
+
+// Probe returns the script that tells what a protocol does not, by calling the function that is named.
+func Probe(tell string) string { return once(ProbeObject, probe, tell) }
 
 // Tap returns the script that asks before each message that a socket sends. Its arguments are those of tap.js.
 func Tap(binding, ownAnswer string, seesSharedWorkers bool) string {

@@ -20,7 +20,13 @@ func (r *Resolver) Declaration(ctx context.Context, d *adapters.Declaration, pag
 	if r.isForeign(address) || thirdParty.MatchString(d.Module) {
 		return nil, errThirdParty
 	}
-	if utilities.MatchString(d.Sheet) {
+	if d.Line == 0 {
+		// Of two declarations that are alike, the later one wins.
+		if matches := bestDeclarations(d, []file{{text: d.Sheet}}); len(matches) > 0 {
+			d.Line, d.Column = position(d.Sheet, matches[len(matches)-1].offset)
+		}
+	}
+	if d.Line == 0 || utilities.MatchString(d.Sheet) {
 		return r.authored(d, r.localFiles(styleFile))
 	}
 	if m, err := r.mapOf(ctx, address, cmp.Or(d.MapURL, mapReference(d.Sheet))); m != nil && err == nil {

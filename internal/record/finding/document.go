@@ -68,6 +68,8 @@ type Document struct {
 	Diff    *Diff    `json:"diff,omitempty"`
 	// Screens is an archive of how the run's screens looked, against which a later run can be held.
 	Screens string `json:"screens,omitempty"`
+	// Browser is the one that the run was in. With none, a browser target's was Chromium.
+	Browser string `json:"browser,omitempty"`
 	// Surroundings are the emulate steps that the run began with, and that each repro takes for granted.
 	Surroundings []string `json:"surroundings,omitempty"`
 	// Excused is what was seen and is no fault of the app's. Unlisted is the faults past the limit for their rule.

@@ -61,6 +61,7 @@ type Header struct {
 	Criteria []string         `json:"criteria,omitempty"`
 	FailOn   finding.Severity `json:"failOn"`
 	Writes   bool             `json:"writes,omitempty"`
+	Browser  string           `json:"browser,omitempty"`
 	// Surroundings are the emulate steps that each tab began with.
 	Surroundings []string `json:"surroundings,omitempty"`
 }

@@ -155,7 +155,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 	folder := evidence.Folder(spec.Folder)
 	doc := &finding.Document{
 		Version: finding.Version, SessionID: spec.ID, Mode: string(spec.Mode), Target: spec.Target, As: spec.As,
-		URL: r.Header.URL, Viewport: r.Header.Viewport, Goal: r.Header.Goal, Status: finding.Running,
+		URL: r.Header.URL, Viewport: r.Header.Viewport, Browser: r.Header.Browser, Goal: r.Header.Goal, Status: finding.Running,
 		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
 		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
 		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: finding.Excuses(r.Excused), Unlisted: r.Unlisted, Surroundings: r.Header.Surroundings,

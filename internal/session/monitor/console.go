@@ -19,6 +19,9 @@ type loggedError struct {
 }
 
 func (m *Monitor) console(c adapters.Console) {
+	if c.Alike = m.clean(c.Alike); m.typing != "" {
+		c.Alike = ""
+	}
 	c.Text, c.Stack, c.Thrown = m.clean(c.Text), m.cleanStack(c.Stack), m.cleanStack(c.Thrown)
 	if m.typing != "" && c.Level != "error" {
 		c.Text = withheld(c.Text, true)

@@ -9,6 +9,7 @@ const Shared = "uidebug"
 // What a host may have.
 const (
 	Chrome  = "chrome"
+	Firefox = "firefox"
 	X11     = "x11"
 	Wayland = "wayland"
 	Android = "android"
@@ -41,7 +42,7 @@ func (n Need) Presence() string { return n.Claims() + "/presence" }
 // Unmet says that no worker meets the need, and what to do about it.
 func (n Need) Unmet() string {
 	what := map[string]string{
-		Chrome: "Chrome", X11: "X11 (Xvfb, D-Bus and AT-SPI)", Wayland: "Wayland (sway, grim, D-Bus and AT-SPI)",
+		Chrome: "Chrome", Firefox: "Firefox", X11: "X11 (Xvfb, D-Bus and AT-SPI)", Wayland: "Wayland (sway, grim, D-Bus and AT-SPI)",
 		Android: "adb", Emulator: "an Android emulator",
 	}[n.Capability]
 	command := "uidebug worker"

@@ -1,0 +1,171 @@
+// Runs in Firefox's own window, for what WebDriver BiDi has no command for. Chief of that is the gate: the protocol tells
+// only of requests that have a window, and so not of a service worker's, a shared worker's, or one that outlives its page.
+
+/** Runs in the process of each tab, and tells of each error as it is thrown, until it is told to stop. */
+function overhearTab() {
+  const { ChromeUtils, Cu, Services } = /** @type {any} */ (globalThis);
+  // @ts-expect-error A tab's script has these names in its scope, and not on its global.
+  const [shell, listen, heed, send] = [docShell, addEventListener, addMessageListener, sendAsyncMessage]; // eslint-disable-line no-undef
+  const apart = Cu.Sandbox(Services.scriptSecurityManager.getSystemPrincipal(), { freshCompartment: true });
+  ChromeUtils.importESModule('resource://gre/modules/jsdebugger.sys.mjs').addDebuggerToGlobal(apart);
+  const ear = new apart.Debugger();
+  /** @type {unknown} */
+  let last;
+  ear.onExceptionUnwind = (/** @type {unknown} */ _, /** @type {any} */ thrown) => {
+    if (thrown !== last) send('uidebug:thrown', String(thrown?.unsafeDereference?.() ?? thrown));
+    last = thrown;
+  };
+  for (const frame of shell.browsingContext.getAllBrowsingContextsInSubtree()) if (frame.isInProcess) ear.addDebuggee(frame.window);
+  listen('DOMWindowCreated', (/** @type {any} */ event) => ear.onExceptionUnwind && ear.addDebuggee(event.target.defaultView));
+  heed('uidebug:enough', () => {
+    ear.onExceptionUnwind = undefined;
+    ear.removeAllDebuggees();
+  });
+}
+
+/** @param {(message: string) => void} channel @param {string} barred matches the hosts that are never reached @param {string} lobby */
+// eslint-disable-next-line no-unused-vars -- The adapter calls it.
+function installHost(channel, barred, lobby) {
+  const { Services, Cc, Ci, Cr, ChromeUtils, ChannelWrapper, CacheStorage, NetUtil, gBrowser, messageManager: tabs } = /** @type {any} */ (globalThis);
+  const tell = (/** @type {object} */ facts) => channel(JSON.stringify(facts));
+  const on = (/** @type {string} */ topic, /** @type {(subject: any) => void} */ heard) => Services.obs.addObserver(heard, topic);
+  const barredHost = barred && new RegExp(barred, 'i');
+  const gate = { watching: false, shut: false, offline: false };
+  /** The requests that wait at the gate, by the number with which the protocol's id for them begins. @type {Map<number, any>} */
+  const waiting = new Map();
+
+  on('http-on-modify-request', (request) => {
+    request.QueryInterface(Ci.nsIHttpChannel);
+    if (request.URI.filePath === lobby) request.loadFlags |= Ci.nsIChannel.LOAD_BYPASS_SERVICE_WORKER;
+    // What Firefox asks for on its own behalf would go to its maker.
+    const isOwn = request.loadInfo.loadingPrincipal?.isSystemPrincipal && request.loadInfo.triggeringPrincipal.isSystemPrincipal && !request.isDocument;
+    if (gate.shut || barredHost && barredHost.test(request.URI.asciiHost) || isOwn && /(^|\.)(mozilla|firefox)\.\w+$/.test(request.URI.asciiHost)) request.cancel(Cr.NS_ERROR_UNKNOWN_HOST);
+  });
+
+  on('http-on-before-connect', (request) => {
+    const { loadInfo: load, requestMethod } = request.QueryInterface(Ci.nsIHttpChannel);
+    const isSocket = load.externalContentPolicyType === Ci.nsIContentPolicy.TYPE_WEBSOCKET;
+    const hasWindow = isSocket ? load.innerWindowID : load.frameBrowsingContextID || load.browsingContextID || load.associatedBrowsingContextID;
+    if (gate.offline && !hasWindow) return request.cancel(Cr.NS_ERROR_OFFLINE);
+    if (!gate.watching || requestMethod === 'GET' && hasWindow || load.loadingPrincipal?.isSystemPrincipal && !hasWindow) return;
+    const { id } = ChannelWrapper.get(request);
+    request.suspend();
+    waiting.set(id, request);
+    // By the next task the protocol has told of it, if it ever will.
+    return Services.tm.dispatchToMainThread(() => tell({ kind: isSocket ? 'socket' : 'request', id, url: request.URI.spec }));
+  });
+
+  /** @type {Map<number, any>} */
+  const hangs = new Map();
+  on('process-hang-report', (report) => {
+    const { childID: id, hangDuration: ms, scriptFileName: url } = report.QueryInterface(Ci.nsIHangReport);
+    hangs.set(id, report);
+    tell({ kind: 'hang', id, ms, url });
+  });
+  on('clear-hang-report', (report) => {
+    const { childID: id } = report.QueryInterface(Ci.nsIHangReport);
+    if (hangs.delete(id)) tell({ kind: 'unhung', id });
+  });
+  // The protocol tells only of the errors that have a window.
+  Services.console.registerListener((/** @type {any} */ said) => {
+    if (said instanceof Ci.nsIScriptError && !said.innerWindowID && said.flags === Ci.nsIScriptError.errorFlag && /^http/.test(said.sourceName)) {
+      tell({ kind: 'error', text: said.errorMessage, url: said.sourceName, line: said.lineNumber, column: said.columnNumber });
+    }
+  });
+  on('oop-frameloader-crashed', () => tell({ kind: 'crash' }));
+
+  tabs.addMessageListener('uidebug:thrown', (/** @type {any} */ { data }) => tell({ kind: 'thrown', text: data.slice(0, 1 << 15) }));
+  const overhearing = `data:,${encodeURIComponent(`(${overhearTab})()`)}`;
+
+  const { NavigableManager: navigables } = ChromeUtils.importESModule('chrome://remote/content/shared/NavigableManager.sys.mjs');
+  const principalOf = (/** @type {string} */ origin) => Services.scriptSecurityManager.createContentPrincipalFromOrigin(origin);
+
+  /** @param {any} stream @returns {string} its text, or "" if that is long or no text */
+  function bodyOf(stream) {
+    try {
+      stream.QueryInterface(Ci.nsISeekableStream).seek(0, 0);
+      const size = stream.available();
+      const text = size < 1 << 16 ? NetUtil.readInputStreamToString(stream, size, { charset: 'UTF-8' }) : '';
+      stream.seek(0, 0);
+      return text;
+    } catch {
+      return '';
+    }
+  }
+
+  const host = {
+    /** @param {Partial<typeof gate>} state */
+    setGate: (state) => void Object.assign(gate, state),
+    /** @param {number} id */
+    describe(id) {
+      const request = waiting.get(id);
+      /** @type {Record<string, string>} */
+      const headers = {};
+      request.visitRequestHeaders((/** @type {string} */ name, /** @type {string} */ value) => { headers[name] = value; });
+      const stream = request.QueryInterface(Ci.nsIUploadChannel).uploadStream;
+      const isBeacon = [Ci.nsIContentPolicy.TYPE_BEACON, Ci.nsIContentPolicy.TYPE_PING, Ci.nsIContentPolicy.TYPE_CSP_REPORT].includes(request.loadInfo.externalContentPolicyType);
+      return { method: request.requestMethod, url: request.URI.spec, headers, isBeacon, hasBody: Boolean(stream), body: stream ? bodyOf(stream) : '' };
+    },
+    /** If anything here throws, the request stays where it is.
+     * @param {number} id @param {{fail?: boolean, headers?: [string, string][], status?: number, phrase?: string, body?: string}} ruling */
+    rule(id, { fail, headers, status, phrase, body }) {
+      const request = waiting.get(id);
+      waiting.delete(id);
+      if (fail) {
+        request.cancel(Cr.NS_ERROR_ABORT);
+      } else if (status) {
+        const answer = Cc['@mozilla.org/network/replaced-http-response;1'].createInstance(Ci.nsIReplacedHttpResponse);
+        Object.assign(answer, { responseStatus: status, responseStatusText: phrase, responseBody: atob(body ?? '') });
+        for (const [name, value] of headers ?? []) answer.setResponseHeader(name, value, true);
+        request.QueryInterface(Ci.nsIHttpChannelInternal).setResponseOverride(answer);
+      } else {
+        for (const [name, value] of headers ?? []) request.setRequestHeader(name, value, false);
+      }
+      request.resume();
+    },
+    /** @param {number} id */
+    stopScript: (id) => hangs.get(id)?.terminateScript(),
+    /** @param {number} id @returns {Promise<number>} the processor time that a page's process has had, in nanoseconds */
+    worked: async (id) => (await ChromeUtils.requestProcInfo()).children.find((/** @type {any} */ child) => child.childID === id)?.cpuTime ?? 0,
+    /** These are defaults, which a profile does not keep. @param {Record<string, number | boolean>} preferences */
+    prefer(preferences) {
+      const defaults = Services.prefs.getDefaultBranch('');
+      for (const [name, value] of Object.entries(preferences)) defaults[typeof value === 'number' ? 'setIntPref' : 'setBoolPref'](name, value);
+    },
+    /** @param {boolean} wanted */
+    overhear(wanted) {
+      tabs.removeDelayedFrameScript(overhearing);
+      tabs.broadcastAsyncMessage('uidebug:enough');
+      if (wanted) tabs.loadFrameScript(overhearing, true);
+    },
+    focus: () => gBrowser.selectedBrowser.focus(),
+    titles: () => Object.fromEntries(gBrowser.browsers.map((/** @type {any} */ tab) => [navigables.getIdForBrowser(tab), tab.contentTitle])),
+    /** @param {string} id */
+    stopLoading: (id) => navigables.getBrowsingContextById(id).stop(Ci.nsIWebNavigation.STOP_NETWORK),
+    /** The protocol's own waits for the page, and fails if the page asks whether to leave. @param {string} id */
+    reload: (id) => navigables.getBrowsingContextById(id).embedderElement.reload(),
+    /** @param {string} id */
+    forgetHistory(id) {
+      const history = navigables.getBrowsingContextById(id).sessionHistory;
+      if (history.index > 0) history.purgeHistory(history.index);
+    },
+    /** @param {string} origin @param {boolean} data */
+    async clearStorage(origin, data) {
+      const principal = principalOf(origin);
+      const workers = Cc['@mozilla.org/serviceworkers/manager;1'].getService(Ci.nsIServiceWorkerManager);
+      for (const { scope, principal: owner } of workers.getAllRegistrations().enumerate(Ci.nsIServiceWorkerRegistrationInfo)) {
+        if (owner.originNoSuffix === origin) await new Promise((done) => workers.propagateUnregister(owner, { unregisterSucceeded: done, unregisterFailed: done }, scope));
+      }
+      if (data) {
+        await new Promise((done) => Services.clearData.deleteDataFromPrincipal(principal, true, Ci.nsIClearDataService.CLEAR_DOM_QUOTA, done));
+        return;
+      }
+      const caches = new CacheStorage('content', principal);
+      for (const name of await caches.keys().catch(() => [])) await caches.delete(name);
+    },
+    clearCookies: () => Services.cookies.removeAll(),
+    clipboard: () => navigator.clipboard.readText(),
+    emptyClipboard: () => Services.clipboard.emptyClipboard(Ci.nsIClipboard.kGlobalClipboard),
+  };
+  Object.assign(globalThis, { uidebug: host });
+}
