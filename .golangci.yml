@@ -57,6 +57,8 @@ linters:
         temporal-server:
           files: ["$all", "!**/internal/engine/server/*.go"]
           deny: [{pkg: go.temporal.io/server, desc: the server is slow to build and stays in one leaf package}]
+        light-engine:
+          deny: [{pkg: go.temporal.io/server/temporal, desc: it links the clients of Kubernetes and two clouds}]
         openai:
           files: ["$all", "!**/internal/goal/model/*.go"]
           deny: [{pkg: github.com/openai/openai-go, desc: openai-go stays in internal/goal/model}]

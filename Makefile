@@ -1,11 +1,21 @@
 export CGO_ENABLED := 0
 export PATH := $(CURDIR)/bin:$(PATH)
 
+# docs/architecture.md says what these save. Every target has the same flags, so that all share one build cache.
+# No inlining where little or none of the code runs. Storage's tag leaves out gRPC's service mesh.
+SELDOM_RUN := go.temporal.io/server go.temporal.io/api cloud.google.com google.golang.org/api go.opentelemetry.io \
+	github.com/aws github.com/olivere github.com/jackc github.com/lib/pq github.com/gocql github.com/go-sql-driver \
+	github.com/gogo github.com/openai github.com/minio
+export GOFLAGS := -tags=disable_grpc_modules -gcflags=all=-dwarf=false $(SELDOM_RUN:%='-gcflags=%/...=-dwarf=false -l') \
+	$(shell go env GOFLAGS 2>/dev/null)
+
 .PHONY: build bundle demo test lint bench load eval gallery stacks realapps dist
+
+OUT = bin/uidebug
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
-	GOGC=400 go build -ldflags='-s -w' -o bin/uidebug ./cmd/uidebug
+	GOGC=400 go build -ldflags='-s -w' -o "$(OUT)" ./cmd/uidebug
 
 # The scripts that run in a page.
 bundle:

@@ -68,7 +68,7 @@ runs:
         cache: false
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
       shell: bash
-      run: CGO_ENABLED=0 go build -C "$GITHUB_ACTION_PATH" -ldflags='-s -w' -o "$RUNNER_TEMP/uidebug-bin/uidebug" ./cmd/uidebug
+      run: make -C "$GITHUB_ACTION_PATH" build OUT="$RUNNER_TEMP/uidebug-bin/uidebug"
     # Saved now, since a cache that waits for the job's end is lost when the run fails the job.
     - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5

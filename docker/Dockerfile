@@ -7,7 +7,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN CGO_ENABLED=0 go build -ldflags='-s -w' -o /out/uidebug ./cmd/uidebug && mkdir /out/state
+RUN make build OUT=/out/uidebug && mkdir /out/state
 
 # The server starts no program, so it needs only the binary and the certificates that it trusts.
 FROM scratch AS server

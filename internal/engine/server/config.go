@@ -32,8 +32,7 @@ func serverConfig(store *config.SQL) (*config.Config, map[primitives.ServiceName
 		addresses[name] = l.Addr().String()
 		services[string(name)] = config.Service{RPC: config.RPC{GRPCPort: l.Addr().(*net.TCPAddr).Port, BindOnIP: loopback}}
 	}
-	frontend := addresses[primitives.FrontendService]
-	return &config.Config{
+	cfg := &config.Config{
 		Global: config.Global{Membership: config.Membership{MaxJoinDuration: 30 * time.Second, BroadcastAddress: loopback}},
 		Persistence: config.Persistence{
 			DefaultStore:     "sqlite",
@@ -45,14 +44,13 @@ func serverConfig(store *config.SQL) (*config.Config, map[primitives.ServiceName
 			FailoverVersionIncrement: 10,
 			MasterClusterName:        clusterName,
 			CurrentClusterName:       clusterName,
-			ClusterInformation: map[string]cluster.ClusterInformation{
-				clusterName: {Enabled: true, InitialFailoverVersion: 1, RPCAddress: frontend},
-			},
 		},
 		DCRedirectionPolicy: config.DCRedirectionPolicy{Policy: "noop"},
 		Services:            services,
-		PublicClient:        config.PublicClient{HostPort: frontend},
-	}, addresses, nil
+		PublicClient:        config.PublicClient{HostPort: addresses[primitives.FrontendService]},
+	}
+	// Validating also fills in defaults.
+	return cfg, addresses, cfg.Validate()
 }
 
 func tuning() dynamicconfig.StaticClient {

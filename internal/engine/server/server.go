@@ -9,13 +9,9 @@ import (
 	"runtime"
 	"time"
 
-	"go.temporal.io/server/common/authorization"
-	"go.temporal.io/server/common/config"
 	"go.temporal.io/server/common/log"
 	"go.temporal.io/server/common/membership/static"
-	"go.temporal.io/server/common/metrics"
 	"go.temporal.io/server/common/primitives"
-	"go.temporal.io/server/temporal"
 
 	"github.com/uidebug/uidebug/internal/engine"
 )
@@ -35,7 +31,7 @@ func Serve(ctx context.Context, e *engine.Engine, idle time.Duration) error {
 	}
 	e.Withdraw()
 
-	addresses, err := start(e)
+	addresses, err := start(ctx, e)
 	if err != nil {
 		return err
 	}
@@ -48,7 +44,7 @@ func Serve(ctx context.Context, e *engine.Engine, idle time.Duration) error {
 	return nil
 }
 
-func start(e *engine.Engine) (map[primitives.ServiceName]string, error) {
+func start(ctx context.Context, e *engine.Engine) (map[primitives.ServiceName]string, error) {
 	tlsConfig, err := e.TLS()
 	if err != nil {
 		return nil, err
@@ -65,28 +61,11 @@ func start(e *engine.Engine) (map[primitives.ServiceName]string, error) {
 	for name, address := range addresses {
 		hosts[name] = static.SingleLocalHost(address)
 	}
-	server, err := temporal.NewServer(
-		temporal.WithConfig(cfg),
-		temporal.ForServices([]string{
-			string(primitives.FrontendService), string(primitives.HistoryService), string(primitives.MatchingService),
-		}),
-		temporal.WithStaticHosts(hosts),
-		temporal.WithDynamicConfigClient(tuning()),
-		temporal.WithTLSConfigFactory(mutualTLS{tlsConfig}),
-		temporal.WithLogger(log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error"}))),
-		temporal.WithCustomMetricsHandler(metrics.NoopMetricsHandler),
-		temporal.WithAuthorizer(authorization.NewNoopAuthorizer()),
-		temporal.WithClaimMapper(func(*config.Config) authorization.ClaimMapper {
-			return authorization.NewNoopClaimMapper()
-		}),
-	)
-	if err == nil {
-		err = server.Start()
+	logger := log.NewZapLogger(log.BuildZapLogger(log.Config{Level: "error"}))
+	if err := enrol(ctx, cfg, logger); err != nil {
+		return nil, fmt.Errorf("preparing the engine's database: %w", err)
 	}
-	if err != nil {
-		return nil, fmt.Errorf("starting Temporal: %w", err)
-	}
-	return addresses, nil
+	return addresses, startServices(cfg, hosts, mutualTLS{tlsConfig}, logger)
 }
 
 func waitUntilIdle(ctx context.Context, e *engine.Engine, idle time.Duration) {
