@@ -150,7 +150,9 @@ func once[T any](ctx context.Context, a *Activities, key, op string, work func(*
 	for err == nil {
 		select {
 		case <-beat.C:
-			activity.RecordHeartbeat(ctx)
+			if activity.IsActivity(ctx) {
+				activity.RecordHeartbeat(ctx)
+			}
 		case <-ctx.Done():
 			return result, ctx.Err()
 		case <-task.Done:

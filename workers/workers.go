@@ -30,6 +30,7 @@ type Local struct {
 	worker       worker.Worker
 	runs         registry.Runs
 	benches      verify.Pool
+	served       *activities.Activities
 }
 
 // StartLocal connects to the engine, starting it if need be, and begins to poll.
@@ -54,7 +55,7 @@ func StartLocal(ctx context.Context, logger *slog.Logger) (*Local, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.connection = connection
+	l.connection, l.served = connection, served
 	l.worker = worker.New(connection.Client, l.queue, worker.Options{
 		// With this, a run picks up about a second after an engine crash, and not five.
 		StickyScheduleToStartTimeout: time.Second,
@@ -88,6 +89,19 @@ func (l *Local) Queue() string { return l.queue }
 
 // Owner tells this user and machine from all others.
 func (l *Local) Owner() string { return l.owner }
+
+// Read answers an observe or an inspect on a run that is open here. It changes nothing, so it needs no place in a history.
+func (l *Local) Read(ctx context.Context, call run.Call) (run.Reply, bool) {
+	if !l.runs.IsOpen(call.Session) {
+		return run.Reply{}, false
+	}
+	read := l.served.Observe
+	if call.By = run.ByCaller; call.Inspect != nil {
+		read = l.served.Inspect
+	}
+	reply, err := read(ctx, call)
+	return reply, err == nil
+}
 
 // Close lets go of every target, and stops.
 func (l *Local) Close() {

@@ -62,8 +62,8 @@ func (r *runner) serve(ctx workflow.Context, call run.Call) (run.Reply, error) {
 
 func (r *runner) listen(ctx workflow.Context) {
 	messages, stops := workflow.GetSignalChannel(ctx, run.SignalMessage), workflow.GetSignalChannel(ctx, run.SignalStop)
-	cancels := workflow.GetSignalChannel(ctx, run.SignalCancel)
-	for workflow.Await(ctx, func() bool { return messages.Len()+stops.Len()+cancels.Len() > 0 }) == nil {
+	cancels, uses := workflow.GetSignalChannel(ctx, run.SignalCancel), workflow.GetSignalChannel(ctx, run.SignalUsed)
+	for workflow.Await(ctx, func() bool { return messages.Len()+stops.Len()+cancels.Len()+uses.Len() > 0 }) == nil {
 		var cancel run.Signal
 		for cancels.ReceiveAsync(&cancel) {
 			if call := (run.Call{Session: r.Spec.Key(), Op: cancel.Text}); cancel.Session == r.Spec.ID && !r.Gone {
@@ -76,6 +76,11 @@ func (r *runner) listen(ctx workflow.Context) {
 
 func (r *runner) takeSignals(ctx workflow.Context) {
 	var signal run.Signal
+	for workflow.GetSignalChannel(ctx, run.SignalUsed).ReceiveAsync(&signal) {
+		if signal.Session == r.Spec.ID && r.Ending == nil {
+			r.Deadline = workflow.Now(ctx).Add(r.Spec.Timeout)
+		}
+	}
 	for workflow.GetSignalChannel(ctx, run.SignalMessage).ReceiveAsync(&signal) {
 		if signal.Session == r.Spec.ID {
 			r.Inbox = append(r.Inbox[max(0, len(r.Inbox)-maxInbox):], signal.Text)

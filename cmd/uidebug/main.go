@@ -111,6 +111,7 @@ func (c *cli) withProject(ctx context.Context, f func(*client.Laptop) error) err
 		return err
 	}
 	project.Awaited = func(target, url string) string { return targets.Awaited(project.Dir, target, url) }
+	project.Ahead = targets.Ahead
 	project.Running = func(ctx context.Context) (string, error) {
 		address, err := appserver.Find(ctx, project.Dir)
 		if err == nil {

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -161,10 +162,15 @@ func TestFindingsAreCappedAndEvidenceIsServed(t *testing.T) {
 	}
 }
 
-func TestAnIdleManualRunEnds(t *testing.T) {
+func TestAManualRunEndsOnlyOnceIdle(t *testing.T) {
+	t.Parallel()
 	site, s := NewSite(t, map[string]string{"": form}), Serve(t, Project(t, ""))
 	s.Call("start_debug", Args{"url": site.URL, "mode": "manual", "timeout": 5})
 	s.Act("wait 6s")
+	// Reads are answered without the workflow, and are use all the same.
+	for began := time.Now(); time.Since(began) < 6*time.Second; time.Sleep(300 * time.Millisecond) {
+		Match(t, s.Call("observe", nil), `button "Save"`)
+	}
 	s.Act(`click "Save"`)
 	s.Verdict(finding.Timeout, "nobody used the run for 5s")
 }

@@ -29,6 +29,8 @@ type Backend interface {
 	Queue() string
 	// Owner tells this user and machine from all others who share the Temporal.
 	Owner() string
+	// Read answers a call that only reads, on a run that this worker has open. It reports whether it could.
+	Read(context.Context, run.Call) (run.Reply, bool)
 	Close()
 }
 
@@ -37,6 +39,8 @@ type Laptop struct {
 	*Client
 	// Dir is the project's folder, with links resolved.
 	Dir string
+	// Ahead, if set, readies a run's target while the engine starts, and returns what undoes that.
+	Ahead func(run.Spec, *config.Config) (drop func())
 	// key tells the project from any other, even one in a folder of the same name.
 	key     string
 	connect func(context.Context) (Backend, error)
@@ -158,7 +162,16 @@ func (l *Laptop) line(ctx context.Context, id string) (line, error) {
 	if err != nil {
 		return line{}, err
 	}
-	return l.lineOn(backend, r), nil
+	to := l.lineOn(backend, r)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if own := l.own[r.ID]; own != nil && r.Mode == run.Manual {
+		to.read = func(ctx context.Context, call run.Call) (run.Reply, bool) {
+			own.use.note(r.Timeout/usesPerTimeout, to.used)
+			return backend.Read(ctx, call)
+		}
+	}
+	return to, nil
 }
 
 // lineOn returns the way to the workflow of a run's lane.

@@ -17,15 +17,11 @@ import (
 )
 
 func (l *Laptop) launch(ctx context.Context, request Request, start run.Start, settings *config.Config) (Run, line, func(), error) {
-	backend, err := l.dial(ctx)
-	var own *ownRun
-	if err == nil {
-		own, err = l.begin(ctx, backend, request, start, settings)
-	}
+	own, to, err := l.begin(ctx, request, start, settings)
 	if err != nil {
 		return Run{}, line{}, nil, err
 	}
-	return own.Run, l.lineOn(backend, own.Run), func() {
+	return own.Run, to, func() {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		own.asked = nil
@@ -33,28 +29,33 @@ func (l *Laptop) launch(ctx context.Context, request Request, start run.Start, s
 }
 
 // begin takes the lane and starts the workflow.
-func (l *Laptop) begin(ctx context.Context, backend Backend, request Request, start run.Start, settings *config.Config) (*ownRun, error) {
+func (l *Laptop) begin(ctx context.Context, request Request, start run.Start, settings *config.Config) (*ownRun, line, error) {
 	shelf := shelfOf(settings, l.Dir)
 	if err := l.claim(settings, string(shelf), string(shelf.Archive())); err != nil {
-		return nil, err
+		return nil, line{}, err
 	}
 	for {
 		open, err := l.OpenRuns(ctx)
 		if err != nil {
-			return nil, err
+			return nil, line{}, err
 		}
 		if i := slices.IndexFunc(open, func(r Run) bool { return r.Lane == request.Lane }); i >= 0 {
 			if err := l.displace(ctx, open[i], request.Replace); err != nil {
-				return nil, err
+				return nil, line{}, err
 			}
 		}
 		if start.Spec.ID, err = newID(); err != nil {
-			return nil, err
+			return nil, line{}, err
 		}
 		start.Spec.Project, start.Spec.Folder = l.Dir, string(shelf.Folder(start.Spec.ID))
-		own, err := l.register(ctx, Run{Spec: start.Spec, Lane: cmp.Or(request.Lane, start.Spec.ID)})
+		own, err := l.register(ctx, Run{Spec: start.Spec, Lane: cmp.Or(request.Lane, start.Spec.ID)}, settings)
 		if err != nil {
-			return nil, err
+			return nil, line{}, err
+		}
+		backend, err := l.dial(ctx)
+		if err != nil {
+			l.deregister(own.ID)
+			return nil, line{}, err
 		}
 		start.Spec = own.Spec
 		to := l.lineOn(backend, own.Run)
@@ -70,14 +71,14 @@ func (l *Laptop) begin(ctx context.Context, backend Backend, request Request, st
 				// One with no verdict may be that of another user of this folder.
 				return open || err != nil || !shelf.Folder(id).Has(evidence.Findings) && shelf.Folder(id).WrittenWithin(24*time.Hour)
 			})
-			return own, nil
+			return own, to, nil
 		}
 		l.deregister(own.ID)
 		if !alreadyStarted(err) {
-			return nil, fmt.Errorf("cannot start the run: %w", err)
+			return nil, line{}, fmt.Errorf("cannot start the run: %w", err)
 		}
 		if err := l.freeLane(ctx, to); err != nil {
-			return nil, err
+			return nil, line{}, err
 		}
 	}
 }

@@ -16,6 +16,7 @@ import (
 	"go.temporal.io/api/enums/v1"
 	temporal "go.temporal.io/sdk/client"
 
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/statedir"
@@ -44,6 +45,9 @@ type ownRun struct {
 	lock *flock.Flock
 	// asked is the context of the call that is starting the run, and is nil once that has been answered.
 	asked context.Context
+	use   use
+	// drop undoes what was readied for it.
+	drop func()
 }
 
 func (l *Laptop) registerDir() (string, error) {
@@ -73,7 +77,7 @@ func newID() (string, error) {
 }
 
 // register enters a run, and gives it its scratch folder.
-func (l *Laptop) register(asked context.Context, r Run) (*ownRun, error) {
+func (l *Laptop) register(asked context.Context, r Run, settings *config.Config) (*ownRun, error) {
 	dir, err := l.registerDir()
 	if err != nil {
 		return nil, err
@@ -82,12 +86,15 @@ func (l *Laptop) register(asked context.Context, r Run) (*ownRun, error) {
 	data, _ := json.Marshal(r)
 	// The entry takes its name only once it is locked, or it would look like that of a dead process.
 	draft := filepath.Join(r.Scratch, "draft")
-	own := &ownRun{Run: r, lock: flock.New(draft), asked: asked}
+	own := &ownRun{Run: r, lock: flock.New(draft), asked: asked, use: use{told: time.Now()}, drop: func() {}}
 	if err = os.MkdirAll(r.Scratch, 0o700); err == nil {
 		err = errors.Join(os.WriteFile(draft, data, 0o600), own.lock.Lock(), os.Rename(draft, filepath.Join(r.Scratch, entryFile)))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot note the run in uidebug's state folder: %w", err)
+	}
+	if l.Ahead != nil {
+		own.drop = l.Ahead(r.Spec, settings)
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -100,6 +107,7 @@ func (l *Laptop) deregister(id string) {
 	defer l.mu.Unlock()
 	if own := l.own[id]; own != nil {
 		delete(l.own, id)
+		own.drop()
 		_ = os.Remove(filepath.Join(own.Scratch, entryFile))
 		_ = own.lock.Close()
 		_ = os.RemoveAll(own.Scratch)

@@ -30,6 +30,8 @@ type line struct {
 	// cancel has a call take no more steps. bound ends a wait that can no longer be answered.
 	cancel func(op string)
 	bound  func(context.Context) (context.Context, func())
+	// read, if set, answers a read without the workflow, where it can.
+	read func(context.Context, run.Call) (run.Reply, bool)
 }
 
 func checkCall(call run.Call) error {
@@ -54,6 +56,12 @@ func (l line) call(ctx context.Context, call run.Call) (reply run.Reply, err err
 				l.cancel(call.Op)
 			}
 		})()
+	}
+	// The workflow has the last word on a read that fails. The worker then gives it the answer that it has.
+	if l.read != nil && (call.Observe != nil || call.Inspect != nil) {
+		if reply, ok := l.read(ctx, call); ok && !reply.Failed && reply.Ending == nil {
+			return reply, nil
+		}
 	}
 	err = l.update(ctx, run.UpdateCall, call.Op, &reply, call)
 	if refused := refusal(err); notFound(err) || refused != nil && refused.Type() == run.ErrOver {
@@ -131,6 +139,11 @@ func (l line) stop(ctx context.Context, why string) error {
 		return fmt.Errorf("cannot end the run: %w", err)
 	}
 	return nil
+}
+
+// used tells the workflow that its run is in use. One that has closed need not know.
+func (l line) used() {
+	_ = l.SignalWorkflow(context.Background(), l.workflow, "", run.SignalUsed, run.Signal{Session: l.id})
 }
 
 // holder is the run whose workflow is running in a lane.

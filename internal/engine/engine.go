@@ -184,7 +184,7 @@ func (e *Engine) Stop(ctx context.Context) (bool, error) {
 	if err != nil {
 		return true, err
 	}
-	// Every acknowledged write is already on disk, and an orderly shutdown waits seconds for long polls.
+	// Every acknowledged write is already in its file, and an orderly shutdown waits seconds for long polls.
 	if err := process.Kill(); err != nil && !errors.Is(err, os.ErrProcessDone) {
 		return true, fmt.Errorf("cannot stop the engine (pid %d): %w", info.PID, err)
 	}

@@ -32,6 +32,7 @@ const (
 	SignalMessage = "message"
 	SignalStop    = "stop"
 	SignalCancel  = "cancel"
+	SignalUsed    = "used"
 	QueryStatus   = "status"
 
 	// MemoRun is the memo key under which a lane's workflow has its run's Outline.

@@ -54,6 +54,7 @@ func (r *Run) Open() *run.Ending {
 	if r.interrupted.Store(err != nil); err != nil {
 		return &run.Ending{Reason: reason, Why: r.Secrets.Text(err.Error()), Down: errors.As(err, new(adapters.DownError))}
 	}
+	r.opened.Store(true)
 	return nil
 }
 

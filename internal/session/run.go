@@ -71,8 +71,8 @@ type Run struct {
 	swept sync.Map
 	// measures holds, by its id, how each vision model was found to give positions.
 	measures sync.Map
-	// interrupted is set if the run ended during an action.
-	interrupted atomic.Bool
+	// opened is set once the target is open, and interrupted if the run ended during an action.
+	opened, interrupted atomic.Bool
 	// waiting counts the calls that want the turn.
 	waiting atomic.Int32
 	// turn is held for the length of a call, and guards the main tab and what follows.
@@ -91,6 +91,9 @@ func New(spec run.Spec) *Run {
 
 // Context ends when the run does.
 func (r *Run) Context() context.Context { return r.driving }
+
+// IsOpen reports whether the run has opened its target and has not ended.
+func (r *Run) IsOpen() bool { return r.opened.Load() && r.driving.Err() == nil }
 
 // Released closes once the target has been let go.
 func (r *Run) Released() <-chan struct{} { return r.released }

@@ -1,6 +1,7 @@
 package targets
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/uidebug/uidebug/adapters/web/bidi"
 	"github.com/uidebug/uidebug/adapters/web/cdp"
 	"github.com/uidebug/uidebug/internal/config"
+	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/run"
 	"github.com/uidebug/uidebug/internal/team/queue"
@@ -54,9 +56,7 @@ var browserKind = kind{
 				Options: r.Common, Executable: r.ExecutablePath, Headless: r.IsHeadless(), Profile: profile, IgnoreHTTPSErrors: r.IgnoreHTTPSErrors,
 			}))
 		}
-		return opened(cdp.Open(ctx, cdp.Options{
-			Options: r.Common, CDPURL: r.CDPURL, Executable: r.ExecutablePath, Headless: r.IsHeadless(), Profile: profile, IgnoreHTTPSErrors: r.IgnoreHTTPSErrors,
-		}))
+		return opened(cdp.Open(ctx, chromeOptions(r, profile)))
 	},
 	has: func(context.Context) (has []queue.Need) {
 		if _, err := cdp.Executable(""); err == nil {
@@ -67,6 +67,24 @@ var browserKind = kind{
 		}
 		return has
 	},
+}
+
+func chromeOptions(r Request, profile string) cdp.Options {
+	return cdp.Options{
+		Options: r.Common, CDPURL: r.CDPURL, Executable: r.ExecutablePath, Headless: r.IsHeadless(), Profile: profile, IgnoreHTTPSErrors: r.IgnoreHTTPSErrors,
+	}
+}
+
+// Ahead starts a run's Chrome while its workflow is still being started. The run may yet be refused its lane, so that is
+// done only for a browser with no window and no profile. The function that it returns ends one that the run never took.
+func Ahead(spec run.Spec, settings *config.Config) (drop func()) {
+	t, err := settings.Target(spec.Target, spec.URL)
+	if t = t.In(spec.Browser); err != nil || !t.IsBrowser() || t.IsFirefox() || t.Attached() || t.Profile != "" || !t.IsHeadless() {
+		return func() {}
+	}
+	r := Request{Target: t, Common: adapters.Options{Scratch: spec.Scratch, Cover: spec.Changed != ""}}
+	r.Common.Width, r.Common.Height, _ = steps.ParseViewport(cmp.Or(spec.Viewport, t.UsualViewport()))
+	return cdp.Ahead(chromeOptions(r, ""))
 }
 
 func electronOptions(r Request) electron.Options {

@@ -85,7 +85,7 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 			return nil, fmt.Errorf("cannot attach to the browser at %s: %w; start it with --remote-debugging-port and a --user-data-dir of its own", o.CDPURL, err)
 		}
 	} else if t == nil {
-		if b.process, t, err = launch(o); err != nil {
+		if b.process, t, err = obtain(o); err != nil {
 			return nil, err
 		}
 		b.options.Scratch = b.process.dir

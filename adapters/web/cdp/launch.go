@@ -80,6 +80,9 @@ func flags(o Options, profile string) []string {
 	if o.Profile == "" {
 		args = append(args, "--disable-extensions")
 	}
+	if o.Cover {
+		args = append(args, "--v8-cache-options=none")
+	}
 	if o.NoLinkLocal {
 		args = append(args, "--host-resolver-rules=MAP 169.254.* ~NOTFOUND, MAP fe80:* ~NOTFOUND, MAP ::ffff:a9fe:* ~NOTFOUND, "+
 			"MAP fd00:ec2::254 ~NOTFOUND, MAP metadata.google.internal* ~NOTFOUND")
@@ -111,7 +114,7 @@ func launch(o Options) (*chrome, Transport, error) {
 		p.release()
 		return nil, nil, err
 	}
-	quieten(p.profile)
+	quieten(p.profile, o.Profile == "")
 	t, err := p.start(path, flags(o, p.profile))
 	if err != nil {
 		p.release()
@@ -121,7 +124,8 @@ func launch(o Options) (*chrome, Transport, error) {
 }
 
 // quieten turns off the services that only a profile's preferences control, and that would call the browser's maker.
-func quieten(profile string) {
+// A fresh profile keeps no history either, so that a link looks the same whether or not the run has followed it.
+func quieten(profile string, fresh bool) {
 	path, preferences := filepath.Join(profile, "Default", "Preferences"), map[string]any{}
 	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &preferences) != nil || preferences == nil) {
 		return // It is Chrome's to mend.
@@ -134,6 +138,9 @@ func quieten(profile string) {
 		group[name[1]], preferences[name[0]] = false, group
 	}
 	preferences["spellcheck"] = map[string]any{"dictionaries": []string{}, "dictionary": ""}
+	if fresh {
+		preferences["history"] = map[string]any{"saving_disabled": true}
+	}
 	data, _ := json.Marshal(preferences)
 	_ = atomicfile.Write(path, data, 0o600) // A profile that cannot be written fails the launch, which says so.
 }

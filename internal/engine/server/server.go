@@ -20,7 +20,7 @@ import (
 var ErrRunning = errors.New("the engine is already running")
 
 // Serve runs the engine until ctx ends or no client has been connected for the idle time. The process should exit
-// when it returns: the server is left as it is, since every acknowledged write is already on disk.
+// when it returns: the server is left as it is, since every acknowledged write is already in its file.
 func Serve(ctx context.Context, e *engine.Engine, idle time.Duration) error {
 	lock := e.ServerLock()
 	// Clients take the lock for an instant to see whether an engine is alive.

@@ -20,7 +20,8 @@ func openStore(path string) (*config.SQL, error) {
 			return nil, fmt.Errorf("creating the engine's database: %w", err)
 		}
 	}
-	return storeAt(path, map[string]string{"journal_mode": "wal", "synchronous": "full"}), nil
+	// A commit outlasts a crash of the engine without a sync. One of the machine ends the runs' browsers too.
+	return storeAt(path, map[string]string{"journal_mode": "wal", "synchronous": "normal"}), nil
 }
 
 func storeAt(path string, pragmas map[string]string) *config.SQL {

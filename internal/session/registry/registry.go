@@ -62,6 +62,13 @@ func (r *Runs) Hold(spec run.Spec) *session.Run {
 	return r.runs[key].session
 }
 
+// IsOpen reports whether a run is held, has opened its target and has not ended.
+func (r *Runs) IsOpen(id string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.runs[id] != nil && r.runs[id].session.IsOpen()
+}
+
 // Once starts work on a run, unless work of that name has been started already.
 func (r *Runs) Once(id, op string, work func(*session.Run) (any, error)) (*Task, error) {
 	r.mu.Lock()
