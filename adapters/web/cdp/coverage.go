@@ -66,6 +66,10 @@ func (s *session) covered(parsed *scriptParsed, ran *proto.ProfilerScriptCoverag
 		for i, r := range f.Ranges {
 			c.Stretches = append(c.Stretches, adapters.Stretch{Start: r.StartOffset, End: r.EndOffset, Function: i == 0, Ran: r.Count > 0})
 		}
+		// Of a function that came compiled from a cache, V8 knows only that it was called.
+		if whole := f.Ranges[0]; !f.IsBlockCoverage && whole.Count > 0 {
+			c.Stretches = append(c.Stretches, adapters.Stretch{Start: whole.StartOffset + 1, End: whole.EndOffset})
+		}
 	}
 	return c
 }
