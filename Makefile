@@ -45,7 +45,7 @@ lint:
 bench:
 	@scripts/provide runtime tests
 	@$(MAKE) --no-print-directory build
-	cd bench && npm install --no-package-lock && node awkward.mjs && node goal.mjs && node endurance.mjs && node peers.mjs && node axe.mjs
+	cd bench && npm install --no-package-lock && node awkward.mjs && node goal.mjs && node changed.mjs && node growth.mjs && node endurance.mjs && node peers.mjs && node axe.mjs
 	go test -p 1 -run '^$$' -bench . -benchtime 5x ./internal/session ./internal/explain/verify
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/native ./cmd/uidebug
 

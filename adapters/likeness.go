@@ -9,7 +9,8 @@ import (
 type Sitter interface {
 	// Freeze starts the clock of each page to come at a moment, gives it the random numbers of a seed, and takes the pointer
 	// off the page. Records would get the same ids again, so it is only for a browser whose writes are held.
-	Freeze(ctx context.Context, at time.Time, seed int) error
+	// With anew, nothing comes from the browser's cache.
+	Freeze(ctx context.Context, at time.Time, seed int, anew bool) error
 	Likeness(ctx context.Context, pose Pose) (*Likeness, error)
 }
 

@@ -33,6 +33,7 @@ type Context interface {
 	Reload(ctx context.Context) error
 	// ForgetHistory leaves the page in hand as the only one to go back to.
 	ForgetHistory(ctx context.Context)
+	BypassCache(ctx context.Context, on bool) error      // network.setCacheBehavior
 	Resize(ctx context.Context, width, height int) error // setViewport
 	Activate(ctx context.Context) error
 	Close()

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -15,7 +16,7 @@ const (
 )
 
 // Freeze has each page to come begin at the same time, and with the same luck.
-func (b *Browser) Freeze(ctx context.Context, at time.Time, seed int) (err error) {
+func (b *Browser) Freeze(ctx context.Context, at time.Time, seed int, anew bool) (err error) {
 	if b.thaw != nil {
 		b.thaw()
 	}
@@ -23,7 +24,7 @@ func (b *Browser) Freeze(ctx context.Context, at time.Time, seed int) (err error
 	if b.thaw, err = window.Preload(ctx, page.Freeze(at, seed)); err != nil {
 		return err
 	}
-	return window.Point(ctx, []Pointer{{Type: "move"}})
+	return cmp.Or(window.BypassCache(ctx, anew), window.Point(ctx, []Pointer{{Type: "move"}}))
 }
 
 // Likeness holds the current window still, and takes down how it looks.

@@ -3,10 +3,13 @@ package main
 import (
 	"fmt"
 	"maps"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	. "github.com/uidebug/uidebug/internal/fixture"
@@ -118,6 +121,24 @@ func TestStepsAreTakenOnceOnEachApp(t *testing.T) {
 	if len(base.Writes()) != 1 || len(head.Writes()) != 1 {
 		t.Errorf("the base was sent %v, and the app itself %v", base.Writes(), head.Writes())
 	}
+}
+
+// The page is cached, has the time that its server took, a fault on the last screen, and an address that ends in a slash.
+func TestAServersPageDoesNotDifferFromItself(t *testing.T) {
+	t.Parallel()
+	var served atomic.Int32
+	app := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if w.Header().Set("Cache-Control", "max-age=600"); r.URL.Path != "/admin/" {
+			_, _ = fmt.Fprint(w, "<!doctype html><h1>Shop</h1>")
+			return
+		}
+		_, _ = fmt.Fprintf(w, `<!doctype html><h1>Admin</h1><input><p>Made in %d ms`, served.Add(1))
+	})
+	base, head := httptest.NewServer(app), httptest.NewServer(app)
+	defer base.Close()
+	defer head.Close()
+	doc := Serve(t, Project(t, "")).Start(Args{"url": head.URL + "/admin/", "base": base.URL + "/", "steps": `expect text "Admin"`}).Verdict("", "no change in 1 screen")
+	Match(t, told(doc), "known=true: .*has no name", "!fixed:")
 }
 
 func TestARunStandsWithoutItsBase(t *testing.T) {

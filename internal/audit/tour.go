@@ -48,10 +48,14 @@ func Walk(ctx context.Context, t *session.Tab, step steps.Step) error {
 	}
 	held := len(guard.Held())
 	err := m.Take(ctx)
-	if t.Monitor.TakeNews(); len(guard.Held()) > held {
-		return ErrWrites
+	t.Monitor.TakeNews()
+	// What a page sends by itself is left without an answer, since a refusal would bring up an error that no user sees.
+	if m.Acts() && step.Verb != "open" {
+		if len(guard.Held()) > held {
+			return ErrWrites
+		}
+		m.AnswerHeld(ctx)
 	}
-	m.AnswerHeld(ctx)
 	t.Monitor.AwaitAnswers(ctx)
 	return err
 }

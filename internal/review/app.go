@@ -3,8 +3,10 @@ package review
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/uidebug/uidebug/internal/audit"
@@ -57,15 +59,26 @@ func (a *app) close() {
 	}
 }
 
-// address is where the base begins. One that is given without a path begins on the same page as the head.
-func address(base, head string) string {
+// address is where the base begins. One that is given without a path begins on the same page as the head, unless the head's
+// path is the folder that its version is served from. Many a page's ends in a slash too, so the servers' statuses decide.
+func address(base, head string, status func(address string) int) string {
 	b, err := url.Parse(base)
 	h, headErr := url.Parse(head)
-	if err != nil || headErr != nil || strings.Trim(b.Path, "/")+b.RawQuery+b.Fragment != "" || strings.HasSuffix(h.Path, "/") && h.Path != "/" {
+	if err != nil || headErr != nil || strings.Trim(b.Path, "/")+b.RawQuery+b.Fragment != "" {
 		return base
 	}
 	h.Scheme, h.User, h.Host = b.Scheme, b.User, b.Host
-	return h.String()
+	page := h.String()
+	if !strings.HasSuffix(h.Path, "/") || h.Path == "/" {
+		return page
+	}
+	isEmpty := func(address string) bool {
+		return slices.Contains([]int{http.StatusForbidden, http.StatusNotFound}, status(address))
+	}
+	if urls.Origin(base) == urls.Origin(head) || !isEmpty(base) && (isEmpty(urls.Origin(head)) || b.Path == "/" && isEmpty(page)) {
+		return base
+	}
+	return page
 }
 
 // roots returns the folders that two versions are served from, which is what is left of their addresses without the end

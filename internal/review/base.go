@@ -25,7 +25,7 @@ import (
 // runOn does on the base what the run has done on its own app.
 func (v *review) runOn(ctx context.Context, base *app) *version {
 	v.result.Base.URL = v.Secrets.Text(base.start)
-	twin, live := base.aside("run", run.Steps), &watcher{}
+	twin, live := base.aside("run", run.Steps), &watcher{leader: watcherOf(v.Run)}
 	if v.Spec.Mode == run.Audit {
 		twin.Spec.Mode = run.Audit
 		audit.Prepare(twin, false)

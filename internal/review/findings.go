@@ -24,10 +24,18 @@ func (v *review) sortFindings(ctx context.Context) {
 	shared := *base
 	shared.Bugs = slices.Clone(base.Bugs)
 	if head.Mode == string(run.Audit) && v.base.app != nil {
-		untold := 0
-		for _, f := range onlyIn(head, base) {
-			switch showed, _, tried := v.base.app.replay(ctx, head, f, until); {
-			case showed:
+		untold, doubted, met := 0, onlyIn(head, base), map[string]bool{}
+		for i, f := range doubted {
+			tried := true
+			if !met[f.ID] {
+				met[f.ID], _, tried = v.base.app.replay(ctx, head, f, until, doubted[i+1:]...)
+				// One visit shows the other faults of its page too.
+				for _, g := range v.base.app.found() {
+					met[g.ID] = true
+				}
+			}
+			switch {
+			case met[f.ID]:
 				shared.Bugs = append(shared.Bugs, f)
 			case !tried:
 				untold++
@@ -94,8 +102,9 @@ func (v *review) isFixed(ctx context.Context, f finding.Finding, until time.Time
 	return len(f.Repro) > 0 && !slices.ContainsFunc(v.record.Findings, func(g finding.Finding) bool { return g.Rule == f.Rule && g.Step == f.Step })
 }
 
-// replay takes on this app the repro of a finding that was made on another.
-func (a *app) replay(ctx context.Context, of *finding.Document, f finding.Finding, until time.Time) (showed, fixed, tried bool) {
+// replay takes on this app the repro of a finding that was made on another. It passes over that run's other findings, but
+// for those that are sought.
+func (a *app) replay(ctx context.Context, of *finding.Document, f finding.Finding, until time.Time, sought ...finding.Finding) (showed, fixed, tried bool) {
 	if time.Now().After(until) {
 		return false, false, false
 	}
@@ -107,8 +116,18 @@ func (a *app) replay(ctx context.Context, of *finding.Document, f finding.Findin
 	c := run.Case{Run: *of}
 	c.Run.URL = a.start
 	for _, known := range of.Findings() {
-		c.Known = append(c.Known, known.ID)
+		if !slices.ContainsFunc(sought, func(g finding.Finding) bool { return g.ID == known.ID }) {
+			c.Known = append(c.Known, known.ID)
+		}
 	}
 	showed, fixed = verify.Once(ctx, t, c, f)
 	return showed, fixed, ctx.Err() == nil
+}
+
+// found returns the faults that the last replay met.
+func (a *app) found() []finding.Finding {
+	if a.bench == nil || a.failed != nil {
+		return nil
+	}
+	return a.bench.Main().Ledger.All()
 }

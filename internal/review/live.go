@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,8 +30,14 @@ type watcher struct {
 	nodes map[int]adapters.Node
 
 	// owed is set while the screen in hand has yet to be noted.
-	owed, typing, wrote bool
-	heard               logbook.Mark
+	owed, typing bool
+	// handled is set once a step has done more than open a page.
+	handled bool
+	// clean is how many lines of the flow came before its first write, once there has been one.
+	clean int
+	heard logbook.Mark
+	// leader, on the base, is the watcher of the run's own app. Both take a screen in the same way, or they could not be compared.
+	leader *watcher
 }
 
 // Prepare has a run that has yet to open note its screens, if it is to be reviewed. Its driver has made its Plan.
@@ -78,10 +85,14 @@ func (w *watcher) taken(m *session.Move, line string, ok bool) {
 	if w.heard = m.Book.Now(); line == "" || m.Step.Verb == "save" {
 		return
 	}
-	// What the first page sends as it loads, it sends for any visitor.
-	if len(w.flow) > 0 {
-		sent := slices.ContainsFunc(messages, func(x adapters.SocketMessage) bool { return x.Kind == "sent" })
-		w.wrote = w.wrote || sent || slices.ContainsFunc(requests, m.IsWrite) || audit.Unrepeatable(m.Step, m.Node)
+	// What a page sends before anyone has touched it, it sends for any visitor.
+	w.handled = w.handled || m.Acts() && m.Step.Verb != "open"
+	sent := slices.ContainsFunc(messages, func(x adapters.SocketMessage) bool { return x.Kind == "sent" }) || slices.ContainsFunc(requests, m.IsWrite)
+	if w.clean == 0 && (sent && w.handled || audit.Unrepeatable(m.Step, m.Node)) {
+		// An expect is no line of the flow, so what arrives during one is put down to the line before.
+		if w.clean = len(w.flow); m.Step.Verb == "expect" {
+			w.clean = max(1, w.clean-1)
+		}
 	}
 	// A check is no part of a way, so that an edit to it does not make another screen.
 	if m.Step.Verb != "expect" {
@@ -92,19 +103,23 @@ func (w *watcher) taken(m *session.Move, line string, ok bool) {
 	}
 }
 
-// finish notes the last screen.
+// finish checks the last screen, whose faults must be on record before any is called fixed, and notes it.
 func (w *watcher) finish(t *session.Tab) {
 	_ = t.Exclusively(func(ctx context.Context) error {
+		t.LastChecks(ctx)
 		w.note(ctx, t)
 		return nil
 	})
 }
 
+// wroteWithin reports whether one of the first lines of the flow has sent a write.
+func (w *watcher) wroteWithin(lines int) bool { return w.clean > 0 && lines > w.clean }
+
 func (w *watcher) note(ctx context.Context, t *session.Tab) {
 	owed := w.owed
 	switch w.owed = false; {
 	case !owed || !t.MayOpenAside() || len(w.ways)+len(w.shots) >= screens.MostShots:
-	case !w.wrote:
+	case !cmp.Or(w.leader, w).wroteWithin(len(w.flow)):
 		w.ways = append(w.ways, slices.Clone(w.flow))
 	default:
 		if s, err := shoot(ctx, t, slices.Clone(w.flow), true); err == nil {

@@ -78,7 +78,7 @@ func Run(r *session.Run, left time.Duration) error {
 	v.head = newVersion(record.Document(r.Spec), v.appAt(ctx, "head", r.Start))
 	defer v.head.app.close()
 	if v.head.take(record, live); r.Spec.Base != "" {
-		base := v.appAt(ctx, "base", address(r.Spec.Base, r.Start))
+		base := v.appAt(ctx, "base", address(r.Spec.Base, r.Start, func(asked string) int { return r.StatusAt(ctx, asked) }))
 		defer base.close()
 		v.base = v.runOn(ctx, base)
 	} else if r.Spec.Baseline != "" {

@@ -49,6 +49,11 @@ func (v *review) compareScreens(ctx context.Context, live *watcher) {
 			}
 		}
 		c.compare()
+		for _, d := range c.differences {
+			if d != nil && round < usualLoads {
+				c.Log("review: after load %d, %s differs: %s", round+1, nameOf(d.Now.Way, d.Now.URL), d.Edits[0])
+			}
+		}
 	}
 	if c.base != nil && len(c.base.ways) > 0 {
 		c.traceLive(live)
@@ -102,7 +107,7 @@ func (c *comparison) load(way []string, round int) {
 					c.Gap("a screen", fault)
 				}
 			}()
-			shot, failed := v.app.visit(way, c.frozen.Add(lateness[v.loads[key]]), int(c.frozen.Unix()), func(ctx context.Context, t *session.Tab, s *screens.Shot) {
+			shot, failed := v.app.visit(way, c.frozen.Add(lateness[v.loads[key]]), int(c.frozen.Unix()), v.loads[key] > 0, func(ctx context.Context, t *session.Tab, s *screens.Shot) {
 				if v == c.head && trace != nil {
 					trace(ctx, t, s)
 				}

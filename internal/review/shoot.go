@@ -68,7 +68,8 @@ func shoot(ctx context.Context, t *session.Tab, way []string, live bool) (*scree
 }
 
 // visit takes a way on the bench, and then calls there while the screen is still in hand. Pages begin at a time.
-func (a *app) visit(way []string, at time.Time, seed int, there func(context.Context, *session.Tab, *screens.Shot)) (shot *screens.Shot, failed *failure) {
+// A screen that is loaded again must come from the server, or it would agree with itself for no good reason.
+func (a *app) visit(way []string, at time.Time, seed int, again bool, there func(context.Context, *session.Tab, *screens.Shot)) (shot *screens.Shot, failed *failure) {
 	t, err := a.tab()
 	var todo []steps.Step
 	if err == nil {
@@ -90,7 +91,7 @@ func (a *app) visit(way []string, at time.Time, seed int, there func(context.Con
 				// An earlier way may have resized the window.
 				width, height, _ := steps.ParseViewport(t.Header.Viewport)
 				_, err = t.Target.Act(ctx, adapters.Action{Verb: adapters.Resize, Width: width, Height: height})
-				err = errors.Join(err, sitter.Freeze(ctx, at, seed))
+				err = errors.Join(err, sitter.Freeze(ctx, at, seed, again))
 			}
 			since := t.Book.Now()
 			for i := done; i < len(todo) && err == nil; i++ {

@@ -172,15 +172,20 @@ func extra[T any](t *Tab, what string) (T, error) {
 	return e, nil
 }
 
+// LastChecks waits for what the steps have left going, and checks the screen that they end on.
+func (t *Tab) LastChecks(ctx context.Context) {
+	t.leaveIfAsked(ctx)
+	t.Monitor.AwaitAnswers(ctx)
+	t.Monitor.AwaitDownloads(ctx)
+	t.Outwait(ctx)
+	t.NoteCoverage(ctx)
+}
+
 // finish makes the tab's last checks, unless the run was cut short, and completes its record.
 func (t *Tab) finish(ctx context.Context, whole bool) {
 	if t.Target != nil {
 		if whole {
-			t.leaveIfAsked(ctx)
-			t.Monitor.AwaitAnswers(ctx)
-			t.Monitor.AwaitDownloads(ctx)
-			t.Outwait(ctx)
-			t.NoteCoverage(ctx)
+			t.LastChecks(ctx)
 		}
 		t.Explain(ctx)
 		t.camera.Flush()

@@ -47,6 +47,10 @@ func (w *window) Reload(ctx context.Context) error {
 
 func (w *window) ForgetHistory(ctx context.Context) { _ = w.askHost(ctx, nil, "forgetHistory", w.id) }
 
+func (w *window) BypassCache(ctx context.Context, on bool) error {
+	return w.call(ctx, "network.setCacheBehavior", object{"contexts": []string{w.id}, "cacheBehavior": map[bool]string{true: "bypass", false: "default"}[on]}, nil)
+}
+
 func (w *window) Resize(ctx context.Context, width, height int) error {
 	return w.call(ctx, "browsingContext.setViewport", object{"context": w.id, "viewport": object{"width": width, "height": height}}, nil)
 }

@@ -50,6 +50,10 @@ func (s *session) ForgetHistory(ctx context.Context) {
 	_ = s.call(ctx, "Page.resetNavigationHistory", nil, nil)
 }
 
+func (s *session) BypassCache(ctx context.Context, on bool) error {
+	return s.call(ctx, "Network.setCacheDisabled", proto.NetworkSetCacheDisabled{CacheDisabled: on}, nil)
+}
+
 func (s *session) Resize(ctx context.Context, width, height int) error {
 	return s.call(ctx, "Emulation.setDeviceMetricsOverride", metrics(width, height, s.device()), nil)
 }

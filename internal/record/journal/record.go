@@ -190,6 +190,13 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 	if doc.Base, doc.Diff = r.Review.Base, r.Diff; r.Review.Screens {
 		doc.Screens = folder.Path(evidence.Screens)
 	}
+	if doc.Base != nil {
+		// A fault may come late, once the review has taken it for gone.
+		doc.Base = new(*doc.Base)
+		doc.Base.Fixed = slices.DeleteFunc(slices.Clone(doc.Base.Fixed), func(s finding.Sighting) bool {
+			return slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.ID == s.ID })
+		})
+	}
 	for _, c := range r.Review.Changes {
 		c.Before, c.After, c.Diff = folder.Path(c.Before), folder.Path(c.After), folder.Path(c.Diff)
 		doc.Changes = append(doc.Changes, c)
