@@ -19,6 +19,7 @@ import (
 
 	"github.com/uidebug/uidebug/activities"
 	"github.com/uidebug/uidebug/internal/explain/verify"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
 	"github.com/uidebug/uidebug/internal/session/registry"
 	"github.com/uidebug/uidebug/internal/statedir"
 	"github.com/uidebug/uidebug/internal/targets"
@@ -57,6 +58,10 @@ func (w *Team) Ready(ctx context.Context) error {
 
 // Run serves runs until ctx ends, and then drains.
 func (w *Team) Run(ctx context.Context, temporal client.Client) error {
+	key, err := seal.Teams()
+	if err != nil {
+		return err
+	}
 	id := rand.Text()
 	spool, release, err := claimSpool(id)
 	if err != nil {
@@ -64,7 +69,7 @@ func (w *Team) Run(ctx context.Context, temporal client.Client) error {
 	}
 	defer release()
 	host := &lease.Host{
-		Queue: queue.Host(id), Projects: w.Projects, Spool: spool, Slots: w.Slots, Store: w.Store, Temporal: temporal, Runs: &registry.Runs{}, Log: w.Log,
+		Queue: queue.Host(id), Projects: w.Projects, Spool: spool, Slots: w.Slots, Store: w.Store, Temporal: temporal, Runs: &registry.Runs{}, Log: w.Log, Key: key,
 	}
 	w.activities, w.offers = &activities.Activities{Runs: host.Runs, Benches: &verify.Pool{}, Host: host}, map[queue.Need][]worker.Worker{}
 	go w.prepareStore(ctx)

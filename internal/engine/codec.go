@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"fmt"
+
 	"go.temporal.io/api/common/v1"
 	"go.temporal.io/sdk/converter"
 
@@ -11,11 +13,8 @@ import (
 const sealedEncoding = "binary/uidebug-sealed"
 
 // Converter returns the data converter that seals each payload. Steps, goals and addresses go through Temporal as they
-// were given, before anything can know which of their words are secrets. With no key nothing is sealed.
+// were given, before anything can know which of their words are secrets.
 func Converter(key *seal.Key) converter.DataConverter {
-	if key == nil {
-		return converter.GetDefaultDataConverter()
-	}
 	return sealing{converter.NewCodecDataConverter(converter.GetDefaultDataConverter(), Codec{key})}
 }
 
@@ -53,10 +52,11 @@ func (c Codec) Decode(payloads []*common.Payload) ([]*common.Payload, error) {
 			continue
 		}
 		data, err := c.Key.Open(p.GetData(), sealedEncoding)
-		if opened[i] = new(common.Payload); err == nil {
-			err = opened[i].Unmarshal(data)
-		}
 		if err != nil {
+			return nil, fmt.Errorf("cannot read the run: %w; give every server and worker the same UIDEBUG_SEAL_KEY", err)
+		}
+		opened[i] = new(common.Payload)
+		if err := opened[i].Unmarshal(data); err != nil {
 			return nil, err
 		}
 	}

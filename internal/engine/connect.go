@@ -22,7 +22,7 @@ type Connection struct {
 }
 
 // Connect opens a connection to the Temporal that the environment names, or else to this user's engine, which it
-// starts if need be. metrics and key, which seals the payloads, may be nil.
+// starts if need be. key seals the payloads. metrics may be nil.
 func Connect(ctx context.Context, logger *slog.Logger, metrics client.MetricsHandler, key *seal.Key) (*Connection, error) {
 	options := client.Options{Logger: sdklog.NewStructuredLogger(slog.New(quieter{logger.Handler()})), MetricsHandler: metrics, DataConverter: Converter(key)}
 	if Outside() {

@@ -81,7 +81,7 @@ func (r *Run) configure() (err error) {
 	}
 	r.Secrets.Target, r.Secrets.Key, r.Secrets.Keep = r.Settings, seal.Users, func(string) {}
 	if r.forTeam() {
-		r.Secrets.Key = seal.Workers
+		r.Secrets.Key = seal.Teams
 	}
 	return r.readState()
 }

@@ -33,6 +33,7 @@ func TestAKilledWorkersRunsGoOnElsewhere(t *testing.T) {
 	for _, run := range []Agent{kept, forgot, goal} {
 		recorded(run, 1)
 	}
+	s.wantSealed(manual.Session, "shop?manual")
 	doomed.Kill()
 	open()
 

@@ -12,6 +12,7 @@ import (
 	"github.com/uidebug/uidebug/internal/engine"
 	"github.com/uidebug/uidebug/internal/engine/server"
 	"github.com/uidebug/uidebug/internal/fixture"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
 )
 
 func TestTheEngineIsPrivateSingleAndLeavesWhenIdle(t *testing.T) {
@@ -28,7 +29,11 @@ func TestTheEngineIsPrivateSingleAndLeavesWhenIdle(t *testing.T) {
 	left := make(chan error, 1)
 	go func() { left <- server.Serve(ctx, e, 200*time.Millisecond) }()
 	fixture.Eventually(t, "it is up", func() bool { _, up := e.Running(); return up })
-	connection, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil, nil)
+	key, err := seal.Users()
+	if err != nil {
+		t.Fatal(err)
+	}
+	connection, err := engine.Connect(ctx, slog.New(slog.DiscardHandler), nil, key)
 	if err != nil || early.Close() != nil {
 		t.Fatal(err)
 	}

@@ -1,4 +1,5 @@
-// Package seal encrypts what must be stored and must not be read: the values that a replay sends, and the engine's history.
+// Package seal encrypts what must be stored and must not be read: the values that a replay sends, Temporal's
+// history, and a run's cookies.
 package seal
 
 import (
@@ -13,16 +14,14 @@ import (
 	"github.com/uidebug/uidebug/internal/statedir"
 )
 
-// teamVariable names the key that a team's servers and workers share.
-const teamVariable = "UIDEBUG_SEAL_KEY"
-
 // ErrForeign means that something was sealed with another key, or for another purpose.
 var ErrForeign = errors.New("it was sealed with another key")
 
 // Key seals and opens.
 type Key struct{ aead cipher.AEAD }
 
-func derive(secret string) (*Key, error) {
+// Derive makes a key of a long random text.
+func Derive(secret string) (*Key, error) {
 	key, err := hkdf.Key(sha256.New, []byte(secret), nil, "uidebug seal 1", 32)
 	if err != nil {
 		return nil, err
@@ -41,21 +40,13 @@ func Users() (*Key, error) {
 	if err != nil {
 		return nil, err
 	}
-	return derive(secret)
+	return Derive(secret)
 }
 
-// Teams returns the key that the operator has set, or nil.
+// Teams returns the key that all of a team's servers and workers have. Those with no bucket share one state folder.
 func Teams() (*Key, error) {
-	if secret := os.Getenv(teamVariable); secret != "" {
-		return derive(secret)
-	}
-	return nil, nil
-}
-
-// Workers returns a key that all of a team's workers have. Those with no bucket share one state folder.
-func Workers() (*Key, error) {
-	if secret := cmp.Or(os.Getenv(teamVariable), os.Getenv("UIDEBUG_S3_SECRET_KEY")); secret != "" {
-		return derive(secret)
+	if secret := cmp.Or(os.Getenv("UIDEBUG_SEAL_KEY"), os.Getenv("UIDEBUG_S3_SECRET_KEY")); secret != "" {
+		return Derive(secret)
 	}
 	return Users()
 }

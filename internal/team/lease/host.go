@@ -17,6 +17,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/run"
+	"github.com/uidebug/uidebug/internal/secrets/seal"
 	"github.com/uidebug/uidebug/internal/session/registry"
 	"github.com/uidebug/uidebug/internal/team/metrics"
 	"github.com/uidebug/uidebug/internal/team/store"
@@ -39,6 +40,8 @@ type Host struct {
 	Temporal        client.Client
 	Runs            *registry.Runs
 	Log             *slog.Logger
+	// Key seals the checkpoints, which hold a run's cookies.
+	Key *seal.Key
 
 	mu       sync.Mutex
 	leases   map[string]*Lease

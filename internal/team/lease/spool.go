@@ -114,7 +114,8 @@ func (t *Lease) Save(step int, checkpoint []byte) {
 		}
 	})
 	if changed {
-		_ = atomicfile.Write(filepath.Join(t.mirror.Dir, t.checkpointName()), checkpoint, 0o600) // A full disk fails the journal too.
+		sealed := t.host.Key.Seal(checkpoint, t.checkpointName())
+		_ = atomicfile.Write(filepath.Join(t.mirror.Dir, t.checkpointName()), sealed, 0o600) // A full disk fails the journal too.
 	}
 	t.with(func() { t.recorded = max(t.recorded, step) })
 	if !failing {
@@ -159,8 +160,9 @@ func (t *Lease) Restore(ctx context.Context) error {
 		}
 		t.sending.Lock()
 		defer t.sending.Unlock()
-		checkpoint, err := store.Read(ctx, t.host.Store, t.mirror.Folder+"/"+t.checkpointName(), store.MaxFile)
+		sealed, err := store.Read(ctx, t.host.Store, t.mirror.Folder+"/"+t.checkpointName(), store.MaxFile)
 		if err == nil || errors.Is(err, fs.ErrNotExist) {
+			checkpoint, _ := t.host.Key.Open(sealed, t.checkpointName()) // One that does not open is as one that was never stored.
 			t.with(func() { t.checkpoint = checkpoint })
 			err = t.mirror.Pull(ctx, evidence.SessionsDir+"/"+t.Spec.ID)
 		}
