@@ -9,13 +9,13 @@ SELDOM_RUN := go.temporal.io/server go.temporal.io/api cloud.google.com google.g
 export GOFLAGS := -tags=disable_grpc_modules -gcflags=all=-dwarf=false $(SELDOM_RUN:%='-gcflags=%/...=-dwarf=false -l') \
 	$(shell go env GOFLAGS 2>/dev/null)
 
-.PHONY: build bundle demo test lint bench load eval gallery stacks realapps dist
+.PHONY: build bundle demo test lint bench corpus cases load eval gallery stacks realapps dist dist-npm
 
 OUT = bin/uidebug
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
-	GOGC=400 go build -ldflags='-s -w' -o "$(OUT)" ./cmd/uidebug
+	GOGC=400 go build $(BUILD_FLAGS) -ldflags='-s -w' -o "$(OUT)" ./cmd/uidebug
 
 # The scripts that run in a page.
 bundle:
@@ -49,6 +49,17 @@ bench:
 	go test -p 1 -run '^$$' -bench . -benchtime 5x ./internal/session ./internal/explain/verify
 	go test -p 1 -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/native ./cmd/uidebug
 
+# For example: make corpus ARGS='--only mail-inbox', or make cases ARGS=bench/cases/safety.mjs
+corpus:
+	@scripts/provide runtime tests
+	@$(MAKE) --no-print-directory build
+	node bench/corpus/score.mjs --verify $(ARGS)
+
+cases:
+	@scripts/provide runtime tests
+	@$(MAKE) --no-print-directory build
+	node bench/cases/run.mjs $(ARGS)
+
 load:
 	@scripts/provide runtime service
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test/team
@@ -81,4 +92,13 @@ eval:
 
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist:
-	scripts/dist $(PLATFORMS)
+	rm -rf dist
+	for platform in $(PLATFORMS); do \
+	  GOOS=$${platform%/*} GOARCH=$${platform#*/} $(MAKE) build OUT=bin/$$platform/uidebug BUILD_FLAGS=-trimpath || exit 1; \
+	done
+	scripts/dist dist $(foreach platform,$(PLATFORMS),$(platform)=bin/$(platform)/uidebug)
+
+# The npm packages of the archives in dist/.
+VERSION ?= 0.0.0-dev
+dist-npm: dist
+	node scripts/dist-npm.mjs dist $(VERSION)

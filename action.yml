@@ -31,7 +31,7 @@ inputs:
     default: ${{ github.job }}-${{ strategy.job-index }}-${{ github.event.pull_request.number || github.run_id }}
   dir: {description: "The project's folder", default: .}
   out: {description: The folder for the report and the other files, default: uidebug-out}
-  binary: {description: "A uidebug to use. Without it, one is built from this action's own source, and the build is cached"}
+  binary: {description: "A uidebug to use. Without it, the action's own release is downloaded. Where there is none, one is built from source and cached"}
 
 outputs:
   verdict:
@@ -47,30 +47,36 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: release
       if: inputs.binary == ''
+      shell: bash
+      run: |
+        echo "$RUNNER_TEMP/uidebug-bin" >>"$GITHUB_PATH"
+        "$GITHUB_ACTION_PATH/scripts/fetch-release" "$RUNNER_TEMP/uidebug-bin"
+        [[ -x $RUNNER_TEMP/uidebug-bin/uidebug ]] || echo "missing=true" >>"$GITHUB_OUTPUT"
+    - id: source
+      if: steps.release.outputs.missing
       shell: bash
       run: |
         cd "$GITHUB_ACTION_PATH"
         echo "hash=$(find . -type f -not -path './.git/*' | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
         echo "go=$(sed -n 's/^go //p' go.mod)" >>"$GITHUB_OUTPUT"
-        echo "$RUNNER_TEMP/uidebug-bin" >>"$GITHUB_PATH"
     - id: cache
-      if: inputs.binary == ''
+      if: steps.release.outputs.missing
       uses: actions/cache/restore@v5
       with:
         path: ${{ runner.temp }}/uidebug-bin
         key: uidebug-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.missing && steps.cache.outputs.cache-hit != 'true'
       uses: actions/setup-go@v6
       with:
         go-version: ${{ steps.source.outputs.go }}
         cache: false
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.missing && steps.cache.outputs.cache-hit != 'true'
       shell: bash
       run: make -C "$GITHUB_ACTION_PATH" build OUT="$RUNNER_TEMP/uidebug-bin/uidebug"
     # Saved now, since a cache that waits for the job's end is lost when the run fails the job.
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
+    - if: steps.release.outputs.missing && steps.cache.outputs.cache-hit != 'true'
       uses: actions/cache/save@v5
       with:
         path: ${{ runner.temp }}/uidebug-bin

@@ -43,7 +43,7 @@ func TestTheDeploymentFilesAreValid(t *testing.T) {
 		`!image: \S*minio/minio`, `source: minio\s+target: /data`)
 	tool(t, nil, "promtool", "check", "config", "--syntax-only", "docker/prometheus.yml")
 	tool(t, nil, "promtool", "test", "rules", "test/team/testdata/alerts.yml")
-	tool(t, nil, "actionlint", "examples/team/github.yml")
+	tool(t, nil, "actionlint", "examples/team/github.yml", ".github/workflows/release.yml")
 	// These versions run on Node 20, which GitHub has retired.
 	Match(t, read(t, Root(), "action.yml")+read(t, Root(), "examples/team/github.yml"), `!actions/(cache\S*|checkout)@v[1-4]\b`, `!actions/(setup-go|upload-artifact)@v[1-5]\b`)
 }
