@@ -13,9 +13,12 @@ import (
 )
 
 func (c *cli) initCommand() *cobra.Command {
-	return c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(ctx context.Context, project *client.Laptop, _ string) error {
-		return setup.Init(ctx, project.Dir, os.Stdout)
+	var skill bool
+	command := c.projectCommand("init", "Set the project up: config, workspace and .gitignore", func(ctx context.Context, project *client.Laptop, _ string) error {
+		return setup.Init(ctx, project.Dir, skill, os.Stdout)
 	})
+	command.Flags().BoolVar(&skill, "skill", false, "also add a skill that tells coding agents when to audit, act and verify")
+	return command
 }
 
 func (c *cli) doctorCommand() *cobra.Command {

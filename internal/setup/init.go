@@ -27,8 +27,9 @@ const starter = `{
 }
 `
 
-// Init gives the project in dir what it lacks of a config, a workspace and a line in .gitignore. It changes nothing else.
-func Init(ctx context.Context, dir string, out io.Writer) error {
+// Init gives the project in dir what it lacks of a config, a workspace and a line in .gitignore. It changes nothing else,
+// and adds the skill for coding agents only if asked.
+func Init(ctx context.Context, dir string, skill bool, out io.Writer) error {
 	say := func(format string, args ...any) { _, _ = fmt.Fprintf(out, format+"\n", args...) }
 	settings, err := config.Load(dir)
 	if err != nil {
@@ -65,6 +66,11 @@ func Init(ctx context.Context, dir string, out io.Writer) error {
 			line = "added    %s/ to .gitignore"
 		}
 		say(line, filepath.ToSlash(inside))
+	}
+	if !skill {
+		say("\n`uidebug init --skill` adds a skill that tells coding agents when to audit, act and verify.")
+	} else if err := addSkill(dir, say); err != nil {
+		return fmt.Errorf("cannot add the skill: %w", err)
 	}
 	_, err = io.WriteString(out, clientEntries(settings))
 	return err
