@@ -137,7 +137,7 @@ type Control struct {
 	Fields []int
 	// Validated marks a field whose limits the browser enforces when its form is sent.
 	Validated bool
-	// Keys is NoKeys or OwnKeys, or "" where the browser or a neighbour makes it work by keyboard.
+	// Keys is NoKeys, "own" if Tab reaches it and only the app's script can work it, or "" where the browser or a neighbour makes it work by keyboard.
 	Keys string
 	// Rel is a link's relation to its page.
 	Rel string
@@ -151,11 +151,8 @@ type Control struct {
 // HoverMenu is the Type of what shows more controls while the pointer is over it.
 const HoverMenu = "hover"
 
-// The Tab key does not reach a control that has NoKeys. It reaches one with OwnKeys, which only the app's script can work.
-const (
-	NoKeys  = "none"
-	OwnKeys = "own"
-)
+// NoKeys marks a control that the Tab key does not reach.
+const NoKeys = "none"
 
 // AnyWord stands for a word of mixed case.
 const AnyWord = "Auditsample"

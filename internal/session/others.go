@@ -19,7 +19,7 @@ type others struct {
 
 // MayOpenTabs reports whether more browsers can be had that are as the run's own, and that nobody has to look at.
 func (r *Run) MayOpenTabs() bool {
-	return r.Settings.IsBrowser() && !r.Attached() && r.Settings.Profile == "" && r.Settings.IsHeadless()
+	return r.MayOpenAside() && r.Settings.IsHeadless()
 }
 
 // Login returns what lets another tab be signed in as this one is, or nil if nobody is.
