@@ -1,10 +1,9 @@
 #!/usr/bin/env node
 // Runs the binary of the one platform package that npm has installed beside this one.
 import { spawn } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
-
-const require = createRequire(import.meta.url);
 
 /** @param {string} why @returns {never} */
 function refuse(why) {
@@ -13,14 +12,14 @@ function refuse(why) {
 }
 
 function binary() {
-  /** @type {{name: string, optionalDependencies?: Record<string, string>}} */
-  const { name, optionalDependencies = {} } = require('./package.json');
+  /** @type {{name: string, optionalDependencies: Record<string, string>}} */
+  const { name, optionalDependencies } = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8'));
   const platform = `${process.platform}-${process.arch}`;
   if (!(`${name}-${platform}` in optionalDependencies)) {
     refuse(`there is no build for ${platform}. It runs on Linux and macOS, and on Windows inside WSL`);
   }
   try {
-    return require.resolve(`${name}-${platform}/uidebug`);
+    return createRequire(import.meta.url).resolve(`${name}-${platform}/uidebug`);
   } catch {
     return refuse(`the package ${name}-${platform} is not installed. Install ${name} again, without --omit=optional`);
   }
