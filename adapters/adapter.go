@@ -176,8 +176,6 @@ type Options struct {
 	// Intercept, if set, rules on each navigation. With InterceptAll it rules on all that scripts send too.
 	Intercept    Interceptor
 	InterceptAll bool
-	// MayWrite is set if the app's data can be lost, so that a write which cannot be ruled on may pass.
-	MayWrite bool
 	// InterceptLater leaves it unasked until a Divert.
 	InterceptLater bool
 	// NoLinkLocal keeps a browser that we start from the addresses at which clouds serve a machine's credentials.

@@ -17,12 +17,14 @@ const (
 	KindBeacon = "beacon"
 	// KindMessage is a message on a socket or a data channel.
 	KindMessage = "message"
+	// KindSocket is the opening of a socket whose messages the browser cannot put to the interceptor.
+	KindSocket = "socket"
 )
 
 // Request is something that the app is about to send.
 type Request struct {
 	Kind string
-	// Method is "WS" for a message.
+	// Method is "WS" for a message or a socket.
 	Method, URL, Body string
 	Headers           map[string]string
 }
@@ -40,6 +42,8 @@ type Ruling struct {
 	// Hold puts off the Answer until it is closed, and no action waits for the request meanwhile. A script that blocks
 	// until its answer comes gets it at once.
 	Hold <-chan struct{}
+	// GiveUp, on a socket that fails, has the adapter let go of the target, since the app cannot be judged without it.
+	GiveUp bool
 }
 
 // Answer is a response that an interceptor makes up.

@@ -29,9 +29,9 @@ type Options struct {
 type Browser struct {
 	options  Options
 	delegate Delegate
-	// alive ends when the connection does.
+	// alive ends when the connection does, and its cause says why.
 	alive context.Context
-	end   context.CancelFunc
+	end   context.CancelCauseFunc
 	// veiling is held while the page hides its secrets for a picture.
 	veiling sync.Mutex
 	// thaw undoes a Freeze. Only the call in progress touches it.
@@ -69,7 +69,7 @@ func New(d Delegate, o Options) *Browser {
 		intercepted: interception{tags: map[string]string{}, parked: map[string]*parked{}},
 		storage:     storage{origins: map[string]bool{}, kept: map[string]*kept{}},
 	}
-	b.alive, b.end = context.WithCancel(context.Background())
+	b.alive, b.end = context.WithCancelCause(context.Background())
 	return b
 }
 
@@ -117,7 +117,7 @@ func (b *Browser) Lose(why string) {
 		}
 		b.lost = fmt.Errorf("%w: %s", adapters.ErrLost, why)
 		b.Emit(adapters.Lost{Why: why})
-		b.end()
+		b.end(b.lost)
 		b.Announce()
 	}
 }

@@ -118,7 +118,9 @@ func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
 	if devserver.IsTooling(r) {
 		return adapters.Ruling{}
 	}
-	return g.Guard.Rule(r)
+	ruling := g.Guard.Rule(r)
+	ruling.GiveUp = r.Kind == adapters.KindSocket && !mayWrite(g.tab.Run)
+	return ruling
 }
 
 // Mocked keeps a write's made-up answer until the rest of the step is done, as it does a held one's.
@@ -232,6 +234,8 @@ func (g *Guard) Protect(m *session.Move, p Probe) {
 			return nil
 		case !holds && !mayWrite(t.Run) && p.Verb != "viewport":
 			return errors.New("this target's writes cannot be held back, so its controls are pressed only with --writes")
+		case p.Credentials && g.State().Leaky:
+			return errors.New("it could change the user's login, and this browser cannot hold back what a worker's socket sends")
 		case !holds && p.Risky:
 			return errors.New("it reads as destructive, and this target's writes cannot be held back")
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
@@ -37,13 +38,20 @@ func sentNothing(t *testing.T, site *fixture.Site, except ...string) {
 
 func TestNoWriteOfAPageReachesAnyServer(t *testing.T) {
 	t.Parallel()
+	for _, browser := range []string{config.Chromium, config.Firefox} {
+		t.Run(browser, func(t *testing.T) { noWriteOfAPage(t, browser) })
+	}
+}
+
+func noWriteOfAPage(t *testing.T, browser string) {
+	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{
 		"home": post + buttons(
 			`post('fetch')`, `x=new XMLHttpRequest;x.open('PUT','/wait/0?xhr');x.send()`, `x=new XMLHttpRequest;x.open('POST','/wait/0?sync',false);x.send();done(x.status)`,
 			`done(0);navigator.sendBeacon('/wait/0?beacon')`, `fetch('OTHER/wait/0?other',{method:'POST'}).then(r=>done(r.status))`, `setTimeout(post,600,'debounced')`,
 			`fetch('/wait/0?override&_method=delete')`, `post('mutation',JSON.stringify({query:'mutation { b }'}))`,
 			`done(1);onpagehide=()=>{navigator.sendBeacon('/wait/0?left');fetch('/wait/0?kept',{method:'POST',keepalive:true})}`,
-			`done(2);fetchLater('/wait/0?later',{method:'POST'})`, `window.open('/popup')`,
+			`done(2);window.fetchLater?fetchLater('/wait/0?later',{method:'POST'}):post('later')`, `window.open('/popup')`,
 			`post('graph',JSON.stringify({query:'query { mutation }'}))`, `post('search')`,
 		) + `<form method=post action=/wait/0?form><button>Een</button></form><form method=post target=_blank action=/wait/0?blank><button>Twee</button></form>
 			<iframe title=Own src=/framed></iframe><p><a href="/wait/0?link&do=delete">Delete all</a> <a href="/wait/0?link">Sign out</a>
@@ -52,7 +60,7 @@ func TestNoWriteOfAPageReachesAnyServer(t *testing.T) {
 		"framed": post + `<button onclick="post('framed')">Drie</button><form method=post action=/wait/0?frameform><button>Vier</button></form>`,
 		"popup":  post + `<script>post('popup');onpagehide=()=>navigator.sendBeacon('/wait/0?closed')</script>`,
 	})
-	a := auditOf(t, site, `"audit": {"reads": ["POST /wait/*?search"]}`, run.Spec{})
+	a := auditOf(t, site, `"audit": {"reads": ["POST /wait/*?search"]}`, run.Spec{Browser: browser})
 	sentNothing(t, site, "graph", "search")
 	fixture.Match(t, strings.Join(site.Requests(""), "\n"), `\?graph`, `\?search`, "!override", `!\?link`)
 	fixture.Match(t, a.held, "fetch", "xhr", "sync", "beacon", "other", "debounced", "override", "mutation", "left", "kept", "later", "popup", "closed", `\?form`, "blank", "framed", "frameform", "itself")
@@ -82,7 +90,7 @@ func TestNoWriteOfAWorkerOrASocketReachesAnyServer(t *testing.T) {
 		"sw.js": work + `onactivate=e=>e.waitUntil(clients.claim());onmessage=async e=>e.source.postMessage(await work('service'))
 			onfetch=e=>e.respondWith(e.request.url.endsWith('/mocked')?Response.json({total:1}):fetch(e.request))`,
 	})
-	a := auditOf(t, site, "", run.Spec{})
+	a := auditOf(t, site, "", run.Spec{Browser: config.Chromium})
 	sentNothing(t, site, "hello")
 	fixture.Match(t, strings.Join(site.Writes(), "\n"), "WS /socket hello")
 	fixture.Match(t, a.held, "WS /socket", `\?own`, `\?shared`, `\?service`, `\?through`)

@@ -101,7 +101,6 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	}
 	if !t.Settings.LooksOnly() {
 		options.Intercept, options.InterceptAll = t.intercept, t.Plan.Guard != nil
-		options.MayWrite = t.Spec.Writes || t.Settings.Audit.Writes
 		options.InterceptLater = !t.Plan.Confined && (!t.Plan.Rechecks || t.Attached()) && !t.forTeam() && t.state == nil
 	}
 	request := targets.Request{Target: t.Settings, Project: t.Spec.Project, Kept: t.Config.ProjectDir(t.Spec.Project), Common: options, Patience: t.Spec.WaitFor}

@@ -188,15 +188,20 @@ func (b *Browser) onGate(e hostNews) {
 	b.rule(r, b.gate.all)
 }
 
-// onWorkerSocket keeps a worker from opening a socket while writes are held, since no tap can be put in a worker.
+// onWorkerSocket has a worker's socket ruled on as a whole, since no tap can be put in a worker.
 func (b *Browser) onWorkerSocket(e hostNews) {
-	if !b.options.InterceptAll || b.options.MayWrite {
-		b.tellHost("rule", e.ID, object{})
-		return
+	ruling, address := adapters.Ruling{}, strings.Replace(e.URL, "http", "ws", 1)
+	if b.options.InterceptAll {
+		ruling = b.options.Intercept(adapters.Request{Kind: adapters.KindSocket, Method: "WS", URL: address})
 	}
-	b.tellHost("rule", e.ID, object{"fail": true})
-	address, _, _ := strings.Cut(strings.Replace(e.URL, "http", "ws", 1), "?")
-	b.Lose(fmt.Sprintf("a worker opens a socket (%s), and Firefox cannot hold back what it sends; use --browser chromium, or --writes if the app's data can be lost", textfmt.Clip(address, 200)))
+	socket := gated{Browser: b, request: &web.Stopped{Request: adapters.Request{URL: e.URL}}, number: e.ID}
+	if !ruling.Fail && ruling.Answer == nil && !b.gate.shut {
+		socket.Continue()
+	} else if socket.Fail(); ruling.GiveUp {
+		address, _, _ = strings.Cut(address, "?")
+		b.Lose(fmt.Sprintf("a worker opens a socket (%s), and Firefox cannot hold back what it sends; use --browser chromium, "+
+			"or list the socket in audit.reads if it only reads, or add --writes if the app's data can be lost", textfmt.Clip(address, 200)))
+	}
 }
 
 // gated is a request that only the host's gate is holding.

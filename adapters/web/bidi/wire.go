@@ -3,7 +3,7 @@ package bidi
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"net"
 	"net/http"
 	"sync"
@@ -129,9 +129,17 @@ func (w *wire) send(method string, params any, answer chan message) error {
 		return err
 	}
 	if err := w.socket.Write(w.closed, websocket.MessageText, data); err != nil {
-		return fmt.Errorf("%w: %w", adapters.ErrLost, err)
+		return w.lost()
 	}
 	return nil
+}
+
+// lost is the error of a connection that has ended, with the reason if we ended it.
+func (w *wire) lost() error {
+	if cause := context.Cause(w.closed); errors.Is(cause, adapters.ErrLost) {
+		return cause
+	}
+	return adapters.ErrLost
 }
 
 // post sends a command in order and ignores its answer. A broken connection shows in read.
@@ -152,7 +160,7 @@ func (w *wire) call(ctx context.Context, method string, params, out any) error {
 		}
 		return json.Unmarshal(m.Result, out)
 	case <-w.closed.Done():
-		return adapters.ErrLost
+		return w.lost()
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}

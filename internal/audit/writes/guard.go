@@ -90,6 +90,8 @@ type Guard struct {
 	*Known
 
 	off bool
+	// leaky is set once a socket has been opened whose messages cannot be held. Its worker may outlive a fresh start.
+	leaky bool
 	// opened holds the addresses that a visit has begun at.
 	opened memory
 	now    Touch
@@ -142,8 +144,10 @@ func (g *Guard) Rule(r adapters.Request) adapters.Ruling {
 	switch {
 	case g.locked, g.caused.has(whole):
 	case g.policy.Sends(r):
-		write.Fate = finding.Sent
+		write.Fate, g.leaky = finding.Sent, g.leaky || r.Kind == adapters.KindSocket
 		return adapters.Ruling{}
+	// Any visitor opens it too, but what it then carries would be the audit's doing.
+	case r.Kind == adapters.KindSocket:
 	// To send the very write that a load sends does no more than to load the page again.
 	case !g.touched && !queued || g.usual.has(whole):
 		write.Fate = finding.OnLoad
@@ -278,12 +282,14 @@ type State struct {
 	Touched, Locked, Upset bool
 	// Shaken is Upset by more than a count of clicks.
 	Shaken bool
-	Held   []Held
+	// Leaky is set for good once there is a way by which a write could not be held.
+	Leaky bool
+	Held  []Held
 }
 
 // State returns how the guard stands.
 func (g *Guard) State() State {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return State{g.touched, g.locked, g.upset, g.upset && !g.unmoved, slices.Clone(g.held)}
+	return State{g.touched, g.locked, g.upset, g.upset && !g.unmoved, g.leaky, slices.Clone(g.held)}
 }
