@@ -11,6 +11,7 @@ inputs:
   criteria: {description: "What must hold for the goal to pass, one a line"}
   steps: {description: A file of steps to follow}
   as: {description: A persona to sign in as}
+  browser: {description: "firefox, or chromium,firefox to run in both and mark what only one shows"}
   viewport: {description: "The window's size, such as 390x844"}
   widths: {description: "Also check the layout across these widths, such as 320-1400"}
   writes: {description: "true lets the audit change the app's data. Only for data that can be lost"}
@@ -98,6 +99,7 @@ runs:
         INPUT_CRITERIA: ${{ inputs.criteria }}
         INPUT_STEPS: ${{ inputs.steps }}
         INPUT_AS: ${{ inputs.as }}
+        INPUT_BROWSER: ${{ inputs.browser }}
         INPUT_VIEWPORT: ${{ inputs.viewport }}
         INPUT_WRITES: ${{ inputs.writes }}
         INPUT_WIDTHS: ${{ inputs.widths }}

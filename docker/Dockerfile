@@ -32,7 +32,7 @@ ENTRYPOINT ["tini", "--", "uidebug"]
 CMD ["worker", "--projects=/etc/uidebug/projects", "--listen=:8081"]
 
 FROM worker AS worker-web
-RUN install-packages chromium
+RUN install-packages chromium firefox-esr
 # A container's usual seccomp profile gives Chrome no sandbox, so the container is the boundary.
 ENV UIDEBUG_NO_SANDBOX=1
 USER 10001:10001

@@ -62,6 +62,9 @@ func getFindings(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		briefReview(doc, truncated)
 		doc.Bugs, doc.Visual = capped(doc.Bugs, "bugs", truncated), capped(doc.Visual, "visual", truncated)
 		doc.Steps, doc.Served, doc.Sealed = tellingSteps(doc.Steps, truncated), nil, nil
+		if doc.Second != nil {
+			doc.Second.Served = nil
+		}
 		doc.Excused, doc.Unlisted = capped(doc.Excused, "excused", truncated), capped(doc.Unlisted, "unlisted", truncated)
 		if doc.Coverage != nil {
 			doc.Coverage.Map = nil // It is for the report, and for a caller who asks for coverage by name.

@@ -38,7 +38,7 @@ func newFirst(findings []finding.Finding) []finding.Finding {
 	for i, f := range findings {
 		if findings[i].Clip = ""; f.Known {
 			known = append(known, finding.Finding{
-				ID: f.ID, Rule: f.Rule, Severity: f.Severity, By: f.By, Kind: f.Kind, Count: f.Count, Known: true,
+				ID: f.ID, Rule: f.Rule, Severity: f.Severity, By: f.By, Kind: f.Kind, Count: f.Count, Known: true, Only: f.Only,
 				Detail: textfmt.Clip(f.Detail, 120), Issue: textfmt.Clip(f.Issue, 120),
 			})
 		}

@@ -91,7 +91,7 @@ func (w *Team) Run(ctx context.Context, temporal client.Client) error {
 			w.Log.Warn("cannot poll a queue", "error", err)
 		}
 		if w.temporal.Store(&temporal); first && len(w.offers) == 0 {
-			w.Log.Warn("this host has no Chrome, desktop or Android tools, so it only advances workflows; `uidebug doctor` says what is missing")
+			w.Log.Warn("this host has no browser, desktop or Android tools, so it only advances workflows; `uidebug doctor` says what is missing")
 		}
 		select {
 		case <-ctx.Done():

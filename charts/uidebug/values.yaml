@@ -67,7 +67,7 @@ poolDefaults:
     minReplicas: 2
     maxReplicas: 20
     cpuPercent: 70
-    # With a metrics adapter, also scale on the waiting runs of this capability, such as chrome.
+    # With a metrics adapter, also scale on the waiting runs of a capability, or of a list such as [chrome, firefox, chrome-firefox].
     queuedRunsOf: ""
 
 pools:

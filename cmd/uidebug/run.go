@@ -44,7 +44,7 @@ func targetFlags(command *cobra.Command, request *client.Request) {
 	flags.StringVar(&request.Target, "target", "", "a target of the config")
 	flags.StringVar(&request.As, "as", "", "a persona to sign in as")
 	flags.StringVar(&request.Viewport, "viewport", "", "the window's size, such as 390x844")
-	flags.StringVar(&request.Browser, "browser", "", "chromium or firefox")
+	flags.StringVar(&request.Browser, "browser", "", "chromium or firefox; with chromium,firefox, both, marking what only one shows")
 	flags.StringVar(&request.Device, "device", "", `a phone or tablet to be, such as "iPhone 15"`)
 	flags.StringVar(&request.Start, "start", "", `a command that serves the app for the run, such as "npm run dev"`)
 	flags.StringVar(&request.Lane, "lane", "", "a lock to share with other runs (default: one of its own)")

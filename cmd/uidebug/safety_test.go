@@ -7,6 +7,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -61,17 +62,31 @@ func TestACancelledCallGoesNoFurther(t *testing.T) {
 	a.Call("start_debug", Args{"url": site.URL, "mode": "manual"})
 }
 
+// killWithItsBrowser kills a server outright, and waits until nothing that it has started is left.
+func killWithItsBrowser(t *testing.T, a Agent) {
+	started := children(a.Process.Process.Pid)
+	if len(started) == 0 {
+		t.Fatal("it has no browser")
+	}
+	kill(t, a.Process.Process.Pid)
+	Eventually(t, "the browser has gone", func() bool {
+		return !slices.ContainsFunc(started, func(pid int) bool { return len(Processes("pgid", pid))+len(Processes("pid", pid)) > 0 })
+	})
+}
+
 func TestAKilledAuditSendsNothing(t *testing.T) {
 	t.Parallel()
-	site := NewSite(t, map[string]string{"": `<button onclick="onpagehide=()=>navigator.sendBeacon('/wait/0?left');fetch('/wait/0',{method:'POST',keepalive:true});setTimeout(fetch,200,'/never')">Go</button>`})
-	a := Serve(t, Project(t, ""))
-	a.Call("start_debug", Args{"url": site.URL})
-	chrome := children(a.Process.Process.Pid)
-	Eventually(t, "a write is being held", func() bool { return len(site.Requests("/never")) > 0 })
-	kill(t, a.Process.Process.Pid)
-	Eventually(t, "the browser has gone", func() bool { return len(Processes("pgid", chrome[0])) == 0 })
-	if sent := site.Writes(); len(sent) > 0 {
-		t.Errorf("sent %q", sent)
+	for _, browser := range []string{"chromium", "firefox"} {
+		t.Run(browser, func(t *testing.T) {
+			site := NewSite(t, map[string]string{"": `<button onclick="onpagehide=()=>navigator.sendBeacon('/wait/0?left');fetch('/wait/0',{method:'POST',keepalive:true});setTimeout(fetch,200,'/never')">Go</button>`})
+			a := Serve(t, Project(t, ""))
+			a.Call("start_debug", Args{"url": site.URL, "browser": browser})
+			Eventually(t, "a write is being held", func() bool { return len(site.Requests("/never")) > 0 })
+			killWithItsBrowser(t, a)
+			if sent := site.Writes(); len(sent) > 0 {
+				t.Errorf("sent %q", sent)
+			}
+		})
 	}
 }
 

@@ -61,7 +61,7 @@ func Prepare(r *session.Run, rechecks bool) {
 
 // mayWrite reports whether the audit has been told that the app's data can be lost.
 func mayWrite(r *session.Run) bool {
-	return !r.Spec.Aside && (r.Spec.Writes || r.Settings.Audit.Writes)
+	return r.Spec.Writes || r.Settings.Audit.Writes && !r.Spec.Aside
 }
 
 // looks reports whether the audit also asks the vision model about each screen.

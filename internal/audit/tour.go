@@ -17,7 +17,7 @@ func (e *explorer) noteWay(at *spot, place bool) {
 	way := at.ways()[0]
 	// A page that a write has led to may be of a record that only this app has.
 	unsafe := at.Wrote && len(way) < len(at.Way) && e.s.guard.watch.sent.Load() > 0
-	if !e.s.Spec.Reviews() && !e.s.Spec.Aside || unsafe || e.s.guard.carriesInput(way[0].Value.Text()) {
+	if !e.s.Spec.TakesScreens() && !e.s.Spec.Aside || unsafe || e.s.guard.carriesInput(way[0].Value.Text()) {
 		return
 	}
 	entry := journal.Way{Place: place}

@@ -32,7 +32,7 @@ type Request struct {
 	Target, URL, Goal, Criteria, Steps, Mode, As, Viewport, Widths string
 	// Start is the command that serves the app.
 	Start, Device string
-	// Browser is "chromium" or "firefox".
+	// Browser is "chromium" or "firefox", or both with a comma between them.
 	Browser string
 	// Known is what a baseline has, as verdict.Known lists it.
 	Known string
@@ -97,11 +97,6 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 			return start, err
 		}
 	}
-	browsers, err := target.Browsers(r.Browser)
-	if err != nil {
-		return start, err
-	}
-	spec.Browser = append(browsers, "")[0]
 	if r.Device != "" {
 		step, err := steps.Emulation(steps.Device, r.Device)
 		if err != nil {
@@ -136,6 +131,9 @@ func (r Request) plan(settings *config.Config) (start run.Start, err error) {
 		spec.Timeout = cmp.Or(r.Timeout, idleTimeout)
 	}
 	if err := r.planReview(&spec, target); err != nil {
+		return start, err
+	}
+	if err := r.planBrowsers(&spec, target); err != nil {
 		return start, err
 	}
 	spec.Target = target.Name

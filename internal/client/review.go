@@ -48,6 +48,25 @@ func (r Request) planReview(spec *run.Spec, target config.Target) (err error) {
 	return nil
 }
 
+func (r Request) planBrowsers(spec *run.Spec, target config.Target) error {
+	names, err := target.Browsers(r.Browser)
+	switch {
+	case err != nil || len(names) == 0:
+		return err
+	case len(names) == 1:
+	case spec.Mode == run.Manual:
+		return errors.New("two browsers go with an audit, a goal or steps; a manual run has one")
+	case spec.Base != "":
+		return errors.New("give two browsers or a base, not both; a baseline goes with two browsers")
+	case target.Profile != "":
+		return fmt.Errorf("target %q keeps a profile, which two browsers cannot share; run in one at a time", target.Name)
+	default:
+		spec.Second, spec.Timeout = names[1], cmp.Or(r.Timeout, baseTimeout)
+	}
+	spec.Browser = names[0]
+	return nil
+}
+
 // ReadDiff reads what the request's ref differs in from the checkout that dir is in.
 func (r *Request) ReadDiff(ctx context.Context, dir string) {
 	if r.Changed != "" && r.Diff == "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -91,7 +92,7 @@ func (t *Team) Backlog(ctx context.Context) (map[string]int, error) {
 			continue
 		}
 		for _, e := range settings.Targets {
-			if need, err := e.Value.Need(); err == nil && !asked[need] {
+			for _, need := range slices.DeleteFunc(e.Value.Needs(), func(n queue.Need) bool { return asked[n] }) {
 				described, err := t.describeQueue(ctx, need.Claims())
 				if asked[need] = true; err != nil {
 					return nil, err

@@ -137,7 +137,7 @@ func (p *teamProject) place(ctx context.Context, settings *config.Config, spec *
 		return target, fmt.Errorf("a team's endpoint runs only the operator's targets, and the url is on an allowed origin of none; the targets are: %s",
 			strings.Join(settings.Targets.Names(), ", "))
 	}
-	need, err := target.In(spec.Browser).Need()
+	need, err := target.NeedIn(spec.Browser, spec.Second)
 	// The worker, which has the variables, checks the address again.
 	if err == nil && spec.URL != "" && !target.Partial {
 		err = target.Admit(spec.URL)
@@ -219,11 +219,9 @@ func (p *teamProject) bench(ctx context.Context, request *run.Verify, settings *
 	if slices.ContainsFunc(request.Cases, func(c run.Case) bool { return c.Run.Target != spec.Target }) {
 		return line{}, errors.New("these are of several targets; verify those of one at a time")
 	}
-	inFirefox := func(c run.Case) bool { return c.Run.Browser == config.Firefox }
-	if spec.Browser = config.Chromium; slices.ContainsFunc(request.Cases, inFirefox) {
-		if spec.Browser = config.Firefox; slices.ContainsFunc(request.Cases, func(c run.Case) bool { return !inFirefox(c) }) {
-			return line{}, errors.New("these were seen in different browsers, which one worker may not have; verify those of one at a time")
-		}
+	spec.Browser = request.Cases[0].Run.Browser
+	if i := slices.IndexFunc(request.Cases, func(c run.Case) bool { return c.Run.Browser != spec.Browser }); i >= 0 {
+		spec.Second = request.Cases[i].Run.Browser
 	}
 	l, err := p.verification(ctx, spec.ID)
 	if err == nil {

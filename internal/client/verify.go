@@ -119,13 +119,16 @@ func (v Verifying) plan(latest *finding.Document, find func(id string) *finding.
 	return request, err
 }
 
-// casesOf groups the findings that are asked for by their runs.
+// casesOf groups the findings that are asked for by their runs, and by the browsers that saw them.
 func casesOf(ids []string, latest *finding.Document, find func(id string) *finding.Document) (cases []run.Case, err error) {
 	if len(ids) == 0 {
 		if ids = idsOf(latest); len(ids) == 0 && latest.Status != finding.Passed {
 			return nil, fmt.Errorf("the run %s has no findings to verify, and has not passed; give ids, or run again", latest.SessionID)
 		}
 	}
+	// Each change of browser starts one.
+	ids = slices.Clone(ids)
+	slices.SortStableFunc(ids, func(a, b string) int { return strings.Compare(secondBrowserOf(latest, a), secondBrowserOf(latest, b)) })
 	var docs []*finding.Document
 	for i, id := range ids {
 		doc := latest
@@ -139,15 +142,25 @@ func casesOf(ids []string, latest *finding.Document, find func(id string) *findi
 		if slices.Contains(ids[:i], id) {
 			continue
 		}
-		if len(docs) == 0 || docs[len(docs)-1] != doc {
-			bare := finding.Document{Version: doc.Version, Mode: doc.Mode, Target: doc.Target, URL: doc.URL, As: doc.As, Viewport: doc.Viewport, Browser: doc.Browser, Surroundings: doc.Surroundings, Served: doc.Served, Sealed: doc.Sealed, Writes: doc.Writes}
+		f := doc.Findings()[at]
+		if len(docs) == 0 || docs[len(docs)-1] != doc || cases[len(cases)-1].Run.Browser != doc.BrowserOf(f) {
+			bare := finding.Document{Version: doc.Version, Mode: doc.Mode, Target: doc.Target, URL: doc.URL, As: doc.As, Viewport: doc.Viewport, Browser: doc.BrowserOf(f), Surroundings: doc.Surroundings, Served: doc.Served, Sealed: doc.Sealed, Writes: doc.Writes}
+			if f.Browser != "" && doc.Second != nil {
+				bare.Served = doc.Second.Served
+			}
 			docs, cases = append(docs, doc), append(cases, run.Case{Run: bare, Known: idsOf(doc)})
 		}
-		f := doc.Findings()[at]
 		f.Evidence = ""
 		cases[len(cases)-1].Run.Bugs = append(cases[len(cases)-1].Run.Bugs, f)
 	}
 	return cases, nil
+}
+
+func secondBrowserOf(doc *finding.Document, id string) string {
+	if at := slices.Index(idsOf(doc), id); at >= 0 {
+		return doc.Findings()[at].Browser
+	}
+	return ""
 }
 
 func idsOf(doc *finding.Document) (ids []string) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/uidebug/uidebug/internal/team/queue"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -45,4 +46,26 @@ func (t Target) Browsers(list string) (names []string, err error) {
 		}
 	}
 	return names, nil
+}
+
+// NeedIn is Need for a run in a browser, and then perhaps in a second.
+func (t Target) NeedIn(browser, second string) (queue.Need, error) {
+	need, err := t.In(browser).Need()
+	if second != "" {
+		need.Capability = queue.Browsers
+	}
+	return need, err
+}
+
+// Needs lists what a team's runs of the target may need.
+func (t Target) Needs() (all []queue.Need) {
+	for _, browsers := range [][2]string{{}, {Chromium}, {Firefox}, {Chromium, Firefox}} {
+		if _, err := t.Browsers(browsers[0] + "," + browsers[1]); err != nil {
+			continue
+		}
+		if need, err := t.NeedIn(browsers[0], browsers[1]); err == nil && !slices.Contains(all, need) {
+			all = append(all, need)
+		}
+	}
+	return all
 }

@@ -40,10 +40,7 @@ func (v *review) runOn(ctx context.Context, base *app) *version {
 		return nil
 	}
 	if v.Spec.Mode == run.Audit {
-		deadline, _ := ctx.Deadline()
-		for left := time.Until(deadline) / 2; ending == nil; {
-			ending = audit.Batch(twin, left)
-		}
+		ending = explore(ctx, twin)
 	} else {
 		ending = v.follow(twin.Main(), base, live)
 	}
@@ -58,6 +55,15 @@ func (v *review) runOn(ctx context.Context, base *app) *version {
 	known := newVersion(record.Document(twin.Spec), base)
 	known.take(record, live)
 	return known
+}
+
+// explore audits an open run in half of the time that is left.
+func explore(ctx context.Context, r *session.Run) (ending *run.Ending) {
+	deadline, _ := ctx.Deadline()
+	for left := time.Until(deadline) / 2; ending == nil; {
+		ending = audit.Batch(r, left)
+	}
+	return ending
 }
 
 // refusal says why a base that has answered is not the app, such as a gateway's page for one that is down.
@@ -124,8 +130,9 @@ func (v *review) readBaseline() *version {
 		v.note("The baseline has no %s, so no screens were compared; a run with --out keeps one", evidence.Screens)
 	case err != nil:
 		v.note("The baseline's %s could not be read, so no screens were compared: %v", evidence.Screens, err)
-	case doc.Viewport != v.Header.Viewport || doc.As != v.Spec.As || !slices.Equal(doc.Surroundings, v.Header.Surroundings):
-		v.note("The baseline was made with another viewport, persona or device, so no screens were compared")
+	case doc.Viewport != v.Header.Viewport || doc.As != v.Spec.As || !slices.Equal(doc.Surroundings, v.Header.Surroundings) ||
+		finding.BrowserName(doc.Browser) != finding.BrowserName(v.Header.Browser):
+		v.note("The baseline was made with another browser, viewport, persona or device, so no screens were compared")
 	default:
 		v.frozen = album.Frozen
 		for _, s := range album.Shots {

@@ -73,6 +73,10 @@ func onlyIn(doc, other *finding.Document) []finding.Finding {
 // isFixed reports whether a finding of the base's has been seen to be gone. Not to have met it is not enough.
 func (v *review) isFixed(ctx context.Context, f finding.Finding, until time.Time) bool {
 	base := v.base.doc
+	// A fault of another browser's may never have shown in this one.
+	if base.BrowserOf(f) != v.head.doc.BrowserOf(finding.Finding{}) {
+		return false
+	}
 	if v.record.Ignored[f.ID] || slices.ContainsFunc(v.record.Excused, func(s finding.Sighting) bool { return s.ID == f.ID }) {
 		return false
 	}

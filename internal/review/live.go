@@ -42,7 +42,7 @@ type watcher struct {
 
 // Prepare has a run that has yet to open note its screens, if it is to be reviewed. Its driver has made its Plan.
 func Prepare(r *session.Run) {
-	if !r.Spec.Reviews() || r.Spec.Mode == run.Audit || r.Spec.Loss != nil {
+	if !r.Spec.TakesScreens() || r.Spec.Mode == run.Audit || r.Spec.Loss != nil {
 		return
 	}
 	w, ahead, watch := &watcher{}, r.Plan.Ahead, r.Plan.Watch

@@ -1,5 +1,6 @@
 // Package review holds a run against another version of its app: a base that is running, or what an earlier run kept of
-// one. It sorts the findings into new, fixed and already there, and says which screens differ.
+// one. It sorts the findings into new, fixed and already there, and says which screens differ. It also takes a run again in
+// a second browser, and says which findings only one of the two shows.
 package review
 
 import (
@@ -19,7 +20,7 @@ import (
 // Share is how much of a run's time its audit may take, so that the review has the rest.
 func Share(spec run.Spec, left time.Duration) time.Duration {
 	switch {
-	case spec.Base != "":
+	case spec.Base != "", spec.Second != "":
 		return left / 3
 	case spec.Reviews():
 		return left * 3 / 4
@@ -61,6 +62,9 @@ func Run(r *session.Run, left time.Duration) error {
 	defer cancel()
 	live := watcherOf(r)
 	live.finish(r.Main())
+	if r.Spec.Second != "" {
+		inSecondBrowser(ctx, r)
+	}
 	record, err := journal.Read(r.Folder)
 	if err != nil {
 		return err

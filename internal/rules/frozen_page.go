@@ -44,7 +44,7 @@ func (a App) Freeze(e adapters.Freeze, sent []adapters.Exchange) finding.Finding
 		if e.Ended {
 			what = "The app hung, and did not respond again"
 		}
-		return FrozenPage.New("", what, "")
+		return excuseStarved(FrozenPage.New("", what, ""), e)
 	}
 	// A sample lands on any of the functions that a loop calls. The outermost that the app named is the same each time.
 	inner, outer := e.Stack[0], e.Stack[len(e.Stack)-1]
@@ -61,6 +61,10 @@ func (a App) Freeze(e adapters.Freeze, sent []adapters.Exchange) finding.Finding
 	if f.Clues.Stack = e.Stack; !inlineHandler.MatchString(inner.Function) && !strings.Contains(inner.URL, "node_modules") {
 		f.Clues.Root = inner.Function + " " + inner.URL
 	}
+	return excuseStarved(f, e)
+}
+
+func excuseStarved(f finding.Finding, e adapters.Freeze) finding.Finding {
 	if e.Worked > 0 && e.Worked < starved {
 		f.Clues.Excuse = "the machine gave the page almost no time"
 	}

@@ -87,8 +87,9 @@ type Spec struct {
 	// Start is the command that serves the app, and Surroundings the emulate steps that each tab begins with, one a line.
 	Start        string `json:"start,omitempty"`
 	Surroundings string `json:"surroundings,omitempty"`
-	// Browser takes the place of the target's own.
+	// Browser takes the place of the target's own, and Second is one in which the run is then taken again.
 	Browser string `json:"browser,omitempty"`
+	Second  string `json:"second,omitempty"`
 	// Writes lets an audit change the app's data.
 	Writes bool `json:"writes,omitempty"`
 	// Known is what a baseline has, which then does not fail the run.
@@ -100,7 +101,7 @@ type Spec struct {
 	Screens  bool   `json:"screens,omitempty"`
 	// Changed is what a git diff touches, as a changed.Set writes itself.
 	Changed string `json:"changed,omitempty"`
-	// Aside marks a session that another run holds for its own ends. It starts no server, and its audit sends no write.
+	// Aside marks a session that another run holds for its own ends. It starts no server, and only Writes lets its audit write.
 	Aside bool `json:"-"`
 	// Sealed is the values that an earlier run sealed for these steps, with spaces between them.
 	Sealed string `json:"sealed,omitempty"`
@@ -118,8 +119,11 @@ type Spec struct {
 	Loss *Loss `json:"loss,omitempty"`
 }
 
-// Reviews reports whether the run goes on, once its driver is done, to take its screens or to hold itself against a base.
-func (s Spec) Reviews() bool { return s.Base != "" || s.Baseline != "" || s.Screens }
+// Reviews reports whether the run goes on once its driver is done: for its screens, or in a second browser.
+func (s Spec) Reviews() bool { return s.TakesScreens() || s.Second != "" }
+
+// TakesScreens reports whether the run keeps its screens, or holds them against a base's.
+func (s Spec) TakesScreens() bool { return s.Base != "" || s.Baseline != "" || s.Screens }
 
 // Start is the input of a run's workflow.
 type Start struct {

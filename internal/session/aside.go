@@ -27,6 +27,7 @@ func (r *Run) Aside(ctx context.Context, name, address string, mode run.Mode, re
 	aside := New(run.Spec{
 		ID: r.Spec.ID, Project: r.Spec.Project, Folder: filepath.Join(folder, "record"), Scratch: folder, Team: r.Spec.Team, Aside: true,
 		Mode: mode, Target: r.Spec.Target, URL: address, As: r.Spec.As, Viewport: r.Header.Viewport, Widths: r.Spec.Widths, Faults: r.Spec.Faults,
+		Browser:      r.Spec.Browser,
 		Surroundings: strings.Join(r.Header.Surroundings, "\n"), Sealed: strings.Join(record.Sealed, " "), WaitFor: r.Spec.WaitFor, Timeout: r.Spec.Timeout,
 	})
 	aside.Covered = r.Covered

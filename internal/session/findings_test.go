@@ -79,7 +79,7 @@ func TestAPageReadAsJSONLeadsToItsRequest(t *testing.T) {
 		"home":   `<button onclick="load()">Go</button><script src=/app.js></script>`,
 		"app.js": "async function load() {\n  const answer = await fetch('/home');\n  done(await answer.json());\n}",
 	})
-	fixture.Match(t, d.must(t, `click "Go"`), `not valid JSON @ app.js:2`)
+	fixture.Match(t, d.must(t, `click "Go"`), `JSON[^\n]* @ app.js:2`)
 	fixture.Match(t, record(t, d).Findings[0].Evidence, "GET /home was answered with a page")
 }
 

@@ -23,6 +23,7 @@ import (
 	"github.com/uidebug/uidebug/internal/secrets/redact"
 	"github.com/uidebug/uidebug/internal/secrets/seal"
 	"github.com/uidebug/uidebug/internal/secrets/vault"
+	"github.com/uidebug/uidebug/internal/targets"
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
@@ -69,6 +70,12 @@ func (r *Run) configure() (err error) {
 	}
 	if r.Settings, err = r.Config.Target(r.Spec.Target, redact.Unmasked(r.Spec.URL)); err != nil {
 		return err
+	}
+	if second := r.Spec.Second; second != "" {
+		// Its lack would otherwise show only once the first browser is done.
+		if _, err := targets.BrowserProgram(r.Settings.In(second)); err != nil {
+			return err
+		}
 	}
 	r.Settings = r.Settings.In(r.Spec.Browser)
 	for _, secret := range append(r.Settings.SecretValues(), model.Keys()...) {

@@ -59,11 +59,19 @@ func TestASleepRunsNoWaitOut(t *testing.T) {
 func TestAStarvedPageIsNotFrozen(t *testing.T) {
 	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<button onclick="crunch()">Go</button><script>function crunch(){for(t=Date.now();Date.now()-t<3000;);done(1)}</script>`})
-	listed, _ := exec.Command("ps", "-ww", "-eo", "pid,args").Output()
+	listed, _ := exec.Command("ps", "-ww", "-eo", "pid,pgid,args").Output()
 	ctx, stop := context.WithCancel(t.Context())
 	var starving sync.WaitGroup
+	// Only the first of Firefox's processes names its profile.
+	groups := map[string]bool{}
 	for line := range strings.Lines(string(listed)) {
-		if pid := adapters.Number(strings.Fields(line)[0]); strings.Contains(line, "--type=renderer") && strings.Contains(line, d.Spec.Scratch) {
+		if strings.Contains(line, d.Spec.Scratch) {
+			groups[strings.Fields(line)[1]] = true
+		}
+	}
+	for line := range strings.Lines(string(listed)) {
+		draws := strings.Contains(line, "--type=renderer") || strings.Contains(line, "-contentproc")
+		if pid := adapters.Number(strings.Fields(line)[0]); draws && groups[strings.Fields(line)[1]] {
 			starving.Go(func() {
 				for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) {
 					_ = syscall.Kill(pid, syscall.SIGSTOP)

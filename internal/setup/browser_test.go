@@ -24,3 +24,16 @@ func TestTheBrowserIsStartedAsEachRunWouldStartIt(t *testing.T) {
 		t.Errorf("%v is left", left)
 	}
 }
+
+func TestFirefoxIsStartedEvenAsASnap(t *testing.T) {
+	home := fixture.Snap(t)
+	t.Setenv("UIDEBUG_HOME", filepath.Join(home, ".cache"))
+	fixture.Match(t, fmt.Sprintln(startFirefox(t.Context())), "^ok .*/firefox starts")
+	if left, _ := filepath.Glob(filepath.Join(home, "snap/firefox/common/*")); len(left) > 0 {
+		t.Errorf("%v is left", left)
+	}
+	_, err := startBrowsers(t.Context(), &config.Config{Targets: config.Named[config.Target]{{Name: "kept", Value: config.Target{Adapter: "browser", Browser: config.Firefox, Profile: home + "/.kept"}}}}, home)
+	fixture.Match(t, fmt.Sprint(err), "it is a snap.*set `profile` to a folder in .*/snap/firefox/common")
+	t.Setenv("UIDEBUG_FIREFOX", "/bin/false")
+	fixture.Match(t, fmt.Sprintln(startFirefox(t.Context())), `^warn .*did not start.*must be Firefox \d+ or later`)
+}

@@ -65,6 +65,9 @@ var browserKind = kind{
 		if _, err := bidi.Executable(""); err == nil {
 			has = append(has, queue.Need{Capability: queue.Firefox})
 		}
+		if len(has) == 2 {
+			has = append(has, queue.Need{Capability: queue.Browsers})
+		}
 		return has
 	},
 }

@@ -39,6 +39,9 @@ func TestTheDeploymentFilesAreValid(t *testing.T) {
 	Match(t, tool(t, nil, "helm", append([]string{"template", "team", chart}, example...)...),
 		"kind: HorizontalPodAutoscaler", "kind: ServiceMonitor", "kind: PrometheusRule", "kind: Ingress", "name: team-uidebug-worker-web", "shop.json: ", "runAsNonRoot: true", "169.254.0.0/16",
 		"worker-desktop.*editor-under-test", "kubevirt.io/kvm.*/opt/android.*persistentVolumeClaim")
+	for queues, want := range map[string]string{"chrome": "capability: chrome}", "{chrome,firefox}": "capability: chrome}.*capability: firefox}"} {
+		Match(t, tool(t, nil, "helm", "template", "team", chart, least, "--set=pools.web.autoscaling.enabled=true", "--set=pools.web.autoscaling.queuedRunsOf="+queues), want)
+	}
 	Match(t, tool(t, []string{"UIDEBUG_TOKEN=a", "POSTGRES_PASSWORD=b", "MINIO_PASSWORD=c"}, "docker-compose", "config"), "temporal-ui:", "grafana:", "worker:",
 		`!image: \S*minio/minio`, `source: minio\s+target: /data`)
 	tool(t, nil, "promtool", "check", "config", "--syntax-only", "docker/prometheus.yml")

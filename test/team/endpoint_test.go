@@ -24,7 +24,7 @@ func TestTheService(t *testing.T) {
 	}{
 		{"projects are kept apart", keptApart}, {"callers stay in bounds", inBounds}, {"runs wait for slots", slots}, {"a pipeline", pipeline},
 		{"a laptop", laptop}, {"conformance", conformance}, {"the dashboard and alerts", monitoring}, {"a call is resumed", resumed},
-		{"a pull request", pullRequest},
+		{"a pull request", pullRequest}, {"browsers", browsers},
 		{"big files", bigFiles}, {"baselines", baselines}, {"the page of runs", runsPage},
 	} {
 		t.Run(part.name, func(t *testing.T) {

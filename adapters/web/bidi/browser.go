@@ -54,7 +54,10 @@ type Browser struct {
 	gate    gate
 	traffic traffic
 	texts   texts
+	saving  downloads
 	watch   watchdog
+	// rejections holds, by their texts, the stacks of rejected promises. The protocol tells of those without any.
+	rejections map[string][]adapters.Location
 }
 
 // Open starts a browser, and returns once it has a window to drive.
@@ -62,6 +65,8 @@ func Open(ctx context.Context, o Options) (*Browser, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, launchLimit, fmt.Errorf("it did not answer within %s", launchLimit))
 	defer cancel()
 	b := &Browser{options: o, frames: map[string]*frame{}, gate: newGate(), traffic: newTraffic(), texts: newTexts(), watch: watchdog{hangs: map[int]*hang{}}}
+	b.saving = downloads{ids: map[string]string{}, refused: map[string]int64{}}
+	b.rejections = map[string][]adapters.Location{}
 	b.Browser = web.New(b, web.Options{Options: o.Options, Own: true, Lasting: o.Profile != ""})
 	var err error
 	if b.process, err = launch(o, b.onOutput); err != nil {

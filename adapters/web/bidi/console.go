@@ -2,6 +2,7 @@ package bidi
 
 import (
 	"cmp"
+	"context"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ func (b *Browser) onProbeNews(from source, e *probeNews) {
 	switch e.Kind {
 	case "console":
 		b.log(from, adapters.Console{Level: e.Level, Text: e.Text, Stack: parseStack(e.Stack), Thrown: parseStack(e.Thrown)})
+	case "rejected":
+		put(b.rejections, e.Text, parseStack(e.Stack))
 	case "handled":
 		b.Emit(adapters.Handled{ID: e.Text})
 	case "request":
@@ -70,11 +73,24 @@ func (b *Browser) onLogEntry(e *logEntry) {
 		line.Stack = append(line.Stack, adapters.Location{Function: f.FunctionName, URL: f.URL, Line: f.LineNumber + 1, Column: f.ColumnNumber + 1})
 	}
 	if line.Stack = appFrames(line.Stack); e.Type == "javascript" {
+		if line.Stack == nil {
+			line.Stack = b.rejections[e.Text]
+		}
+		delete(b.rejections, e.Text)
 		line.Uncaught = thrownValue.MatchString(e.Text) || len(line.Stack) > 0 && !remark.MatchString(e.Text)
 		line.FromBrowser, line.Text = !line.Uncaught, strings.TrimPrefix(line.Text, "uncaught exception: ")
-		line.ID = line.Text
+		if line.ID = line.Text; line.Uncaught && line.Stack == nil && b.hostHasTold(e.Text) {
+			return
+		}
 	}
 	b.log(e.Source, line)
+}
+
+// hostHasTold reports whether an error is a shared worker's, which the host has the place of.
+func (b *Browser) hostHasTold(text string) bool {
+	var last string
+	b.meanwhile(func(ctx context.Context) { _ = b.askHost(ctx, &last, "lastWorkerError") })
+	return last == text
 }
 
 // onWorkerError takes an error of a service worker or a shared worker.

@@ -63,7 +63,7 @@ var handlers = map[string]handler{
 	"browsingContext.userPromptOpened":    inFrame((*Browser).onPrompt),
 	"browsingContext.userPromptClosed":    inFrame(func(_ *Browser, f *frame, _ *frameEvent) { f.window.DialogClosed() }),
 	"browsingContext.downloadWillBegin":   on((*Browser).onDownloadBegins),
-	"browsingContext.downloadEnd":         on(func(b *Browser, e *frameEvent) { b.DownloadEnded(e.Navigation+e.URL, e.Filepath) }),
+	"browsingContext.downloadEnd":         on((*Browser).onDownloadEnds),
 	"input.fileDialogOpened":              inFrame((*Browser).onPicker),
 
 	"script.realmCreated":   inFrame((*Browser).onRealmCreated),
@@ -213,13 +213,6 @@ func (b *Browser) onPrompt(f *frame, e *frameEvent) {
 
 func (b *Browser) onPicker(f *frame, e *frameEvent) {
 	b.PickerOpened(func(ctx context.Context, path string) error { return b.setFile(ctx, f.id, e.Element, path) })
-}
-
-func (b *Browser) onDownloadBegins(e *frameEvent) {
-	if f := b.frames[e.Context]; f != nil {
-		f.leaving = false
-	}
-	b.DownloadBegan(e.Navigation+e.URL, e.Context, e.SuggestedFilename, e.URL)
 }
 
 type scriptMessage struct {

@@ -30,7 +30,7 @@ func (b *Browser) installHost(ctx context.Context) error {
 	if b.host = tree.Contexts[0].Context; b.options.NoLinkLocal {
 		barred = linkLocal
 	}
-	function := fmt.Sprintf("(channel) => { %s\ninstallHost(channel, %s, %s) }", hostScript, literal(barred), literal(web.LobbyPath))
+	function := fmt.Sprintf("(channel) => { %s\ninstallHost(channel, %s, %s, %d) }", hostScript, literal(barred), literal(web.LobbyPath), adapters.MaxDownload)
 	var answer evaluated
 	err := b.wire.call(ctx, "script.callFunction", calling(b.host, function, channel(hostChannel)), &answer)
 	return errors.Join(err, answer.failure())
@@ -59,6 +59,7 @@ type hostNews struct {
 	Kind, URL, Text  string
 	ID, Line, Column int
 	MS               float64
+	Size             int64
 }
 
 func (b *Browser) onHostNews(e hostNews) {
@@ -75,6 +76,8 @@ func (b *Browser) onHostNews(e hostNews) {
 		b.onWorkerError(e)
 	case "thrown":
 		b.Emit(adapters.Thrown{Text: e.Text})
+	case "large":
+		b.onLargeDownload(e)
 	case "crash":
 		b.Lose("the page's process crashed")
 	}

@@ -23,9 +23,10 @@ function overhearTab() {
   });
 }
 
-/** @param {(message: string) => void} channel @param {string} barred matches the hosts that are never reached @param {string} lobby */
+/** @param {(message: string) => void} channel @param {string} barred matches the hosts that are never reached @param {string} lobby
+ * @param {number} maxDownload */
 // eslint-disable-next-line no-unused-vars -- The adapter calls it.
-function installHost(channel, barred, lobby) {
+function installHost(channel, barred, lobby, maxDownload) {
   const { Services, Cc, Ci, Cr, ChromeUtils, ChannelWrapper, CacheStorage, NetUtil, gBrowser, messageManager: tabs } = /** @type {any} */ (globalThis);
   const tell = (/** @type {object} */ facts) => channel(JSON.stringify(facts));
   const on = (/** @type {string} */ topic, /** @type {(subject: any) => void} */ heard) => Services.obs.addObserver(heard, topic);
@@ -33,9 +34,15 @@ function installHost(channel, barred, lobby) {
   const gate = { watching: false, shut: false, offline: false };
   /** The requests that wait at the gate, by the number with which the protocol's id for them begins. @type {Map<number, any>} */
   const waiting = new Map();
+  /** The scripts of service workers and shared workers. @type {Set<string>} */
+  const windowless = new Set();
+  const policy = Ci.nsIContentPolicy;
 
   on('http-on-modify-request', (request) => {
-    request.QueryInterface(Ci.nsIHttpChannel);
+    const { loadInfo: load, URI: { spec } } = request.QueryInterface(Ci.nsIHttpChannel);
+    const isWindowless = [policy.TYPE_INTERNAL_SERVICE_WORKER, policy.TYPE_INTERNAL_SHARED_WORKER].includes(load.internalContentPolicyType) ||
+      !load.browsingContextID && !load.associatedBrowsingContextID;
+    if (load.externalContentPolicyType === policy.TYPE_SCRIPT) windowless[isWindowless ? 'add' : 'delete'](spec);
     if (request.URI.filePath === lobby) request.loadFlags |= Ci.nsIChannel.LOAD_BYPASS_SERVICE_WORKER;
     // What Firefox asks for on its own behalf would go to its maker.
     const isOwn = request.loadInfo.loadingPrincipal?.isSystemPrincipal && request.loadInfo.triggeringPrincipal.isSystemPrincipal && !request.isDocument;
@@ -66,11 +73,29 @@ function installHost(channel, barred, lobby) {
     const { childID: id } = report.QueryInterface(Ci.nsIHangReport);
     if (hangs.delete(id)) tell({ kind: 'unhung', id });
   });
-  // The protocol tells only of the errors that have a window.
+  // The protocol gives a shared worker's error without its place. Here no error has a window, so it is known by its script.
+  let lastWorkerError = '';
   Services.console.registerListener((/** @type {any} */ said) => {
-    if (said instanceof Ci.nsIScriptError && !said.innerWindowID && said.flags === Ci.nsIScriptError.errorFlag && /^http/.test(said.sourceName)) {
-      tell({ kind: 'error', text: said.errorMessage, url: said.sourceName, line: said.lineNumber, column: said.columnNumber });
+    if (said instanceof Ci.nsIScriptError && said.flags === Ci.nsIScriptError.errorFlag && windowless.has(said.sourceName)) {
+      tell({ kind: 'error', text: (lastWorkerError = said.errorMessage), url: said.sourceName, line: said.lineNumber, column: said.columnNumber });
     }
+  });
+  // Of a service worker's it tells nothing.
+  Cc['@mozilla.org/consoleAPI-storage;1'].getService(Ci.nsIConsoleAPIStorage).addLogEventListener((/** @type {any} */ event) => {
+    const said = event.wrappedJSObject ?? event;
+    if (said.innerID === 'ServiceWorker' && said.level === 'error') tell({ kind: 'error', text: String(said.arguments[0]), url: said.filename, line: said.lineNumber, column: said.columnNumber });
+  }, Services.scriptSecurityManager.getSystemPrincipal());
+  // The protocol tells nothing of a download between its start and its end.
+  const { Downloads: downloads } = ChromeUtils.importESModule('resource://gre/modules/Downloads.sys.mjs');
+  downloads.getList(downloads.ALL).then((/** @type {any} */ list) => {
+    const check = (/** @type {any} */ download) => {
+      const size = Math.max(download.totalBytes, download.currentBytes);
+      if (size <= maxDownload || download.refused) return;
+      download.refused = true;
+      tell({ kind: 'large', url: download.source.url, size });
+      download.finalize(true);
+    };
+    list.addView({ onDownloadAdded: check, onDownloadChanged: check });
   });
   on('oop-frameloader-crashed', () => tell({ kind: 'crash' }));
 
@@ -138,6 +163,7 @@ function installHost(channel, barred, lobby) {
       tabs.broadcastAsyncMessage('uidebug:enough');
       if (wanted) tabs.loadFrameScript(overhearing, true);
     },
+    lastWorkerError: () => lastWorkerError,
     focus: () => gBrowser.selectedBrowser.focus(),
     titles: () => Object.fromEntries(gBrowser.browsers.map((/** @type {any} */ tab) => [navigables.getIdForBrowser(tab), tab.contentTitle])),
     /** @param {string} id */

@@ -26,7 +26,12 @@ func preferences(o Options) object {
 		"dom.confirm_repost.testing.always_accept":      true,
 		"dom.require_user_interaction_for_beforeunload": true,
 
-		// See watchdog.go.
+		// These are Chrome's. With Firefox's own, which are wider, a text that fits in one would be cut off in the other.
+		"font.name.serif.x-western": "Times New Roman", "font.name.sans-serif.x-western": "Arial",
+		"font.name.serif.x-unicode": "Times New Roman", "font.name.sans-serif.x-unicode": "Arial",
+
+		// See watchdog.go. A page whose script has been stopped may go on running others.
+		"dom.global_stop_script":                         false,
 		"dom.ipc.reportProcessHangs":                     true,
 		"dom.max_script_run_time":                        1,
 		"dom.max_script_run_time.require_critical_input": false,

@@ -41,6 +41,13 @@ type hang struct {
 	cleared        func()
 }
 
+// weigh estimates the script's share from the processor time that its process has had by now.
+func (h *hang) weigh(used time.Duration) {
+	if used > h.before && h.before > 0 {
+		h.worked = time.Duration(float64(used-h.before) / float64(awake.Since(h.noticed)) * float64(awake.Since(h.since)))
+	}
+}
+
 func (b *Browser) onHang(e hostNews) {
 	var used time.Duration
 	h := b.watch.hangs[e.ID]
@@ -51,9 +58,7 @@ func (b *Browser) onHang(e hostNews) {
 	})
 	b.watch.hangs[e.ID] = h
 	blocked := awake.Since(h.since)
-	if used > h.before && h.before > 0 {
-		h.worked = time.Duration(float64(used-h.before) / float64(awake.Since(h.noticed)) * float64(blocked))
-	}
+	h.weigh(used)
 	if starved := h.worked > 0 && h.worked < leastWork && blocked < patience; blocked >= endAfter-time.Second/2 && !starved && !h.stopped {
 		h.stopped, b.watch.stack = true, ""
 		b.tellHost("stopScript", e.ID)
@@ -66,6 +71,9 @@ func (b *Browser) onUnhung(e hostNews) {
 		return
 	}
 	delete(b.watch.hangs, e.ID)
+	var used time.Duration
+	b.meanwhile(func(ctx context.Context) { _ = b.askHost(ctx, &used, "worked", e.ID) })
+	h.weigh(used)
 	freeze := adapters.Freeze{Duration: awake.Since(h.since), Worked: h.worked, Ended: h.stopped}
 	go b.Contained(func() {
 		defer h.cleared()

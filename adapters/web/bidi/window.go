@@ -26,8 +26,9 @@ func (w *window) Navigate(ctx context.Context, address string, _ bool) error {
 	if !errors.As(err, &refused) {
 		return err
 	}
-	if name := errorName.FindString(refused.message); name != "" {
-		return web.LoadError(address, failureOf(name))
+	// A refused certificate comes as a general failure, whose last name is the cause.
+	if names := errorName.FindAllString(refused.message, -1); names != nil {
+		return web.LoadError(address, failureOf(names[len(names)-1]))
 	}
 	return web.LoadError(address, refused.message)
 }

@@ -8,6 +8,7 @@ import { listen, wrap } from './probe_wrap.js';
 /** @import { Tell } from './probe_wrap.js' */
 
 const MAX_TEXT = 32 << 10;
+const { find } = Array.prototype;
 
 /** @param {Tell} tell */
 function watchRequests(tell) {
@@ -55,7 +56,7 @@ function watchMoves(tell) {
   wrap(globalThis, 'open', (_, [url, target]) => opens(String(target || '_blank')) && tell({ kind: 'window', url: url ? URL.parse(url, document.baseURI)?.href : '' }));
   for (const type of ['click', 'submit']) {
     listen(window, type, (event) => {
-      const el = event.composedPath().find((/** @type {unknown} */ node) => node instanceof (type === 'click' ? HTMLAnchorElement : HTMLFormElement));
+      const el = Reflect.apply(find, event.composedPath(), [(/** @type {unknown} */ node) => node instanceof (type === 'click' ? HTMLAnchorElement : HTMLFormElement)]);
       const url = el && (type === 'click' ? el.href : URL.parse(el.getAttribute('action') ?? '', document.baseURI)?.href);
       if (!url) return;
       const target = el.getAttribute('target') ?? '';

@@ -53,5 +53,6 @@ export function watchConsole(tell) {
       },
     });
   }
+  listen(window, 'unhandledrejection', ({ reason }) => isError(reason) && tell({ kind: 'rejected', text: print(reason), stack: reason.stack }));
   listen(window, 'rejectionhandled', ({ reason }) => tell({ kind: 'handled', text: print(reason) }));
 }

@@ -6,7 +6,11 @@ const { addEventListener: add } = EventTarget.prototype;
 
 /** @param {EventTarget} target @param {string} type @param {(event: any) => void} heard */
 export function listen(target, type, heard) {
-  Reflect.apply(add, target, [type, heard, true]);
+  Reflect.apply(add, target, [type, (/** @type {Event} */ event) => {
+    try {
+      heard(event);
+    } catch { /* The app has replaced a built-in, and the error would be taken for its own. */ }
+  }, true]);
 }
 
 /** Has before called ahead of each call of a built-in. @param {any} owner @param {string} name @param {(self: any, args: any[]) => unknown} before */

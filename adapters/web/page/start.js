@@ -45,9 +45,10 @@ function snapshot(query) {
   };
 }
 
-/** A blank frame that a script writes into may be left open, and so loading, for ever. @returns {boolean} */
+/** A blank frame that a script writes into may be left open, and so loading, for ever. Firefox names its load "document".
+ * @returns {boolean} */
 function wasFetched() {
-  return !(performance.getEntriesByType('navigation')[0]?.name || 'about:').startsWith('about:');
+  return !/^(about:|document$|$)/.test(performance.getEntriesByType('navigation')[0]?.name ?? '');
 }
 
 /** @type {Record<string, (argument: any) => unknown>} */

@@ -20,6 +20,8 @@ const veiledFields = new Map();
 const veiledRoots = new Set();
 /** @type {CSSStyleSheet | undefined} */
 let veilSheet;
+/** @type {CSSStyleSheet | undefined} */
+let blankSheet;
 /** The count of changes at which the texts were last listed. */
 let listedAt = -1;
 
@@ -90,6 +92,11 @@ function veilText(node, start, end) {
   }
   const root = /** @type {Document | ShadowRoot} */ (node.getRootNode());
   if (!root.adoptedStyleSheets?.includes(veilSheet)) root.adoptedStyleSheets?.push(veilSheet);
+  // Firefox highlights no text whose parent is a shadow root, so there all of the root's text goes.
+  if (node.parentNode instanceof ShadowRoot && CSS.supports('-moz-appearance', 'none')) {
+    if (!blankSheet) (blankSheet = new CSSStyleSheet()).replaceSync(':host { -webkit-text-fill-color: transparent !important; text-shadow: none !important }');
+    if (!root.adoptedStyleSheets.includes(blankSheet)) root.adoptedStyleSheets.push(blankSheet);
+  }
   veiledRoots.add(root);
   const range = new Range();
   range.setStart(node, start);
@@ -122,7 +129,7 @@ export function veil(parts) {
 export function unveil() {
   unnoticed(() => {
     /** @type {any} */ (CSS.highlights).delete('uidebug');
-    for (const root of veiledRoots) root.adoptedStyleSheets = root.adoptedStyleSheets?.filter((sheet) => sheet !== veilSheet);
+    for (const root of veiledRoots) root.adoptedStyleSheets = root.adoptedStyleSheets?.filter((sheet) => sheet !== veilSheet && sheet !== blankSheet);
     for (const [field, style] of veiledFields) {
       field.style.removeProperty('-webkit-text-security');
       if (style === null && !field.style.length) field.removeAttribute('style');

@@ -84,7 +84,7 @@ spec:
   metrics:
     - type: Resource
       resource: {name: cpu, target: {type: Utilization, averageUtilization: {{ .cpuPercent }}}}
-    {{- with .queuedRunsOf }}
+    {{- range compact (kindIs "slice" .queuedRunsOf | ternary .queuedRunsOf (list .queuedRunsOf)) }}
     - type: External
       external:
         metric: {name: uidebug_queued_runs, selector: {matchLabels: {capability: {{ . }}}}}

@@ -12,7 +12,6 @@ import (
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/electron"
 	"github.com/uidebug/uidebug/internal/audit"
-	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/explain/source"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/run"
@@ -76,7 +75,7 @@ func specFor(spec run.Spec, original finding.Document) run.Spec {
 	sealed := slices.DeleteFunc(slices.Clone(original.Sealed), func(entry string) bool { return moved && vault.IsLaunch(entry) })
 	spec.Sealed, spec.Surroundings = strings.Join(sealed, " "), strings.Join(original.Surroundings, "\n")
 	spec.Target, spec.As, spec.Viewport, spec.URL = original.Target, original.As, original.Viewport, cmp.Or(spec.URL, original.URL)
-	spec.Browser = cmp.Or(original.Browser, config.Chromium)
+	spec.Browser, spec.Second = original.BrowserOf(finding.Finding{}), ""
 	return spec
 }
 

@@ -31,7 +31,7 @@ func Annotations(doc *finding.Document, prefix string) []byte {
 			}
 		}
 		text := textfmt.Lines(strings.Join(append([]string{f.What()}, f.Repro...), "\n"))
-		fmt.Fprintf(&b, "::%s title=%s%s::%s\n", level, commandProperty.Replace("uidebug "+f.Rule), place, commandData.Replace(textfmt.Clip(text, 2000)))
+		fmt.Fprintf(&b, "::%s title=%s%s::%s\n", level, commandProperty.Replace("uidebug "+f.Rule+f.OnlyIn(", ")), place, commandData.Replace(textfmt.Clip(text, 2000)))
 	}
 	return []byte(b.String())
 }

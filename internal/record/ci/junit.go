@@ -47,7 +47,7 @@ func JUnit(doc *finding.Document) []byte {
 	}
 	s.Cases = []testCase{verdict}
 	for _, f := range doc.Findings() {
-		c := testCase{Name: fmt.Sprintf("%s (%s)", textfmt.Clip(textfmt.Line(f.What()), 200), f.ID), Class: "uidebug." + f.Rule}
+		c := testCase{Name: fmt.Sprintf("%s (%s)", textfmt.Clip(textfmt.Line(f.What()), 200), f.ID+f.OnlyIn(", ")), Class: "uidebug." + f.Rule}
 		lines := []string{f.What(), f.Support()}
 		if f.Source != nil {
 			c.File, lines = textfmt.Line(f.Source.File), append(lines, "at "+f.Source.String())

@@ -77,7 +77,7 @@ func descriptor(r *rules.Rule) object {
 }
 
 func result(f finding.Finding, prefix string) object {
-	text := cmp.Or(textfmt.Clip(textfmt.Line(f.What()), 500), f.Rule)
+	text := cmp.Or(textfmt.Clip(textfmt.Line(f.What()), 500), f.Rule) + textfmt.Line(f.OnlyIn(", "))
 	if f.URL != "" {
 		text += "\n\nPage: " + textfmt.Clip(textfmt.Line(f.URL), 300)
 	}

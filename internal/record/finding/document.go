@@ -69,7 +69,8 @@ type Document struct {
 	// Screens is an archive of how the run's screens looked, against which a later run can be held.
 	Screens string `json:"screens,omitempty"`
 	// Browser is the one that the run was in. With none, a browser target's was Chromium.
-	Browser string `json:"browser,omitempty"`
+	Browser string  `json:"browser,omitempty"`
+	Second  *Second `json:"second,omitempty"`
 	// Surroundings are the emulate steps that the run began with, and that each repro takes for granted.
 	Surroundings []string `json:"surroundings,omitempty"`
 	// Excused is what was seen and is no fault of the app's. Unlisted is the faults past the limit for their rule.
@@ -133,14 +134,19 @@ type Step struct {
 	Log []string `json:"log,omitempty"`
 	// Tab says which of an audit's further tabs took it, from 1.
 	Tab int `json:"tab,omitempty"`
+	// Browser is set on the steps of a run's second browser.
+	Browser string `json:"browser,omitempty"`
 }
 
-// InTab names the step's tab after a separator, unless that is the run's own.
-func (s Step) InTab(separator string) string {
-	if s.Tab == 0 {
-		return ""
+// InTab names the step's browser and tab, each after a separator, unless that is the run's own.
+func (s Step) InTab(separator string) (place string) {
+	if s.Browser != "" {
+		place = separator + "in " + BrowserName(s.Browser)
 	}
-	return fmt.Sprint(separator, "tab ", s.Tab+1)
+	if s.Tab > 0 {
+		place += fmt.Sprint(separator, "tab ", s.Tab+1)
+	}
+	return place
 }
 
 // Check is a criterion beside the check that decided it.

@@ -46,6 +46,10 @@ type Finding struct {
 	Clip string `json:"clip,omitempty"`
 	// Known marks a finding that a baseline has too.
 	Known bool `json:"known,omitempty"`
+	// Browser is set on one that the run's second browser saw, and its first did not. Only names the one browser that shows
+	// it, once the other has been tried at the same place.
+	Browser string `json:"browser,omitempty"`
+	Only    string `json:"only,omitempty"`
 	// Source is where to edit, or else Unmapped says why that is not known. Cause says what is there to see.
 	Source *Source `json:"source,omitempty"`
 	// Excerpt is the source's line, marked with ">", and those around it.

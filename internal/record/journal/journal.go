@@ -34,6 +34,7 @@ type Entry struct {
 	Way      *Way              `json:"way,omitempty"`
 	Review   *Review           `json:"review,omitempty"`
 	Diff     *finding.Diff     `json:"diff,omitempty"`
+	Second   *Second           `json:"second,omitempty"`
 	// Doubt says why the run cannot pass. Down is an Outage that had not ended when the run did.
 	Doubt string `json:"doubt,omitempty"`
 	Down  string `json:"down,omitempty"`
@@ -118,6 +119,13 @@ type Review struct {
 	Known string `json:"known,omitempty"`
 	// Screens is set if the run has kept its own.
 	Screens bool `json:"screens,omitempty"`
+}
+
+// Second is what came of taking the run again in another browser, beside the steps and findings that this added.
+type Second struct {
+	finding.Second
+	// Lacks holds the ids of the first browser's findings that did not show there.
+	Lacks []string `json:"lacks,omitempty"`
 }
 
 // Writer appends to a journal. It is safe for concurrent use.

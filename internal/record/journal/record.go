@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/uidebug/uidebug/internal/record/evidence"
 	"github.com/uidebug/uidebug/internal/record/finding"
@@ -36,6 +37,7 @@ type Record struct {
 	Unchecked           string
 	Ways                []Way
 	Review              Review
+	Second              *Second
 	Diff                *finding.Diff
 	Notes               []string
 	Ending              *run.Ending
@@ -65,6 +67,11 @@ func Parse(data []byte) *Record {
 		return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.ID == s.ID })
 	}
 	r.Excused, r.Unlisted = slices.DeleteFunc(r.Excused, isFinding), slices.DeleteFunc(r.Unlisted, isFinding)
+	for i, f := range r.Findings {
+		if r.Second != nil && slices.Contains(r.Second.Lacks, f.ID) {
+			r.Findings[i].Only = (&finding.Document{Browser: r.Header.Browser}).BrowserOf(f)
+		}
+	}
 	if r.Coverage == nil && len(r.Writes) > 0 {
 		r.Coverage = &finding.Coverage{}
 	}
@@ -141,6 +148,8 @@ func (r *Record) apply(e Entry) {
 		r.Ways = append(r.Ways, *e.Way)
 	case e.Review != nil:
 		r.Review = *e.Review
+	case e.Second != nil:
+		r.Second = e.Second
 	case e.Diff != nil:
 		r.Diff = e.Diff
 	case e.Note != "" && !slices.Contains(r.Notes, e.Note):
@@ -201,10 +210,28 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		c.Before, c.After, c.Diff = folder.Path(c.Before), folder.Path(c.After), folder.Path(c.Diff)
 		doc.Changes = append(doc.Changes, c)
 	}
+	if r.Second != nil {
+		doc.Second = new(r.Second.Second)
+	}
 	if r.Account != nil {
 		doc.Checks = r.Account.Checks
 	}
 	return doc
+}
+
+// LastChecks returns the checks of a goal's criteria that code made at the end, and that no step had just made.
+func (a *Account) LastChecks(lines []string) (more []string) {
+	since := len(lines)
+	for since > 0 && strings.HasPrefix(lines[since-1], "expect ") {
+		since--
+	}
+	for _, c := range a.Checks {
+		made := c.Step > 0 && slices.Contains(lines, c.Check) || c.Held && slices.Contains(lines[since:], c.Check)
+		if strings.HasPrefix(c.Check, "expect ") && !made && !slices.Contains(more, c.Check) {
+			more = append(more, c.Check)
+		}
+	}
+	return more
 }
 
 // Lost stands for a step that was begun and never recorded.

@@ -56,7 +56,7 @@ func leadUp(record *journal.Record, f finding.Finding) (steps []journal.Step) {
 	repro := f.Repro
 	for i := at; i >= 0 && len(steps) < clipSteps; i-- {
 		step := record.Steps[i]
-		if step.Tab != record.Steps[at].Tab || step.Skipped {
+		if step.InTab("") != record.Steps[at].InTab("") || step.Skipped {
 			continue
 		}
 		line := len(repro) - 1

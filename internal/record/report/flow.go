@@ -34,7 +34,7 @@ func flow(spec run.Spec, record *journal.Record) []byte {
 		lines = append(lines, repros(record)...)
 	}
 	if record.Account != nil {
-		lines = append(lines, lastChecks(record.Account, lines)...)
+		lines = append(lines, record.Account.LastChecks(lines)...)
 	}
 	return []byte(strings.Join(append(lines, sealedFor(lines, record.Sealed)...), "\n") + "\n")
 }
@@ -70,21 +70,6 @@ func withoutDetours(all []journal.Step) (kept []journal.Step) {
 		}
 	}
 	return kept
-}
-
-// lastChecks returns the checks of a goal's criteria that code made at the end, and that no step had just made.
-func lastChecks(account *journal.Account, lines []string) (more []string) {
-	since := len(lines)
-	for since > 0 && strings.HasPrefix(lines[since-1], "expect ") {
-		since--
-	}
-	for _, c := range account.Checks {
-		made := c.Step > 0 && slices.Contains(lines, c.Check) || c.Held && slices.Contains(lines[since:], c.Check)
-		if strings.HasPrefix(c.Check, "expect ") && !made && !slices.Contains(more, c.Check) {
-			more = append(more, c.Check)
-		}
-	}
-	return more
 }
 
 // repros returns the ways to an audit's findings. Outside the audit no write is held back, so the ways that

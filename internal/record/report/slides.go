@@ -49,7 +49,7 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 		return s.Skipped || record.Coverage != nil && s.OK && faults[s.Number] == nil && record.Frames[s.Number].After == ""
 	})
 	// Each tab's steps are shown together.
-	slices.SortStableFunc(taken, func(a, b journal.Step) int { return a.Tab - b.Tab })
+	slices.SortStableFunc(taken, func(a, b journal.Step) int { return cmp.Or(cmp.Compare(a.Browser, b.Browser), a.Tab-b.Tab) })
 	count := 0
 	for _, step := range record.Steps {
 		if !step.Skipped {
@@ -84,6 +84,9 @@ func slides(folder evidence.Folder, record *journal.Record, v verdict.Verdict) [
 
 func stepSlide(folder evidence.Folder, step journal.Step, frame journal.Frame, label string) replay.Slide {
 	slide := replay.Slide{Picture: folder.Path(cmp.Or(frame.Before, frame.After)), Mark: frame.Mark, Label: label, Title: step.Step.Step, Detail: step.Note}
+	if step.Browser != "" {
+		slide.Title = finding.BrowserName(step.Browser) + ": " + slide.Title
+	}
 	if !step.OK {
 		slide.Tone, slide.Seconds, slide.Detail = replay.Bad, faultSeconds, "Failed: "+step.Note
 	}
@@ -96,7 +99,7 @@ func faultSlide(folder evidence.Folder, f finding.Finding, frame journal.Frame, 
 		where = " (" + f.Source.String() + ")"
 	}
 	slide := replay.Slide{
-		Picture: cmp.Or(folder.Path(f.Screenshot), picture), Label: string(f.Severity), Title: f.Rule, Detail: f.What() + where, Tone: replay.Bad, Seconds: faultSeconds,
+		Picture: cmp.Or(folder.Path(f.Screenshot), picture), Label: string(f.Severity), Title: f.Rule + f.OnlyIn(", "), Detail: f.What() + where, Tone: replay.Bad, Seconds: faultSeconds,
 	}
 	if f.Screenshot == "" && rules.Of(f.Rule).Pictured {
 		slide.Mark = frame.Mark

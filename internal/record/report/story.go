@@ -29,7 +29,7 @@ func Story(doc *finding.Document) []byte {
 	if findings := newFindings(doc); len(findings) > 0 {
 		b.WriteString("\n## Findings\n\n")
 		for _, f := range findings {
-			fmt.Fprintf(&b, "### %s %s (%s)\n\nWhat: %s\n\n", f.Severity, f.Rule, f.ID, inline(f.What()))
+			fmt.Fprintf(&b, "### %s %s (%s)\n\nWhat: %s\n\n", f.Severity, f.Rule, f.ID+inline(f.OnlyIn(", ")), inline(f.What()))
 			if f.Source != nil {
 				fmt.Fprintf(&b, "Source: %s (%s)\n\n", inline(f.Source.String()), f.Source.Certainty)
 			}
@@ -101,7 +101,7 @@ func reviewStory(b *strings.Builder, doc *finding.Document) {
 func facts(doc *finding.Document) [][2]string {
 	var all [][2]string
 	for _, fact := range [][2]string{
-		{"Goal", doc.Goal}, {"Mode", doc.Mode}, {"Reason", string(doc.Reason)}, {"Signed in as", doc.As}, {"Viewport", doc.Viewport}, {"Surroundings", strings.Join(doc.Surroundings, "; ")},
+		{"Goal", doc.Goal}, {"Mode", doc.Mode}, {"Browser", browsers(doc)}, {"Reason", string(doc.Reason)}, {"Signed in as", doc.As}, {"Viewport", doc.Viewport}, {"Surroundings", strings.Join(doc.Surroundings, "; ")},
 		{"Base", baseName(doc)}, {"Changed since", cmp.Or(doc.Diff, &finding.Diff{}).Ref}, {"Run", doc.SessionID},
 	} {
 		if fact[1] != "" {
@@ -112,6 +112,17 @@ func facts(doc *finding.Document) [][2]string {
 		all = append(all, [2]string{"Model", fmt.Sprintf("%s, %d tokens in, %d out", textfmt.Count(u.ModelCalls, "call"), u.InputTokens, u.OutputTokens)})
 	}
 	return all
+}
+
+// browsers names those of a run that chose any.
+func browsers(doc *finding.Document) string {
+	switch {
+	case doc.Second != nil:
+		return finding.BrowserName(doc.Browser) + ", then " + finding.BrowserName(doc.Second.Browser)
+	case doc.Browser != "":
+		return finding.BrowserName(doc.Browser)
+	}
+	return ""
 }
 
 func checkResult(c finding.Check) string {
@@ -129,6 +140,9 @@ func checkResult(c finding.Check) string {
 // stepLine is what became of a step, on one line.
 func stepLine(number int, s finding.Step) string {
 	line := fmt.Sprintf("%3d %-7s %s", number, stepFate(s), s.Step)
+	if s.Browser != "" {
+		line += ", in " + finding.BrowserName(s.Browser)
+	}
 	if s.Note != "" {
 		line += " (" + s.Note + ")"
 	}

@@ -140,6 +140,7 @@ func (s *summary) findings() {
 		} else if f.URL != "" {
 			where = " on " + code(pathOf(s.doc, f.URL), 120)
 		}
+		where += prose(f.OnlyIn(", "), 40)
 		s.paragraph("**%s** %s%s%s\\\n%s", cmp.Or(prose(string(f.Severity), 20), "?"), code(f.Rule, 40), where, s.inReport("proof", f.ID), cmp.Or(prose(f.What(), 300), "…"))
 		s.proof(f, i < maxUnfolded && f.Severity.Rank() >= s.doc.FailOn.Rank())
 	}

@@ -69,7 +69,7 @@ func (t *Terminal) Progress(doc *finding.Document) {
 		case s.OK:
 			t.printf("%4d %s\n", t.steps, t.paint(dim, textfmt.Clip(s.Step, 110)+s.InTab("  · ")))
 		case !s.Skipped:
-			t.printf("%4d %s %s\n", t.steps, textfmt.Clip(textfmt.Line(s.Step), 110), t.paint(red, strings.ToLower(stepFate(s))))
+			t.printf("%4d %s %s\n", t.steps, textfmt.Clip(textfmt.Line(s.Step), 110)+textfmt.Line(s.InTab(" · ")), t.paint(red, strings.ToLower(stepFate(s))))
 		}
 	}
 }
@@ -155,7 +155,7 @@ func (t *Terminal) review(doc *finding.Document) {
 }
 
 func (t *Terminal) finding(f finding.Finding) {
-	about := f.ID
+	about := f.ID + f.OnlyIn(", ")
 	if f.Count > 1 {
 		about += fmt.Sprintf(", %d times", f.Count)
 	}

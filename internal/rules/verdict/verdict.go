@@ -189,9 +189,9 @@ func bySteps(r *journal.Record) (finding.Reason, string) {
 				caveat = fmt.Sprintf(", but step %d found its text %s", s.Number, s.Note)
 			}
 		case s.Slip || s.Skipped:
-			return finding.Unverified, fmt.Sprintf("step %d (%s) could not be taken as written: %s", s.Number, s.Step.Step, s.Note)
+			return finding.Unverified, fmt.Sprintf("step %d (%s) could not be taken as written%s: %s", s.Number, s.Step.Step, s.InTab(" "), s.Note)
 		default:
-			return finding.CheckFailed, fmt.Sprintf("step %d (%s) failed: %s", s.Number, s.Step.Step, s.Note)
+			return finding.CheckFailed, fmt.Sprintf("step %d (%s) failed%s: %s", s.Number, s.Step.Step, s.InTab(" "), s.Note)
 		}
 	}
 	if taken == 0 {

@@ -13,6 +13,8 @@ const (
 	X11     = "x11"
 	Wayland = "wayland"
 	Android = "android"
+	// Browsers is a host that has both Chrome and Firefox.
+	Browsers = "chrome-firefox"
 	// Emulator is a host that can boot an Android device of its own.
 	Emulator = "emulator"
 )
@@ -42,7 +44,7 @@ func (n Need) Presence() string { return n.Claims() + "/presence" }
 // Unmet says that no worker meets the need, and what to do about it.
 func (n Need) Unmet() string {
 	what := map[string]string{
-		Chrome: "Chrome", Firefox: "Firefox", X11: "X11 (Xvfb, D-Bus and AT-SPI)", Wayland: "Wayland (sway, grim, D-Bus and AT-SPI)",
+		Chrome: "Chrome", Firefox: "Firefox", Browsers: "both Chrome and Firefox", X11: "X11 (Xvfb, D-Bus and AT-SPI)", Wayland: "Wayland (sway, grim, D-Bus and AT-SPI)",
 		Android: "adb", Emulator: "an Android emulator",
 	}[n.Capability]
 	command := "uidebug worker"
