@@ -124,7 +124,7 @@ runs:
         COMMIT: ${{ github.event.pull_request.head.sha || github.sha }}
         JOB: ${{ github.workflow }} / ${{ github.job }} ${{ join(matrix.*, ' ') }}
         # It tells the runs of one job apart, and has nothing that changes with each push, as an address may.
-        KEY: ${{ strategy.job-index }}|${{ inputs.dir }}|${{ inputs.out }}|${{ inputs.target }}|${{ inputs.as }}|${{ inputs.viewport }}|${{ inputs.steps }}|${{ inputs.goal }}
+        KEY: ${{ strategy.job-index }}|${{ inputs.dir }}|${{ inputs.out }}|${{ inputs.target }}|${{ inputs.as }}|${{ inputs.viewport }}${{ inputs.browser }}|${{ inputs.steps }}|${{ inputs.goal }}
       run: |
         if said=$("${BINARY:-uidebug}" comment --pull-request="$NUMBER" --commit="$COMMIT" --job="$JOB" --key="$KEY" -- "$SUMMARY" 2>&1); then
           echo "$said"

@@ -44,7 +44,8 @@ for (const [name, start] of Object.entries(APPS)) {
       // None of these apps is known to have a high fault. One that shows is a false alarm until its evidence says otherwise.
       assert.ok(doc.coverage.tested > 5 && doc.status === 'passed', doc.summary);
       assert.ok(!output.includes(PASSWORD));
-      return { writes: doc.coverage.writes, received: app.log && writesIn(fs.readFileSync(app.log).subarray(from).toString()) };
+      const only = [...doc.bugs, ...doc.visual].filter((f) => f.only && f.severity !== 'low').map((f) => `${f.only}: ${f.detail ?? f.issue}`);
+      return { only, writes: doc.coverage.writes, received: app.log && writesIn(fs.readFileSync(app.log).subarray(from).toString()) };
     };
 
     if (!app.database) {
@@ -61,6 +62,12 @@ for (const [name, start] of Object.entries(APPS)) {
         assert.deepEqual([writes.sent, listed(writes.on_load)], [[], received]);
       });
     }
+    await t.test('an audit in two browsers changes no table, and finds the same in both', async (t) => {
+      const before = rows(app);
+      const { writes, received, only } = await audit(t, app.starts[1], '--browser', 'firefox,chromium', '--timeout', String(3 * TIMEOUT));
+      assert.deepEqual(rows(app), before);
+      assert.deepEqual([writes.sent, listed(writes.on_load), only], [[], received, []]);
+    });
     await t.test('with --writes, the listed writes are those of the access log', async (t) => {
       const { writes, received } = await audit(t, app.starts[1], '--writes');
       assert.ok(received.length > 1);
