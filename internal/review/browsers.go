@@ -78,6 +78,19 @@ func (e *encore) release(r *session.Run) {
 	}
 }
 
+// listWrites adds to the record what the replays on an app have sent. They are no steps of the run's.
+func (e *encore) listWrites(a *app) {
+	record, err := journal.Read(a.bench.Folder)
+	if err != nil {
+		return
+	}
+	for _, w := range record.Writes {
+		if w.Step, w.Action = e.Steps(), "replaying a finding in "+finding.BrowserName(a.name); w.Fate != finding.Held {
+			e.Journal.Add(journal.Entry{Write: &w})
+		}
+	}
+}
+
 // take runs in the second browser, and returns why that gives no verdict if it gives none.
 func (e *encore) take(ctx context.Context) error {
 	audits, second := e.Spec.Mode == run.Audit, e.appIn(ctx, e.Spec.Second)
@@ -152,6 +165,7 @@ func (e *encore) sort(ctx context.Context, second *app, spec run.Spec, theirs *j
 	defer func() {
 		for _, a := range []*app{first, second} {
 			if a.bench != nil {
+				e.listWrites(a)
 				e.release(a.bench)
 			}
 		}

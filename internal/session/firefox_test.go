@@ -17,7 +17,7 @@ func TestAFaultHasOneIdAndOneSourceInBothBrowsers(t *testing.T) {
 		`() { done(window.cart.sum) }`, `() { window.cart.sum = 1 }`, `() { done.nothing() }`, `() { for (const item of window.cart); }`,
 		`() { Promise.resolve().then(() => missing()) }`, `() { setTimeout(() => { throw new RangeError('late') }) }`,
 		`() { console.error('the total is off', {id: 1}) }`, `() { fetch('/status/500') }`,
-		`() { new Worker('/own.js') }`, `() { navigator.serviceWorker.register('/sw.js') }`, `() { new SharedWorker('/shared.js') }`,
+		`() { new Worker('/own.js') }`, `() { new SharedWorker('/shared.js') }`,
 	}
 	var page, code, script string
 	for i, fault := range faults {
@@ -27,7 +27,6 @@ func TestAFaultHasOneIdAndOneSourceInBothBrowsers(t *testing.T) {
 	}
 	site := fixture.NewSite(t, map[string]string{
 		"home": page + `<script src=/app.js></script>`, "app.js": code, "own.js": "throw new Error('own')", "shared.js": "throw new Error('shared')",
-		"sw.js": "onactivate = () => { throw new Error('service') }",
 	})
 	found := map[string][]string{}
 	for _, browser := range []string{config.Chromium, config.Firefox} {
@@ -37,7 +36,7 @@ func TestAFaultHasOneIdAndOneSourceInBothBrowsers(t *testing.T) {
 		}
 		d := driven{s, site}
 		d.must(t, script)
-		fixture.Eventually(t, "the workers have thrown", func() bool { return strings.Count(d.observe(run.Observe{Kind: "console"}), "Error: s") >= 2 })
+		fixture.Eventually(t, "the last worker has thrown", func() bool { return strings.Contains(d.observe(run.Observe{Kind: "console"}), "Error: shared") })
 		for _, f := range record(t, d).Findings {
 			line := 0
 			if f.Source != nil {

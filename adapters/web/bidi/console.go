@@ -93,7 +93,7 @@ func (b *Browser) hostHasTold(text string) bool {
 	return last == text
 }
 
-// onWorkerError takes an error of a service worker or a shared worker.
+// onWorkerError takes an error of a shared worker.
 func (b *Browser) onWorkerError(e hostNews) {
 	if thrownValue.MatchString(e.Text) {
 		line := adapters.Console{Level: "error", Uncaught: true, Text: textfmt.Head(e.Text, maxText), Stack: []adapters.Location{{URL: e.URL, Line: e.Line, Column: e.Column}}}

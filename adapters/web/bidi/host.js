@@ -34,7 +34,7 @@ function installHost(channel, barred, lobby, maxDownload) {
   const gate = { watching: false, shut: false, offline: false };
   /** The requests that wait at the gate, by the number with which the protocol's id for them begins. @type {Map<number, any>} */
   const waiting = new Map();
-  /** The scripts of service workers and shared workers. @type {Set<string>} */
+  /** The scripts of workers that have no window. @type {Set<string>} */
   const windowless = new Set();
   const policy = Ci.nsIContentPolicy;
 
@@ -80,11 +80,6 @@ function installHost(channel, barred, lobby, maxDownload) {
       tell({ kind: 'error', text: (lastWorkerError = said.errorMessage), url: said.sourceName, line: said.lineNumber, column: said.columnNumber });
     }
   });
-  // Of a service worker's it tells nothing.
-  Cc['@mozilla.org/consoleAPI-storage;1'].getService(Ci.nsIConsoleAPIStorage).addLogEventListener((/** @type {any} */ event) => {
-    const said = event.wrappedJSObject ?? event;
-    if (said.innerID === 'ServiceWorker' && said.level === 'error') tell({ kind: 'error', text: String(said.arguments[0]), url: said.filename, line: said.lineNumber, column: said.columnNumber });
-  }, Services.scriptSecurityManager.getSystemPrincipal());
   // The protocol tells nothing of a download between its start and its end.
   const { Downloads: downloads } = ChromeUtils.importESModule('resource://gre/modules/Downloads.sys.mjs');
   downloads.getList(downloads.ALL).then((/** @type {any} */ list) => {
