@@ -15,7 +15,7 @@ OUT = bin/uidebug
 
 # The compiler is a sixth faster when it collects less garbage.
 build:
-	GOGC=400 go build $(BUILD_FLAGS) -ldflags='-s -w' -o "$(OUT)" ./cmd/uidebug
+	GOGC=400 go build -ldflags='-s -w' -o "$(OUT)" ./cmd/uidebug
 
 # The scripts that run in a page.
 bundle:
@@ -94,7 +94,7 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 dist:
 	rm -rf dist
 	for platform in $(PLATFORMS); do \
-	  GOOS=$${platform%/*} GOARCH=$${platform#*/} $(MAKE) build OUT=bin/$$platform/uidebug BUILD_FLAGS=-trimpath || exit 1; \
+	  GOOS=$${platform%/*} GOARCH=$${platform#*/} GOFLAGS="$$GOFLAGS -trimpath" $(MAKE) build OUT=bin/$$platform/uidebug || exit 1; \
 	done
 	scripts/dist dist $(foreach platform,$(PLATFORMS),$(platform)=bin/$(platform)/uidebug)
 

@@ -12,7 +12,6 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/go-rod/rod/lib/launcher"
 	"github.com/gofrs/flock"
 
 	"github.com/uidebug/uidebug/adapters/process"
@@ -21,6 +20,14 @@ import (
 	"github.com/uidebug/uidebug/internal/atomicfile"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
+
+// usualPlaces are those of macOS and Linux. rod's launcher has such a list, and would link megabytes of other programs.
+var usualPlaces = []string{
+	"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome", "/Applications/Chromium.app/Contents/MacOS/Chromium",
+	"/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge", "/Applications/Google Chrome Canary.app/Contents/MacOS/Google Chrome Canary",
+	"chrome", "google-chrome", "/usr/bin/google-chrome", "microsoft-edge", "/usr/bin/microsoft-edge", "chromium", "chromium-browser",
+	"/usr/bin/google-chrome-stable", "/usr/bin/chromium", "/usr/bin/chromium-browser", "/snap/bin/chromium",
+}
 
 // Executable finds the browser: UIDEBUG_CHROME, else the configured path, else the usual places.
 func Executable(configured string) (string, error) {
@@ -34,8 +41,10 @@ func Executable(configured string) (string, error) {
 		}
 		return path, nil
 	}
-	if path, ok := launcher.LookPath(); ok {
-		return path, nil
+	for _, place := range usualPlaces {
+		if path, err := exec.LookPath(place); err == nil {
+			return path, nil
+		}
 	}
 	return "", errors.New("no Chrome or Chromium was found; install one (Debian: apt install chromium), or set UIDEBUG_CHROME")
 }
