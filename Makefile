@@ -9,7 +9,7 @@ SELDOM_RUN := go.temporal.io/server go.temporal.io/api cloud.google.com google.g
 export GOFLAGS := -tags=disable_grpc_modules -gcflags=all=-dwarf=false $(SELDOM_RUN:%='-gcflags=%/...=-dwarf=false -l') \
 	$(shell go env GOFLAGS 2>/dev/null)
 
-.PHONY: build bundle demo test lint bench corpus cases load eval gallery stacks realapps dist dist-npm
+.PHONY: build bundle demo test test-quick lint bench corpus cases load eval gallery stacks realapps dist dist-npm
 
 OUT = bin/uidebug
 
@@ -28,11 +28,21 @@ demo:
 	@$(MAKE) --no-print-directory build
 	bin/uidebug demo
 
-# One package at a time, and three tests of it: they mostly wait, and more browsers would starve each other on two cores.
+# These packages drive many browsers or services.
+SLOW := ./cmd/uidebug ./test/... ./internal/audit ./internal/session ./internal/rules ./internal/explain/verify ./adapters/web/bidi
+QUICK = $(filter-out $(shell go list $(SLOW)),$(shell go list ./...))
+
+# A package that has not changed since it passed is not run again.
+test-quick:
+	@scripts/provide runtime tests service native
+	@go test -vet=off $(QUICK)
+
+# One slow package at a time, and three tests of it: they mostly wait, and more browsers would starve each other on two cores.
 test:
 	@scripts/provide runtime tests service native firefox
 	@$(MAKE) --no-print-directory build
-	go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m ./...
+	@go test -vet=off -count 1 $(QUICK)
+	go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m $(SLOW)
 	node --test --test-concurrency=1 test/*.test.mjs
 
 lint:
