@@ -33,27 +33,26 @@ type comparison struct {
 	ways [][]string
 	// differences holds, by their keys, those of the screens that differ so far.
 	differences map[string]*screens.Difference
+	counters    screens.Counters
 	sources     map[string]*finding.Source
 }
 
 func (v *review) compareScreens(ctx context.Context, live *watcher) {
-	c := &comparison{review: v, differences: map[string]*screens.Difference{}, sources: map[string]*finding.Source{}}
+	c := &comparison{review: v, differences: map[string]*screens.Difference{}, counters: screens.Counters{}, sources: map[string]*finding.Source{}}
 	if c.base == nil && !v.Spec.Screens {
 		return
 	}
 	c.listWays()
-	for round := range lateness {
-		for _, way := range c.ways {
-			if ctx.Err() == nil {
-				c.load(way, round)
+	// Each screen is seen through before the next. What it teaches spares the others their loads, and stands if time runs out.
+	for _, way := range c.ways {
+		for round := 0; round < len(lateness) && ctx.Err() == nil; round++ {
+			if c.load(way, round) || round == 0 {
+				c.compare(way)
 			}
 		}
-		c.compare()
-		for _, d := range c.differences {
-			if d != nil && round < usualLoads {
-				c.Log("review: after load %d, %s differs: %s", round+1, nameOf(d.Now.Way, d.Now.URL), d.Edits[0])
-			}
-		}
+	}
+	for _, way := range c.ways {
+		c.compare(way)
 	}
 	if c.base != nil && len(c.base.ways) > 0 {
 		c.traceLive(live)
@@ -92,15 +91,16 @@ func (c *comparison) needs(v *version, key string, round int) bool {
 	return v.loads[key] == 0 || v.loads[key] == 1 && v == c.head && c.Spec.Screens || d != nil && (round < usualLoads || d.OnlyNumbers())
 }
 
-// load takes one screen on each version that needs it, at once.
-func (c *comparison) load(way []string, round int) {
+// load takes one screen on each version that needs it, at once. It reports whether any did.
+func (c *comparison) load(way []string, round int) bool {
 	key := screens.Key(way)
 	var both sync.WaitGroup
 	var trace func(context.Context, *session.Tab, *screens.Shot)
 	if d := c.differences[key]; d != nil {
 		trace = func(ctx context.Context, t *session.Tab, now *screens.Shot) { c.trace(ctx, t, d, now) }
 	}
-	for _, v := range slices.DeleteFunc([]*version{c.head, c.base}, func(v *version) bool { return !c.needs(v, key, round) }) {
+	needy := slices.DeleteFunc([]*version{c.head, c.base}, func(v *version) bool { return !c.needs(v, key, round) })
+	for _, v := range needy {
 		both.Go(func() {
 			defer func() {
 				if fault := recover(); fault != nil {
@@ -116,6 +116,7 @@ func (c *comparison) load(way []string, round int) {
 		})
 	}
 	both.Wait()
+	return len(needy) > 0
 }
 
 func (v *version) loaded(key string, shot *screens.Shot, failed *failure) {
@@ -135,22 +136,20 @@ func (v *version) loaded(key string, shot *screens.Shot, failed *failure) {
 	}
 }
 
-// compare brings the differences up to date with what has been learnt. Learning takes differences away, and adds none.
-func (c *comparison) compare() {
-	if c.base == nil {
+// compare brings a screen's difference up to date with what has been learnt. Learning takes differences away, and adds none.
+func (c *comparison) compare(way []string) {
+	key := screens.Key(way)
+	if c.base == nil || c.base.shots[key] == nil || c.head.shots[key] == nil {
 		return
 	}
-	counters := screens.Counters{}
-	for _, use := range []func(*screens.Shot){counters.Add, counters.Apply} {
-		for _, v := range []*version{c.head, c.base} {
-			for _, s := range v.shots {
-				use(s)
-			}
-		}
+	was, now := c.base.shots[key], c.head.shots[key]
+	for _, use := range []func(*screens.Shot){c.counters.Add, c.counters.Apply} {
+		use(was)
+		use(now)
 	}
-	for key, now := range c.head.shots {
-		if d, compared := c.differences[key]; c.base.shots[key] != nil && (d != nil || !compared) {
-			c.differences[key] = screens.Compare(c.base.shots[key], now)
+	if d, compared := c.differences[key]; d != nil || !compared {
+		if c.differences[key] = screens.Compare(was, now); c.differences[key] != nil && !compared {
+			c.Log("review: at first sight, %s differs: %s", nameOf(way, now.URL), c.differences[key].Edits[0])
 		}
 	}
 }
