@@ -13,14 +13,14 @@ type early struct {
 	transport Transport
 }
 
-// earlies holds them by their scratch folders.
-var earlies sync.Map
+// waiting holds them by their scratch folders.
+var waiting sync.Map
 
 // Ahead starts the browser that Open is about to be asked for, with a fresh profile. The function that it returns ends
 // that browser if it was never taken.
 func Ahead(o Options) (drop func()) {
 	e := &early{options: o, started: make(chan struct{})}
-	earlies.Store(o.Scratch, e)
+	waiting.Store(o.Scratch, e)
 	go func() {
 		defer close(e.started)
 		e.chrome, e.transport, _ = launch(o) // Open tries again, and reports the error.
@@ -29,7 +29,7 @@ func Ahead(o Options) (drop func()) {
 }
 
 func takeEarly(scratch string) *early {
-	found, ok := earlies.LoadAndDelete(scratch)
+	found, ok := waiting.LoadAndDelete(scratch)
 	if !ok {
 		return nil
 	}
