@@ -68,7 +68,7 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 	case p.server == "":
 		err = c.withProject(ctx, func(project *client.Laptop) error { return on(project) })
 	default:
-		err = p.remotely(request, on)
+		err = p.remotely(request, &out, on)
 	}
 	// A job that publishes the folder must find the reason there, and not an earlier run's verdict.
 	if doc == nil && p.out != "" {
@@ -85,12 +85,13 @@ func namesLane(baseline string) bool {
 	return baseline != "" && !strings.ContainsAny(baseline[:1], "./") && !strings.HasSuffix(baseline, "/") && filepath.Ext(baseline) != ".json"
 }
 
-func (p *pipeline) remotely(request client.Request, on func(runner) error) error {
+func (p *pipeline) remotely(request client.Request, out *ci.Out, on func(runner) error) error {
 	project, err := remote.New(p.server, os.Getenv("UIDEBUG_TOKEN"), version())
 	if err != nil {
 		return err
 	}
 	defer project.Close()
+	out.Runs = project.Runs()
 	if address, err := urls.Clean(request.URL); err == nil && urls.IsLoopback(address) {
 		fmt.Fprintf(os.Stderr, "uidebug: warning: with --server, %s means the worker's host, and not this machine\n", urls.Origin(address))
 	}

@@ -94,6 +94,9 @@ func pullRequest(t *testing.T, s *service, server, _ node) {
 				blob := "https://github.test/acme/shop/blob/" + r.head + "/web/"
 				Match(t, comments[1].Body, `Failed.*### 1 new finding\n.*`+blob+`cart.js#L3>.*> +3 .*basket.total.*click button "Buy"`,
 					`changes? on screen.*Pay now.*`+blob+`index.html#L4>`, `Fixed \(1\).*Already there \(1\)`)
+				if Match(t, comments[1].Body, "!X-Amz-"); address != "" {
+					Match(t, comments[1].Body, server.url+`/runs/other/[\d_-]+/report.html#f-`)
+				}
 				Match(t, read(t, r.dir, got.outputs["sarif"]), `"baselineState": "new"`, `"baselineState": "unchanged"`, `"uri": "web/cart.js"`)
 				doc, err := finding.Parse([]byte(read(t, r.dir, "uidebug-out", "findings.json")))
 				if err != nil {

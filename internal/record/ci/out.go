@@ -41,6 +41,8 @@ type Open func(ctx context.Context, id, key string) (io.ReadCloser, error)
 // Out is the folder that --out names.
 type Out struct {
 	Folder evidence.Folder
+	// Runs is the address of the project's page of runs, if the run is on a team's server.
+	Runs string
 
 	checkout checkout
 	// isBaseline is set if the folder has the baseline of the run that is to be written there.
@@ -146,8 +148,10 @@ func hasVerdict(doc *finding.Document) bool {
 
 // Write fetches a run's files, and makes the document name the copies. The verdict is written even if a file is missing.
 func (o Out) Write(ctx context.Context, doc *finding.Document, open Open) error {
+	venue := o.checkout.venue()
+	venue.Runs = o.Runs
 	made := map[string]func() []byte{
-		summaryFile: func() []byte { return report.Summary(doc, o.checkout.venue()) }, junitFile: func() []byte { return JUnit(doc) },
+		summaryFile: func() []byte { return report.Summary(doc, venue) }, junitFile: func() []byte { return JUnit(doc) },
 		sarifFile: func() []byte { return SARIF(doc, o.checkout.prefix) }, annotationsFile: func() []byte { return Annotations(doc, o.checkout.prefix) },
 	}
 	keeps := o.KeepsBaseline(doc)

@@ -74,7 +74,9 @@ func TestASummaryLinksOnlyToWhatItsReaderCanOpen(t *testing.T) {
 	away := report.Venue{Job: "https://git.test/job", File: func(name string) string { return map[string]string{"src/Cart.tsx": "https://git.test/cart"}[name] }}
 	Match(t, string(report.Summary(doc, away)), "!replay.mp4", "!report.html", `<https://git.test/job>`, `<https://git.test/cart#L41>`, `<https://git.test/cart#L88-L97>`, ": `src/api.ts:4`, ")
 	doc.Links = map[string]string{evidence.Report: "https://store.test/report?key=1"}
-	Match(t, string(report.Summary(doc, away)), `<https://store.test/report\?key=1#f-new>`)
+	Match(t, string(report.Summary(doc, report.Venue{})), `<https://store.test/report\?key=1#f-new>`)
+	away.Runs = "https://team.test/runs/shop"
+	Match(t, string(report.Summary(doc, away)), "!store.test", `<https://team.test/runs/shop/`+doc.SessionID+`/report.html#f-new>`)
 }
 
 // filled has a text in each place that an app can fill, so many times.

@@ -26,6 +26,8 @@ const (
 type Venue struct {
 	// Job is the address of the CI job that has the files, if the summary is shown away from them.
 	Job string
+	// Runs is where a team's server shows the project's runs to those who have its token, if the run was made there.
+	Runs string
 	// File, if set, returns the address of a file of the project, or "".
 	File func(name string) string
 }
@@ -57,10 +59,15 @@ func (s *summary) paragraph(format string, args ...any) { fmt.Fprintf(s, format+
 
 // address returns where one of the run's files can be opened from the summary, or "".
 func (s *summary) address(key, path string) string {
-	if path == "" || s.at.Job != "" && s.doc.Links[key] == "" {
-		return ""
+	switch {
+	case path == "":
+	case s.at.Job == "":
+		return cmp.Or(s.doc.Links[key], key)
+	// A job's summary and its comment may be public, and a signed link opens for anybody.
+	case s.at.Runs != "":
+		return s.at.Runs + "/" + s.doc.SessionID + "/" + key
 	}
-	return cmp.Or(s.doc.Links[key], key)
+	return ""
 }
 
 // inReport links a part of the report, after a separator.

@@ -48,6 +48,12 @@ func New(address, token, version string) (*Project, error) {
 	return &Project{endpoint: u, version: version, transport: transport, http: &http.Client{Transport: transport, CheckRedirect: stay}}, nil
 }
 
+// Runs returns the address of the project's page of runs.
+func (p *Project) Runs() string {
+	page := url.URL{Scheme: p.endpoint.Scheme, Host: p.endpoint.Host, Path: path.Join(p.endpoint.Path, "../../runs", path.Base(p.endpoint.Path))}
+	return page.String()
+}
+
 // Close disconnects.
 func (p *Project) Close() {
 	if p.session != nil {
