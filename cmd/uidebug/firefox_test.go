@@ -51,8 +51,9 @@ func TestAnAuditInTwoBrowsersMarksWhatOnlyOneShows(t *testing.T) {
 	report, _ := os.ReadFile(doc.Report)
 	Match(t, strings.Join(strings.Split(string(report), "<h3>")[1:], ""), `clipped-text <span[^>]*>only in Firefox`)
 
-	// Chromium would pass what only Firefox shows.
+	// Chromium would pass what only Firefox shows. An error that is merely caught is no fix.
 	site.Put("", strings.Replace(madeInChrome, "height:30px;", "", 1))
+	site.Put("plan.js", strings.Replace(planScript, "done(navigator.userAgentData.platform)", "done(1); try { done(navigator.userAgentData.platform) } catch {}", 1))
 	verdicts := s.Call("verify_fix", nil)
 	if strings.Count(verdicts, "VERIFIED_FAIL") != 3 || strings.Count(verdicts, "VERIFIED_PASS") != 1 {
 		t.Error(verdicts)

@@ -1,24 +1,24 @@
 // Runs in Firefox's own window, for what WebDriver BiDi has no command for. Chief of that is the gate: the protocol tells
 // only of requests that have a window, and so not of a service worker's, a shared worker's, or one that outlives its page.
 
-/** Runs in the process of each tab, and tells of each error as it is thrown, until it is told to stop. */
-function overhearTab() {
+/** Runs in each process that has pages. It tells of each error as it is thrown, until it is told to stop. */
+function overhearPages() {
   const { ChromeUtils, Cu, Services } = /** @type {any} */ (globalThis);
-  // @ts-expect-error A tab's script has these names in its scope, and not on its global.
-  const [shell, listen, heed, send] = [docShell, addEventListener, addMessageListener, sendAsyncMessage]; // eslint-disable-line no-undef
+  if (Services.appinfo.processType === Services.appinfo.PROCESS_TYPE_DEFAULT) return;
   const apart = Cu.Sandbox(Services.scriptSecurityManager.getSystemPrincipal(), { freshCompartment: true });
   ChromeUtils.importESModule('resource://gre/modules/jsdebugger.sys.mjs').addDebuggerToGlobal(apart);
   const ear = new apart.Debugger();
   /** @type {unknown} */
   let last;
   ear.onExceptionUnwind = (/** @type {unknown} */ _, /** @type {any} */ thrown) => {
-    if (thrown !== last) send('uidebug:thrown', String(thrown?.unsafeDereference?.() ?? thrown));
+    if (thrown !== last) Services.cpmm.sendAsyncMessage('uidebug:thrown', String(thrown?.unsafeDereference?.() ?? thrown));
     last = thrown;
   };
-  for (const frame of shell.browsingContext.getAllBrowsingContextsInSubtree()) if (frame.isInProcess) ear.addDebuggee(frame.window);
-  listen('DOMWindowCreated', (/** @type {any} */ event) => ear.onExceptionUnwind && ear.addDebuggee(event.target.defaultView));
-  heed('uidebug:enough', () => {
-    ear.onExceptionUnwind = undefined;
+  const heed = (/** @type {any} */ global) => void (global.class === 'Window' && ear.addDebuggee(global));
+  ear.findAllGlobals().forEach(heed);
+  ear.onNewGlobalObject = heed;
+  Services.cpmm.addMessageListener('uidebug:enough', () => {
+    ear.onExceptionUnwind = ear.onNewGlobalObject = undefined;
     ear.removeAllDebuggees();
   });
 }
@@ -27,7 +27,7 @@ function overhearTab() {
  * @param {number} maxDownload */
 // eslint-disable-next-line no-unused-vars -- The adapter calls it.
 function installHost(channel, barred, lobby, maxDownload) {
-  const { Services, Cc, Ci, Cr, ChromeUtils, ChannelWrapper, CacheStorage, NetUtil, gBrowser, messageManager: tabs } = /** @type {any} */ (globalThis);
+  const { Services, Cc, Ci, Cr, ChromeUtils, ChannelWrapper, CacheStorage, NetUtil, gBrowser } = /** @type {any} */ (globalThis);
   const tell = (/** @type {object} */ facts) => channel(JSON.stringify(facts));
   const on = (/** @type {string} */ topic, /** @type {(subject: any) => void} */ heard) => Services.obs.addObserver(heard, topic);
   const barredHost = barred && new RegExp(barred, 'i');
@@ -94,8 +94,8 @@ function installHost(channel, barred, lobby, maxDownload) {
   });
   on('oop-frameloader-crashed', () => tell({ kind: 'crash' }));
 
-  tabs.addMessageListener('uidebug:thrown', (/** @type {any} */ { data }) => tell({ kind: 'thrown', text: data.slice(0, 1 << 15) }));
-  const overhearing = `data:,${encodeURIComponent(`(${overhearTab})()`)}`;
+  Services.ppmm.addMessageListener('uidebug:thrown', (/** @type {any} */ { data }) => tell({ kind: 'thrown', text: data.slice(0, 1 << 15) }));
+  const overhearing = `data:,${encodeURIComponent(`(${overhearPages})()`)}`;
 
   const { NavigableManager: navigables } = ChromeUtils.importESModule('chrome://remote/content/shared/NavigableManager.sys.mjs');
   const principalOf = (/** @type {string} */ origin) => Services.scriptSecurityManager.createContentPrincipalFromOrigin(origin);
@@ -154,9 +154,9 @@ function installHost(channel, barred, lobby, maxDownload) {
     },
     /** @param {boolean} wanted */
     overhear(wanted) {
-      tabs.removeDelayedFrameScript(overhearing);
-      tabs.broadcastAsyncMessage('uidebug:enough');
-      if (wanted) tabs.loadFrameScript(overhearing, true);
+      Services.ppmm.removeDelayedProcessScript(overhearing);
+      Services.ppmm.broadcastAsyncMessage('uidebug:enough');
+      if (wanted) Services.ppmm.loadProcessScript(overhearing, true);
     },
     lastWorkerError: () => lastWorkerError,
     focus: () => gBrowser.selectedBrowser.focus(),
