@@ -88,8 +88,9 @@ func TestPicturesLeaveSecretsOut(t *testing.T) {
 	// Each place shows the secret in red, which nothing else on the page is. The spare word shows that red is seen.
 	const page = `<style>*{font:bold 24px monospace}.s{color:#f00}</style><input aria-label=Word type=password id=p class=s>
 		<button onclick="const v=p.value;p.replaceWith(Object.assign(document.createElement('input'),{value:v,id:'q',className:'s'}));e.innerHTML=v.slice(0,4)+'<b>'+v.slice(4)+'</b>'
-		h.attachShadow({mode:'closed'}).textContent=v;frames[0].postMessage(v,'*');k.textContent='sk_'+'live_c4nary7Hq2Lm9Xw5Zt'">Show</button>
-		<p class=s id=e></p><p class=s id=h></p><p class=s id=k></p><iframe title=Other src=OTHER/framed></iframe><button onclick="e.textContent='spare'">Spare</button>`
+		h.attachShadow({mode:'closed'}).textContent=o.textContent=g.textContent=v;frames[0].postMessage(v,'*');k.textContent='sk_'+'live_c4nary7Hq2Lm9Xw5Zt'">Show</button>
+		<p class=s id=e></p><p class=s id=h></p><p class=s id=k></p>
+		<select class=s aria-label=List style=appearance:none><option id=o></select><svg height=40><text id=g y=30 fill=red></text></svg><iframe title=Other src=OTHER/framed></iframe><button onclick="e.textContent='spare'">Spare</button>`
 	d := open(t, "", map[string]string{"home": page, "framed": `<script>onmessage=m=>{done('');out.innerHTML='<b style="color:#f00;font:24px monospace">'+m.data}</script>`})
 	// A field's discs are red too, and are told from its letters by being the same for any secret.
 	look := func() []byte {

@@ -7,14 +7,15 @@ import { changes, mutations, onMutations } from './effects.js';
 import { fieldValue, isSecret } from './values.js';
 import { nextPaint } from './waits.js';
 
-/** @typedef {{text: string, nodes: Text[], field?: HTMLElement}} ShownRun the text of one block, or the value of one field */
+/** @typedef {HTMLElement | SVGElement} Styled */
+/** @typedef {{text: string, nodes: Text[], field?: Styled}} ShownRun the text of one block, or of one field */
 
 /** @type {ShownRun[]} */
 let shownRuns = [];
 /** What is hidden now: the offsets in each text node, and the style that each field had.
  * @type {Map<Text, Set<string>>} */
 const veiledTexts = new Map();
-/** @type {Map<HTMLElement, string | null>} */
+/** @type {Map<Styled, {style: string | null, property: string}>} */
 const veiledFields = new Map();
 /** @type {Set<Document | ShadowRoot>} */
 const veiledRoots = new Set();
@@ -49,12 +50,19 @@ export function shownTexts({ whole, again }) {
       if (style.display === 'none') continue;
       if (!isInline(style) || child.localName === 'br') run = undefined;
       if (child instanceof HTMLInputElement || child instanceof HTMLTextAreaElement) shownRuns.push({ text: fieldValue(child), nodes: [], field: child });
+      else if (child instanceof HTMLSelectElement) shownRuns.push({ text: shownOptions(child), nodes: [], field: child });
+      else if (child instanceof SVGTextElement) shownRuns.push({ text: child.textContent ?? '', nodes: [], field: child });
       else visit(child);
       if (!isInline(style)) run = undefined;
     }
   };
   if (document.documentElement) visit(document.documentElement);
   return shownRuns.map(({ text }) => text);
+}
+
+/** @param {HTMLSelectElement} list @returns {string} */
+function shownOptions(list) {
+  return [...list.multiple || list.size > 1 ? list.options : list.selectedOptions].map((option) => option.label).join('\n');
 }
 
 /** @param {DOMRect} box @returns {boolean} */
@@ -72,11 +80,13 @@ function unnoticed(change) {
   action.signs = signs;
 }
 
-/** @param {HTMLElement} field @returns {boolean} whether it was readable until now */
+/** No highlight is drawn in a list or a drawing, so those are cut out whole.
+ * @param {Styled} field @returns {boolean} whether it was readable until now */
 function veilField(field) {
-  if (getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none') return false;
-  veiledFields.set(field, field.getAttribute('style'));
-  field.style.setProperty('-webkit-text-security', 'disc', 'important');
+  const [property, value] = field.matches('input, textarea') ? ['-webkit-text-security', 'disc'] : ['clip-path', 'inset(50%)'];
+  if (getComputedStyle(field).getPropertyValue(property) === value) return false;
+  veiledFields.set(field, { style: field.getAttribute('style'), property });
+  field.style.setProperty(property, value, 'important');
   return true;
 }
 
@@ -130,8 +140,9 @@ export function unveil() {
   unnoticed(() => {
     /** @type {any} */ (CSS.highlights).delete('uidebug');
     for (const root of veiledRoots) root.adoptedStyleSheets = root.adoptedStyleSheets?.filter((sheet) => sheet !== veilSheet && sheet !== blankSheet);
-    for (const [field, style] of veiledFields) {
-      field.style.removeProperty('-webkit-text-security');
+    for (const [field, { style, property }] of veiledFields) {
+      field.style.removeProperty(property);
+      if (style?.includes(property)) field.style.cssText = style;
       if (style === null && !field.style.length) field.removeAttribute('style');
     }
   });
