@@ -71,12 +71,20 @@ func groundsOf(portrait *adapters.Portrait, picture image.Image) [][4]float64 {
 				pixels = append(pixels, [4]float64{float64(r >> 8), float64(g >> 8), float64(b >> 8), 1})
 			}
 			if len(pixels) > 20 {
-				slices.SortFunc(pixels, func(a, b [4]float64) int { return int(a[0] + a[1] + a[2] - b[0] - b[1] - b[2]) })
-				grounds = append(grounds, pixels[len(pixels)/2])
+				grounds = append(grounds, medianOf(pixels))
 			}
 		}
 	}
 	return grounds
+}
+
+// medianOf takes each channel by itself. The coloured fringe of a letter may be as bright as the ground, and of another hue.
+func medianOf(pixels [][4]float64) (median [4]float64) {
+	for channel := range median {
+		slices.SortFunc(pixels, func(a, b [4]float64) int { return cmp.Compare(a[channel], b[channel]) })
+		median[channel] = pixels[len(pixels)/2][channel]
+	}
+	return median
 }
 
 // blend lays a colour, which may be translucent, over a ground.

@@ -111,10 +111,11 @@ func TestOneCauseIsOneChange(t *testing.T) {
 	for i := range 20 {
 		body := []string{fmt.Sprint("p Page ", i), "button Go"}
 		now := slices.Concat([]string{"p Sale"}, body)
-		if i == 3 {
-			now[2] += " gap=40"
-		} else if i == 0 {
+		switch i {
+		case 0:
 			now[1] += " color=red"
+		case 3:
+			now[2] += " gap=40"
 		}
 		all = append(all, Compare(page(body...), page(now...)))
 	}
