@@ -91,8 +91,9 @@ func (r *runner) keep(ctx workflow.Context) {
 		var last run.Progress
 		err := workflow.ExecuteActivity(ctx, run.ActivityKeep, r.Spec.Key()).Get(ctx, &last)
 		var silence *temporal.TimeoutError
-		if taken = errors.As(err, &silence) && silence.HasLastHeartbeatDetails(); taken {
-			_ = silence.LastHeartbeatDetails(&last)
+		// Without that heartbeat, another host could send a step a second time.
+		if taken = errors.As(err, &silence) && silence.HasLastHeartbeatDetails(); taken && silence.LastHeartbeatDetails(&last) != nil {
+			r.end(run.Ending{Reason: finding.HostLost, Why: "the worker that held the run was lost, and how far it had come could not be read"})
 		}
 		if r.Begun = max(r.Begun, last.Begun); last.Evicted || ctx.Err() != nil {
 			return

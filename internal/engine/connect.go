@@ -9,6 +9,7 @@ import (
 
 	"go.temporal.io/sdk/client"
 	sdklog "go.temporal.io/sdk/log"
+	"go.temporal.io/sdk/temporal"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 
@@ -25,6 +26,8 @@ type Connection struct {
 // starts if need be. key seals the payloads. metrics may be nil.
 func Connect(ctx context.Context, logger *slog.Logger, metrics client.MetricsHandler, key *seal.Key) (*Connection, error) {
 	options := client.Options{Logger: sdklog.NewStructuredLogger(slog.New(quieter{logger.Handler()})), MetricsHandler: metrics, DataConverter: Converter(key)}
+	// A lost worker's last heartbeat comes inside a failure, and is sealed like any payload.
+	options.FailureConverter = temporal.NewDefaultFailureConverter(temporal.DefaultFailureConverterOptions{DataConverter: options.DataConverter})
 	if Outside() {
 		return connectOutside(ctx, options)
 	}
