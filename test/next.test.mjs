@@ -82,7 +82,9 @@ test('Next.js', async (t) => {
     await act('open /tickets');
     const place = plant(dir, { file: 'app/(desk)/tickets/page.jsx', from: '<tbody>', to: '<tbody =>' });
     const heard = async (words) => {
-      while (!words.test(await text('observe', { kind: 'hmr' }))) await sleep(100);
+      const deadline = Date.now() + 120_000;
+      while (!words.test(await text('observe', { kind: 'hmr' })) && Date.now() < deadline) await sleep(100);
+      assert.match(await text('observe', { kind: 'hmr' }), words);
     };
     await heard(/^Next.js with Turbopack: connected.*build error at/s);
     assert.deepEqual(findings(await act('reload')).map(([rule, , at]) => [rule, at]), [['high build-error', place]]);
