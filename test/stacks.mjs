@@ -13,7 +13,8 @@ export function copy(t, app) {
   fs.mkdirSync(parent, { recursive: true });
   const dir = fs.mkdtempSync(path.join(parent, `${path.basename(app)}-`));
   fs.cpSync(app, dir, { recursive: true });
-  t.after(() => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 10 }));
+  // Hooks run in the order given, and the app's server writes here until a later one stops it.
+  t.after(() => process.once('exit', () => fs.rmSync(dir, { recursive: true, force: true, maxRetries: 10 })));
   return dir;
 }
 
