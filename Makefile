@@ -45,9 +45,10 @@ test:
 	go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m $(SLOW)
 	node --test --test-concurrency=1 test/*.test.mjs
 
+# The linter's cache holds paths, so one that another checkout has filled reports that checkout's files.
 lint:
 	@scripts/provide tests linter
-	golangci-lint run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/bin/.lint-cache" golangci-lint run
 	npx eslint .
 	node scripts/bundle.mjs --check
 	for project in $$(git ls-files '*tsconfig.json'); do npx tsc -p $$project || exit 1; done
