@@ -133,7 +133,8 @@ func launch(o Options) (*chrome, Transport, error) {
 }
 
 // quieten turns off the services that only a profile's preferences control, and that would call the browser's maker.
-// A fresh profile keeps no history either, so that a link looks the same whether or not the run has followed it.
+// A fresh profile keeps no history either, so that a link looks the same whether or not the run has followed it. Nor does
+// it keep what was typed, for which Chrome would draw a list of suggestions at each field.
 func quieten(profile string, fresh bool) {
 	path, preferences := filepath.Join(profile, "Default", "Preferences"), map[string]any{}
 	if data, err := os.ReadFile(path); err == nil && (json.Unmarshal(data, &preferences) != nil || preferences == nil) {
@@ -149,6 +150,8 @@ func quieten(profile string, fresh bool) {
 	preferences["spellcheck"] = map[string]any{"dictionaries": []string{}, "dictionary": ""}
 	if fresh {
 		preferences["history"] = map[string]any{"saving_disabled": true}
+		preferences["autofill"] = map[string]any{"profile_enabled": false, "credit_card_enabled": false}
+		preferences["credentials_enable_service"] = false
 	}
 	data, _ := json.Marshal(preferences)
 	_ = atomicfile.Write(path, data, 0o600) // A profile that cannot be written fails the launch, which says so.
