@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"go.temporal.io/sdk/worker"
 	"golang.org/x/term"
 
 	"github.com/uidebug/uidebug/internal/appserver"
@@ -47,6 +48,8 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)
 	}
+	// Left to itself, Temporal's worker names the program by a hash of its file, which takes longer than all else in a start.
+	worker.SetBinaryChecksum(version())
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// A second interrupt is not caught, unless it is the echo of the first: npm passes on what the terminal sent to both.
 	context.AfterFunc(ctx, func() { time.AfterFunc(time.Second, stop) })
