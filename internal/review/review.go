@@ -82,7 +82,10 @@ func Run(r *session.Run, left time.Duration) error {
 	v.head = newVersion(record.Document(r.Spec), v.appAt(ctx, "head", r.Start))
 	defer v.head.app.close()
 	if v.head.take(record, live); r.Spec.Base != "" {
-		base := v.appAt(ctx, "base", address(r.Spec.Base, r.Start, func(asked string) int { return r.StatusAt(ctx, asked) }))
+		base := v.appAt(ctx, "base", address(r.Spec.Base, r.Start, func(asked string) int {
+			status, _ := r.StatusAt(ctx, asked)
+			return status
+		}))
 		defer base.close()
 		v.base = v.runOn(ctx, base)
 	} else if r.Spec.Baseline != "" {

@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"net/http"
 	"path/filepath"
 	"strings"
 
@@ -33,21 +32,6 @@ func (r *Run) Aside(ctx context.Context, name, address string, mode run.Mode, re
 	aside.Covered = r.Covered
 	context.AfterFunc(ctx, aside.Abandon)
 	return aside
-}
-
-// StatusAt returns the status with which a server answers a visit to an address, or 0 if none does.
-func (r *Run) StatusAt(ctx context.Context, address string) int {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
-	if err != nil {
-		return 0
-	}
-	request.Header.Set("Accept", "text/html")
-	response, err := r.httpClient().Do(request)
-	if err != nil {
-		return 0
-	}
-	_ = response.Body.Close()
-	return response.StatusCode
 }
 
 // SourceOf returns where a node was written or, with properties, the style that gives it those. It returns nil if it cannot be sure.

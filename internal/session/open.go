@@ -163,21 +163,30 @@ func (r *Run) beginRecord() (err error) {
 	return err
 }
 
+// StatusAt returns the status with which a server answers a visit to an address.
+func (r *Run) StatusAt(ctx context.Context, address string) (int, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("Accept", "text/html")
+	response, err := r.httpClient().Do(request)
+	if err != nil {
+		return 0, err
+	}
+	_ = response.Body.Close()
+	return response.StatusCode, nil
+}
+
 // awaitApp waits for an app that is still being deployed. Its host may meanwhile answer with an error of its own.
 func (r *Run) awaitApp(ctx context.Context) error {
 	if r.Spec.WaitFor == 0 || r.Serves() || r.Spec.Loss != nil || !strings.HasPrefix(r.Start, "http") {
 		return nil
 	}
 	for deadline := time.Now().Add(r.Spec.WaitFor); ; {
-		request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.Start, nil)
-		if err != nil {
-			return err
-		}
-		request.Header.Set("Accept", "text/html")
 		last := "nothing answers there"
-		if response, err := r.httpClient().Do(request); err == nil {
-			_ = response.Body.Close()
-			if last = "it answers " + response.Status; response.StatusCode != http.StatusNotFound && response.StatusCode <= http.StatusInternalServerError {
+		if status, err := r.StatusAt(ctx, r.Start); err == nil {
+			if last = fmt.Sprint("it answers ", status, " ", http.StatusText(status)); status != http.StatusNotFound && status <= http.StatusInternalServerError {
 				return nil
 			}
 		} else if errors.As(err, new(*tls.CertificateVerificationError)) {

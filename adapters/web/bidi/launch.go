@@ -20,25 +20,11 @@ import (
 	"github.com/uidebug/uidebug/adapters/web/snap"
 )
 
-// Executable finds Firefox: UIDEBUG_FIREFOX, else the configured path, else the usual places.
-func Executable(configured string) (string, error) {
-	for _, choice := range [][2]string{{"UIDEBUG_FIREFOX", os.Getenv("UIDEBUG_FIREFOX")}, {"executablePath", configured}} {
-		if choice[1] == "" {
-			continue
-		}
-		path, err := exec.LookPath(choice[1])
-		if err != nil {
-			return "", fmt.Errorf("%s is %q, which is not a program that can be run; point it at Firefox", choice[0], choice[1])
-		}
-		return path, nil
-	}
-	for _, name := range []string{"firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("no Firefox was found; install it (Debian: apt install firefox-esr; macOS: brew install firefox), or set UIDEBUG_FIREFOX")
-}
+// Executable finds Firefox.
+var Executable = web.Program{
+	Name: "Firefox", Variable: "UIDEBUG_FIREFOX", Install: "Debian: apt install firefox-esr; macOS: brew install firefox",
+	Places: []string{"firefox", "firefox-esr", "/Applications/Firefox.app/Contents/MacOS/firefox"},
+}.Find
 
 // firefox is a browser that we started.
 type firefox struct {

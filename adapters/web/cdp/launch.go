@@ -29,25 +29,8 @@ var usualPlaces = []string{
 	"/usr/bin/google-chrome-stable", "/usr/bin/chromium", "/usr/bin/chromium-browser", "/snap/bin/chromium",
 }
 
-// Executable finds the browser: UIDEBUG_CHROME, else the configured path, else the usual places.
-func Executable(configured string) (string, error) {
-	for _, choice := range [][2]string{{"UIDEBUG_CHROME", os.Getenv("UIDEBUG_CHROME")}, {"executablePath", configured}} {
-		if choice[1] == "" {
-			continue
-		}
-		path, err := exec.LookPath(choice[1])
-		if err != nil {
-			return "", fmt.Errorf("%s is %q, which is not a program that can be run; point it at Chrome or Chromium", choice[0], choice[1])
-		}
-		return path, nil
-	}
-	for _, place := range usualPlaces {
-		if path, err := exec.LookPath(place); err == nil {
-			return path, nil
-		}
-	}
-	return "", errors.New("no Chrome or Chromium was found; install one (Debian: apt install chromium), or set UIDEBUG_CHROME")
-}
+// Executable finds Chrome.
+var Executable = web.Program{Name: "Chrome or Chromium", Variable: "UIDEBUG_CHROME", Install: "Debian: apt install chromium", Places: usualPlaces}.Find
 
 // chrome is a browser that we started.
 type chrome struct {
