@@ -33,7 +33,10 @@ func (c *Client) Findings(ctx context.Context, id string, wait time.Duration, pr
 	id, err := c.site.meant(ctx, id)
 	var last []byte
 	var looked, told time.Time
-	for deadline := time.Now().Add(wait); err == nil; err = adapters.Sleep(ctx, min(c.poll, time.Until(deadline))) {
+	began := time.Now()
+	// The longer a run has taken, the less a moment more matters, and the looks take processor time from its browser.
+	pause := func() time.Duration { return max(c.poll, min(time.Since(began)/50, progressEvery)) }
+	for deadline := began.Add(wait); err == nil; err = adapters.Sleep(ctx, min(pause(), time.Until(deadline))) {
 		over := !time.Now().Before(deadline)
 		whole := over || c.Shared || progress != nil && time.Since(looked) >= progressEvery
 		doc, err := c.views.get(id, func() (*finding.Document, error) { return c.look(context.WithoutCancel(ctx), id, whole) })

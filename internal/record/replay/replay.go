@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -95,15 +96,7 @@ func Write(ctx context.Context, videos ...Video) error {
 	if err != nil {
 		return err
 	}
-	p := &painter{canvas: newPlanes(), stage: newPlanes()}
-	for _, video := range videos {
-		for _, slide := range video.Slides {
-			p.paint(slide)
-			for range max(1, slide.Seconds) {
-				_, _ = frames.Write(p.canvas.pix) // Wait has the reason.
-			}
-		}
-	}
+	feed(frames, videos)
 	_ = frames.Close()
 	if err := cmd.Wait(); err != nil {
 		return fmt.Errorf("ffmpeg failed (%w): %s", err, textfmt.Clip(textfmt.Line(said.String()), 200))
@@ -113,4 +106,19 @@ func Write(ctx context.Context, videos ...Video) error {
 		err = errors.Join(err, os.MkdirAll(filepath.Dir(video.Path), 0o700), os.Chmod(made, 0o600), os.Rename(made, video.Path))
 	}
 	return err
+}
+
+// feed writes a frame for each second, until the encoder takes no more. Its exit then gives the reason.
+func feed(frames io.Writer, videos []Video) {
+	p := &painter{canvas: newPlanes(), stage: newPlanes()}
+	for _, video := range videos {
+		for _, slide := range video.Slides {
+			p.paint(slide)
+			for range max(1, slide.Seconds) {
+				if _, err := frames.Write(p.canvas.pix); err != nil {
+					return
+				}
+			}
+		}
+	}
 }
