@@ -9,7 +9,7 @@ SELDOM_RUN := go.temporal.io/server go.temporal.io/api cloud.google.com google.g
 export GOFLAGS := -tags=disable_grpc_modules -gcflags=all=-dwarf=false $(SELDOM_RUN:%='-gcflags=%/...=-dwarf=false -l') \
 	$(shell go env GOFLAGS 2>/dev/null)
 
-.PHONY: build bundle demo test test-quick lint bench corpus cases load eval gallery stacks realapps dist dist-npm
+.PHONY: build bundle demo test test-busy test-waiting test-quick lint bench corpus cases load eval gallery stacks realapps dist dist-npm
 
 OUT = bin/uidebug
 
@@ -29,21 +29,38 @@ demo:
 	bin/uidebug demo
 
 # These packages drive many browsers or services.
-SLOW := ./cmd/uidebug ./test/... ./internal/audit ./internal/session ./internal/rules ./internal/explain/verify ./adapters/web/bidi
-QUICK = $(filter-out $(shell go list $(SLOW)),$(shell go list ./...))
+BUSY := ./cmd/uidebug ./internal/rules ./internal/audit ./internal/explain/verify
+TEAM := ./test/team
+WAITING := ./internal/session ./test/attach ./test/native ./test/review ./adapters/web/bidi
+QUICK = $(filter-out $(shell go list $(BUSY) $(TEAM) $(WAITING)),$(shell go list ./...))
 
 # A package that has not changed since it passed is not run again.
 test-quick:
 	@scripts/provide runtime tests service native
 	@go test -vet=off $(QUICK)
 
-# One slow package at a time, and three tests of it: they mostly wait, and more browsers would starve each other on two cores.
+# Two lanes share two cores: one of suites that keep them busy, and one of suites that mostly wait.
 test:
-	@scripts/provide runtime tests service native firefox
+	@scripts/provide runtime tests service native firefox shell
 	@$(MAKE) --no-print-directory build
-	@go test -vet=off -count 1 $(QUICK)
-	go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m $(SLOW)
-	node --test --test-concurrency=1 test/*.test.mjs
+	@$(MAKE) --no-print-directory -j2 test-busy test-waiting
+
+GO_TEST := go test -vet=off -p 1 -parallel 3 -count 1 -timeout 20m
+NODE_TEST := node --test --test-concurrency=1
+# Chromium's headless shell is its engine without its own window, and takes half the processor time. The suites that are
+# about the browser itself use the whole of it, and so do all with UIDEBUG_CHROME=chromium.
+IN_SHELL := PATH="$(CURDIR)/bin/shell:$$PATH"
+SHELL_SCRIPTS := test/careless.test.mjs test/sources.test.mjs
+
+test-busy:
+	$(IN_SHELL) $(GO_TEST) $(BUSY)
+	$(IN_SHELL) $(NODE_TEST) $(SHELL_SCRIPTS)
+
+test-waiting:
+	$(IN_SHELL) $(GO_TEST) $(TEAM)
+	$(GO_TEST) $(WAITING)
+	@$(GO_TEST) $(QUICK)
+	$(NODE_TEST) $(filter-out $(SHELL_SCRIPTS),$(wildcard test/*.test.mjs))
 
 # The linter's cache holds paths, so one that another checkout has filled reports that checkout's files.
 lint:

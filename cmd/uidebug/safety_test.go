@@ -79,7 +79,7 @@ func TestAKilledAuditSendsNothing(t *testing.T) {
 	for _, browser := range []string{"chromium", "firefox"} {
 		t.Run(browser, func(t *testing.T) {
 			site := NewSite(t, map[string]string{"": `<button onclick="onpagehide=()=>navigator.sendBeacon('/wait/0?left');fetch('/wait/0',{method:'POST',keepalive:true});setTimeout(fetch,200,'/never')">Go</button>`})
-			a := Serve(t, Project(t, ""))
+			a := Serve(t, Project(t, ""), "UIDEBUG_CHROME="+WholeChrome)
 			a.Call("start_debug", Args{"url": site.URL, "browser": browser})
 			Eventually(t, "a write is being held", func() bool { return len(site.Requests("/never")) > 0 })
 			killWithItsBrowser(t, a)
@@ -100,7 +100,7 @@ func TestChromeCallsNobodyButTheApp(t *testing.T) {
 		}
 	}))
 	defer proxy.Close()
-	chrome, err := cdp.Executable("")
+	chrome, err := cdp.Executable(WholeChrome)
 	wrapper := filepath.Join(t.TempDir(), "chrome")
 	if err != nil || os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\nexec '%s' --proxy-server=%s \"$@\"\n", chrome, proxy.URL), 0o700) != nil {
 		t.Fatal(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/uidebug/uidebug/internal/audit"
 	"github.com/uidebug/uidebug/internal/audit/audittest"
+	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
 	"github.com/uidebug/uidebug/internal/record/journal"
@@ -30,10 +31,13 @@ type audited struct {
 	held, sent string
 }
 
-// auditOf explores a site from its page "home". keys are the target's, beyond its url.
+// auditOf explores a site from its page "home". keys are the target's, beyond its url. A spec that names
+// Chromium gets the whole of it.
 func auditOf(t *testing.T, site *fixture.Site, keys string, spec run.Spec) audited {
 	t.Helper()
-	spec.Mode, spec.Target = run.Audit, "web"
+	if spec.Mode, spec.Target = run.Audit, "web"; spec.Browser == config.Chromium {
+		keys = fmt.Sprintf(`"executablePath": %q, %s`, fixture.WholeChrome, keys)
+	}
 	s := session.New(fixture.Spec(t, fmt.Sprintf(`{"targets": {"web": {"adapter": "browser", "url": "%s/home", %s}}}`, site.URL, keys), spec))
 	defer s.Close()
 	audit.Prepare(s, false)

@@ -120,9 +120,9 @@ func TestAQueuedWriteIsNotSentOnTheNextLoad(t *testing.T) {
 			keys := `"auth": {"ada": {"path": "/login", "fields": {"user": "ada"}, "submit": "Enter"}}`
 			if name == "profile" {
 				keys = fmt.Sprintf(`"profile": %q`, fixture.Scratch(t))
-				auditOf(t, site, keys, run.Spec{})
+				auditOf(t, site, keys, run.Spec{Browser: config.Chromium})
 			}
-			a := auditOf(t, site, keys, run.Spec{As: as})
+			a := auditOf(t, site, keys, run.Spec{As: as, Browser: config.Chromium})
 			sentNothing(t, site, "?load", "?login")
 			fixture.Match(t, a.Summary+a.left, "^Passed.*tried 3 controls", "!signed in again")
 			fixture.Match(t, a.held, `\?save`, `!\?load`)
