@@ -31,6 +31,8 @@ type bus struct {
 	// events counts those of the app, and heard is when the last came.
 	events int
 	heard  time.Time
+	// moves counts the changes of a box, which outdate a tree but are no reason to wait.
+	moves  int
 	owners map[string]owner
 	// kinds holds what does not change about an accessible.
 	kinds map[object]kind
@@ -94,9 +96,19 @@ func (b *bus) DeliverSignal(_, name string, signal *dbus.Signal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	role := b.kinds[object{signal.Sender, signal.Path}].role
-	if b.owners[signal.Sender].ours && role != "progressbar" && role != "meter" && name != "BoundsChanged" {
+	switch {
+	case !b.owners[signal.Sender].ours || role == "progressbar" || role == "meter":
+	case name == "BoundsChanged":
+		b.moves++
+	default:
 		b.events, b.heard = b.events+1, time.Now()
 	}
+}
+
+func (b *bus) now() reading {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return reading{time.Now(), b.events, b.moves}
 }
 
 func (b *bus) news() (events int, heard time.Time) {

@@ -20,7 +20,9 @@ import (
 
 const (
 	startLimit = 30 * time.Second
-	swayFrame  = time.Second / 15
+	// swayHertz is low, since an app that animates would otherwise be too busy drawing to answer.
+	swayHertz = 15
+	swayFrame = time.Second / swayHertz
 )
 
 // Place is where an app runs: a private display, bus and home, or else someone's own.
@@ -173,10 +175,9 @@ func (p *Place) serve(ctx context.Context, cmd *exec.Cmd, socket string) error {
 	return err
 }
 
-// startSway sets a low refresh rate, since an app that animates would otherwise be too busy drawing to answer.
 func (p *Place) startSway(ctx context.Context) error {
-	settings := fmt.Sprintf("output * mode --custom %dx%d@15Hz\nxwayland disable\ndefault_border none\ndefault_floating_border none\nswaybg_command -\n"+
-		"swaynag_command -\nfocus_follows_mouse no\nmouse_warping none\ninput * repeat_delay 60000\n", p.options.Width, p.options.Height)
+	settings := fmt.Sprintf("output * mode --custom %dx%d@%dHz\nxwayland disable\ndefault_border none\ndefault_floating_border none\nswaybg_command -\n"+
+		"swaynag_command -\nfocus_follows_mouse no\nmouse_warping none\ninput * repeat_delay 60000\n", p.options.Width, p.options.Height, swayHertz)
 	if err := os.WriteFile(p.path("sway.conf"), []byte(settings), 0o644); err != nil {
 		return err
 	}

@@ -60,6 +60,11 @@ func (d *Desktop) responsive(ctx context.Context) (map[object]owner, error) {
 
 // calm waits until the app answers, and has sent no event for a moment since some input.
 func (d *Desktop) calm(ctx context.Context, input time.Time) error {
+	lull := quiet
+	if d.options.Wayland {
+		// There a toolkit lays out what has changed only when the compositor asks for the next frame.
+		lull = swayFrame + quiet/2
+	}
 	for began := time.Now(); ; {
 		asked := time.Now()
 		if _, err := d.responsive(ctx); err != nil {
@@ -73,7 +78,7 @@ func (d *Desktop) calm(ctx context.Context, input time.Time) error {
 		if input.After(last) {
 			last = input
 		}
-		left := quiet - time.Since(last)
+		left := lull - time.Since(last)
 		if left <= 0 || time.Since(began) > restless {
 			return nil
 		}

@@ -28,8 +28,8 @@ var (
 
 // reading is when a tree was read, and how many events had come by then.
 type reading struct {
-	at     time.Time
-	events int
+	at            time.Time
+	events, moves int
 }
 
 // window is one of the app's windows, in both of its forms.
@@ -43,11 +43,11 @@ type window struct {
 
 // Read returns the trees of all the app's windows.
 func (d *Desktop) Read(ctx context.Context) (*flat.Tree, error) {
-	events, _ := d.bus.news()
-	if d.tree != nil && events == d.read.events && time.Since(d.read.at) < treeLife {
+	now := d.bus.now()
+	if d.tree != nil && now.events == d.read.events && now.moves == d.read.moves && time.Since(d.read.at) < treeLife {
 		return d.tree, nil
 	}
-	d.tree, d.read = nil, reading{time.Now(), events}
+	d.tree, d.read = nil, now
 	a := d.running()
 	apps, err := d.responsive(ctx)
 	if err != nil {
