@@ -51,3 +51,14 @@ func TestAFaultHasOneIdAndOneSourceInBothBrowsers(t *testing.T) {
 		t.Errorf("they found %q", found)
 	}
 }
+
+func TestFirefoxFillsAnEditorOfAPageThatTakesItForAMac(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{"home": `<div contenteditable aria-label=Body oninput="done(this.innerText.trim())">old</div>
+		<script>Object.defineProperty(navigator, 'platform', {value: 'MacIntel'})</script>`})
+	s, ending := start(t, "", run.Spec{URL: site.URL + "/home", Browser: config.Firefox})
+	if ending != nil {
+		t.Fatal(ending.Why)
+	}
+	fixture.Match(t, driven{s, site}.must(t, `fill "Body" "fresh"`), `RESULT fresh"`)
+}

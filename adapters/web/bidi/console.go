@@ -87,10 +87,9 @@ func (b *Browser) onLogEntry(e *logEntry) {
 }
 
 // hostHasTold reports whether an error is a shared worker's, which the host has the place of.
-func (b *Browser) hostHasTold(text string) bool {
-	var last string
-	b.meanwhile(func(ctx context.Context) { _ = b.askHost(ctx, &last, "lastWorkerError") })
-	return last == text
+func (b *Browser) hostHasTold(text string) (told bool) {
+	b.meanwhile(func(ctx context.Context) { _ = b.askHost(ctx, &told, "isWorkerError", text) })
+	return told
 }
 
 // onWorkerError takes an error of a shared worker.

@@ -36,12 +36,14 @@ function installHost(channel, barred, lobby, maxDownload) {
   const waiting = new Map();
   /** The scripts of workers that have no window. @type {Set<string>} */
   const windowless = new Set();
+  let hasSharedWorker = false;
   const policy = Ci.nsIContentPolicy;
 
   on('http-on-modify-request', (request) => {
     const { loadInfo: load, URI: { spec } } = request.QueryInterface(Ci.nsIHttpChannel);
     const isWindowless = [policy.TYPE_INTERNAL_SERVICE_WORKER, policy.TYPE_INTERNAL_SHARED_WORKER].includes(load.internalContentPolicyType) ||
       !load.browsingContextID && !load.associatedBrowsingContextID;
+    hasSharedWorker ||= load.internalContentPolicyType === policy.TYPE_INTERNAL_SHARED_WORKER;
     if (load.externalContentPolicyType === policy.TYPE_SCRIPT) windowless[isWindowless ? 'add' : 'delete'](spec);
     if (request.URI.filePath === lobby) request.loadFlags |= Ci.nsIChannel.LOAD_BYPASS_SERVICE_WORKER;
     // What Firefox asks for on its own behalf would go to its maker.
@@ -74,10 +76,12 @@ function installHost(channel, barred, lobby, maxDownload) {
     if (hangs.delete(id)) tell({ kind: 'unhung', id });
   });
   // The protocol gives a shared worker's error without its place. Here no error has a window, so it is known by its script.
-  let lastWorkerError = '';
+  /** @type {string[]} */
+  let workerErrors = [];
   Services.console.registerListener((/** @type {any} */ said) => {
     if (said instanceof Ci.nsIScriptError && said.flags === Ci.nsIScriptError.errorFlag && windowless.has(said.sourceName)) {
-      tell({ kind: 'error', text: (lastWorkerError = said.errorMessage), url: said.sourceName, line: said.lineNumber, column: said.columnNumber });
+      workerErrors = [...workerErrors.slice(-20), said.errorMessage];
+      tell({ kind: 'error', text: said.errorMessage, url: said.sourceName, line: said.lineNumber, column: said.columnNumber });
     }
   });
   // The protocol tells nothing of a download between its start and its end.
@@ -158,7 +162,11 @@ function installHost(channel, barred, lobby, maxDownload) {
       Services.ppmm.broadcastAsyncMessage('uidebug:enough');
       if (wanted) Services.ppmm.loadProcessScript(overhearing, true);
     },
-    lastWorkerError: () => lastWorkerError,
+    /** The protocol may have heard of the error first. @param {string} text */
+    async isWorkerError(text) {
+      for (let waits = hasSharedWorker ? 50 : 0; waits > 0 && !workerErrors.includes(text); waits--) await new Promise((wake) => { setTimeout(wake, 20); });
+      return workerErrors.includes(text);
+    },
     focus: () => gBrowser.selectedBrowser.focus(),
     titles: () => Object.fromEntries(gBrowser.browsers.map((/** @type {any} */ tab) => [navigables.getIdForBrowser(tab), tab.contentTitle])),
     /** @param {string} id */
