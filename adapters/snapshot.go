@@ -94,6 +94,8 @@ type Node struct {
 	// Secret marks a field whose Value must never be shown.
 	Secret bool `json:"secret"`
 	Hidden bool `json:"hidden"`
+	// Doubt, if set, says why one that is not Hidden may not show either.
+	Doubt string `json:"-"`
 	// Inert marks what is behind a modal dialog.
 	Inert      bool `json:"inert"`
 	Scrollable bool `json:"scrollable"`

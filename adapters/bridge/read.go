@@ -84,10 +84,14 @@ func (b *Bridge) read(ctx context.Context) (*screen, error) {
 	if b.screen == nil || b.screen.Document != strconv.Itoa(now.loads) {
 		b.fetchParts(ctx, now.url, document)
 	}
+	var explained map[string]bool
 	if !exact {
-		hide(document, now.app.hello.Viewport.Width, func(href string) string { return b.sheets[resolve(now.url, href)] })
+		explained = hide(document, now.app.hello.Viewport.Width, func(href string) string { return b.sheets[resolve(now.url, href)] })
 	}
 	s := newScreen(document, listed.Items, now.loads)
+	if explained != nil {
+		s.doubt(explained)
+	}
 	for i := range s.Items {
 		it := &s.Items[i]
 		it.Focused = b.focus != nil && it.Control && s.targets[it.Key].selector == b.focus.selector

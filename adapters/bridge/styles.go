@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 var (
 	comment     = regexp.MustCompile(`(?s)/\*.*?\*/`)
 	declaration = regexp.MustCompile(`(?:^|[;\s])(display|visibility)\s*:\s*([\w-]+)\s*(!important)?`)
+	className   = regexp.MustCompile(`\.(?:[\w-]|\\.|[^\x00-\x7f])+`)
 	widthQuery  = regexp.MustCompile(`(min-width\s*:|max-width\s*:|width\s*>=?|width\s*<=?)\s*([\d.]+)(px|r?em)`)
 )
 
@@ -32,11 +34,25 @@ type cascade struct {
 }
 
 // hide sets `hidden` on each element that a rule hides, and takes it off those that a rule shows.
-func hide(document *goquery.Document, width float64, sheet func(href string) string) {
+//
+// Some rules cannot be read: those of another origin, and those that a script inserts, which leave their element empty.
+// If there are any, it returns the classes that the others name. Any class but those may hide its element.
+func hide(document *goquery.Document, width float64, sheet func(href string) string) (explained map[string]bool) {
 	c := cascade{document: document, width: width, winners: map[*html.Node]map[string]winner{}}
+	var sheets []string
 	for _, el := range document.Find("style, link[rel~=stylesheet]").EachIter() {
-		if c.applies(el.AttrOr("media", "")) {
-			c.read(comment.ReplaceAllString(el.Text()+sheet(el.AttrOr("href", "")), ""))
+		text := el.Text() + sheet(el.AttrOr("href", ""))
+		if !c.applies(el.AttrOr("media", "")) {
+			continue
+		}
+		if sheets = append(sheets, text); strings.TrimSpace(text) == "" || strings.Contains(text, "@import") {
+			explained = map[string]bool{}
+		}
+		c.read(comment.ReplaceAllString(text, ""))
+	}
+	if explained != nil {
+		for _, class := range className.FindAllString(strings.Join(sheets, " "), -1) {
+			explained[strings.ReplaceAll(class[1:], `\`, "")] = true
 		}
 	}
 	for _, el := range document.Find("[style]").EachIter() {
@@ -48,6 +64,29 @@ func hide(document *goquery.Document, width float64, sheet func(href string) str
 			el.SetAttr("hidden", "")
 		} else if won["display"].value != "" {
 			el.RemoveAttr("hidden")
+		}
+	}
+	return explained
+}
+
+// doubt marks the items that a class which is not explained may hide. Of a control, the SDK says whether it shows.
+func (s *screen) doubt(explained map[string]bool) {
+	unexplained := func(n *html.Node) bool {
+		return slices.ContainsFunc(strings.Fields(value(n, "class")), func(class string) bool { return !explained[class] })
+	}
+	for i, it := range s.Items {
+		n := s.targets[it.Key].node
+		if n == nil || has(n, markAttribute) {
+			continue
+		}
+		involved := append(slices.Collect(n.Ancestors()), n)
+		for child := range n.ChildNodes() {
+			if isRun(child) {
+				involved = slices.AppendSeq(append(involved, child), child.Descendants())
+			}
+		}
+		if slices.ContainsFunc(involved, unexplained) {
+			s.Items[i].Doubt = "the page has styles that the bridge cannot read, and they may hide it; give createDebugBridge the option enableEval: true"
 		}
 	}
 }

@@ -68,9 +68,12 @@ const quirks = `<link rel=stylesheet href=/site.css><p class=later>Order placed<
 	<button onclick="host.attachShadow({mode:'open'}).innerHTML='<button>Shadowed</button>Sold out';host.shadowRoot.firstChild.onclick=()=>done('shadow')">Cast</button>
 	<script>localStorage.theme='dark'</script>`
 
+const styledByScript = `<link rel=stylesheet href=/site.css><style id=s></style><script>s.sheet.insertRule('.x7{display:none}')</script>
+	<h1>Basket</h1><div class=x7><p>Order placed</p><p>Thank you</p></div><p>Total <b class=x7>paid</b></p><p class=later>Soon</p><div class=x9><button>Pay</button></div>`
+
 func TestARunOverTheBridge(t *testing.T) {
 	t.Parallel()
-	site, port := bridged(t, map[string]string{"shop": quirks, "next": "Next page", "site.css": ".later{display:none} @media (min-width:300px){.narrow{display:none}}"}), port(t)
+	site, port := bridged(t, map[string]string{"shop": quirks, "next": "Next page", "styled": styledByScript, "site.css": ".later{display:none} @media (min-width:300px){.narrow{display:none}}"}), port(t)
 	dir := Project(t, fmt.Sprintf(`{"targets": {"app": {"adapter": "bridge", "port": %d, "session": "s1", "url": "%s/shop"}}}`, port, site.URL))
 	a, address := Serve(t, dir), ""
 	Eventually(t, "describe says what to open", func() bool {
@@ -94,6 +97,10 @@ func TestARunOverTheBridge(t *testing.T) {
 		seen += a.Call("observe", Args{"kind": kind})
 	}
 	Match(t, seen, "disk full", `local "theme" = "dark"`, `state "cart"`, "!hunter2-secret", "!header-secret")
+	a.Act(`open /styled`, `expect text "Basket"`, `expect no text "Soon"`, `expect "Pay" visible`)
+	for _, check := range []string{`text "Order placed"`, `no text "Order placed"`, `text "Total paid"`, `css=div>p visible`, `css=div>p count 2`} {
+		a.Refuses("act", Args{"steps": "wait " + check + " within 100ms"}, "cannot be told.*enableEval")
+	}
 	a.Act(`open /next`, `expect text "Next page"`, `reload`, `expect url "/next"`, `expect text "Next page"`)
 	a.Call("end_session", nil)
 	doc := a.Start(Args{"steps": "open /shop\nclick \"Send\""}).Verdict(finding.BugsFound, "500")

@@ -73,6 +73,9 @@ func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
 	if err == nil && result.Held && partial != "" && (c.Negative() || c.Kind == steps.CondCount || c.Kind == steps.CondSorted) {
 		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + partial}
 	}
+	if result.Node != nil && result.Node.Doubt != "" {
+		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + result.Node.Doubt}
+	}
 	return result, err
 }
 
@@ -194,6 +197,11 @@ func (w World) presence(ctx context.Context, c *steps.Cond) (Result, error) {
 	}
 	if len(m.Shown) == 1 {
 		r.Node = &m.Shown[0]
+	}
+	// One that surely shows settles all but a count.
+	doubted := slices.DeleteFunc(slices.Clone(m.Shown), func(n adapters.Node) bool { return n.Doubt == "" })
+	if len(doubted) > 0 && (c.Kind == steps.CondCount || len(doubted) == len(m.Shown)) {
+		r.Node = &doubted[0]
 	}
 	return r, nil
 }
