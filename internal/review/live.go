@@ -110,6 +110,10 @@ func (w *watcher) finish(t *session.Tab) {
 		w.note(ctx, t)
 		return nil
 	})
+	// A later step may have shown a text of an earlier screen to be a secret.
+	w.shots = slices.DeleteFunc(w.shots, func(s *screens.Shot) bool {
+		return slices.ContainsFunc(s.Features, func(f adapters.Feature) bool { return t.Secrets.Learnt(f.Text) != f.Text })
+	})
 }
 
 // wroteWithin reports whether one of the first lines of the flow has sent a write.

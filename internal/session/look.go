@@ -36,7 +36,7 @@ func (t *Tab) Look(ctx context.Context, l run.Look) (run.Reply, error) {
 		return run.Reply{}, err
 	}
 	key := fmt.Sprintf("%s/%03d-look-%d.%s", evidence.Screenshots, t.Steps(), t.files.Add(1), extension)
-	if err := t.Folder.Put(key, picture); err != nil {
+	if err := t.exposure.store(key, picture); err != nil {
 		return run.Reply{}, fmt.Errorf("cannot save the screenshot: %w", err)
 	}
 	cut := ""

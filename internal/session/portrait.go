@@ -37,7 +37,7 @@ func (t *Tab) Portray(ctx context.Context, ref int, name string) string {
 // saveCrop stores the part of a picture around a node, which is marked, and returns its key.
 func (t *Tab) saveCrop(name string, picture image.Image, of *adapters.Portrait) string {
 	key, b, w := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, t.LastStep(), name), of.Box, of.Width
-	if t.Folder.Put(key, replay.Crop(picture, adapters.Rect{X: b.X / w, Y: b.Y / w, W: b.W / w, H: b.H / w})) != nil {
+	if t.exposure.store(key, replay.Crop(picture, adapters.Rect{X: b.X / w, Y: b.Y / w, W: b.W / w, H: b.H / w})) != nil {
 		return ""
 	}
 	return key

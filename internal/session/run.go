@@ -69,6 +69,8 @@ type Run struct {
 	released                 chan struct{}
 	// swept holds the screens that a tab has tried at all widths.
 	swept sync.Map
+	// exposures has that of each tab that there has been, as its keys.
+	exposures sync.Map
 	// measures holds, by its id, how each vision model was found to give positions.
 	measures sync.Map
 	// opened is set once the target is open, and interrupted if the run ended during an action.

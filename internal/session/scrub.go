@@ -31,7 +31,7 @@ func (r *Run) scrubSteps(record *journal.Record) map[string]string {
 	return better
 }
 
-// scrub closes the journal, and goes over it and the logs once more.
+// scrub closes the journal, and goes over it, the logs and the pictures once more.
 func (r *Run) scrub() {
 	record, err := journal.Read(r.Folder)
 	if err != nil || !r.Secrets.KnowsAny() {
@@ -48,6 +48,9 @@ func (r *Run) scrub() {
 			return text
 		}
 		return r.Secrets.Learnt(text)
+	}
+	for e := range r.exposures.Range {
+		e.(*exposure).scrub()
 	}
 	// No event is logged meanwhile.
 	r.main.Monitor.Still(func() { r.scrubFiles(clean) })

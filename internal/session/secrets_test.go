@@ -126,6 +126,32 @@ func TestPicturesLeaveSecretsOut(t *testing.T) {
 	}
 }
 
+func TestAPictureIsBlurredOnceItsTextTurnsOutToBeASecret(t *testing.T) {
+	t.Parallel()
+	const red = `<style>p{font:bold 24px monospace;color:#f00;margin-top:90px}</style>`
+	d := open(t, "", map[string]string{"home": red + `<p>Nothing to hide`, "issued": red + `<p id=p>c4nary7Hq2Lm9Xw5Zt</p>
+		<button onclick="fetch('/wait/0',{headers:{Authorization:'Bearer '+p.textContent}}).then(()=>done('used'))">Use</button>`})
+	look := func(format string) string { return d.Picture(session.Caller, run.Look{Format: format}).Image }
+	redIn := func(path string) int { data, _ := os.ReadFile(path); return redBelow(t, data, 70) }
+	harmless := look("png")
+	d.must(t, "open /issued")
+	early := []string{look("png"), look("jpeg")}
+	if redIn(early[0]) == 0 {
+		t.Fatal("the text was taken for a secret from the start")
+	}
+	d.must(t, `click "Use"`)
+	d.Finish(run.Closing{})
+	frames, _ := filepath.Glob(d.Folder.Path("screenshots/*issued*"))
+	for _, path := range append(frames, early...) {
+		if redIn(path) > 0 {
+			t.Errorf("%s shows the secret", path)
+		}
+	}
+	if len(frames) == 0 || redIn(harmless) == 0 {
+		t.Errorf("the step has the frames %q, or a picture with no secret was blurred", frames)
+	}
+}
+
 // redBelow counts a picture's red pixels below a line.
 func redBelow(t *testing.T, data []byte, top int) (count int) {
 	picture, _, err := image.Decode(bytes.NewReader(data))

@@ -28,14 +28,15 @@ import (
 type Tab struct {
 	*Run
 	// Index counts a run's tabs, from 0.
-	Index   int
-	Target  adapters.Target
-	Guard   Guard
-	Ledger  *policy.Witness
-	Book    *logbook.Book
-	Monitor *monitor.Monitor
-	camera  *camera.Camera
-	tracer  explain.Tracer
+	Index    int
+	Target   adapters.Target
+	Guard    Guard
+	Ledger   *policy.Witness
+	Book     *logbook.Book
+	Monitor  *monitor.Monitor
+	camera   *camera.Camera
+	exposure *exposure
+	tracer   explain.Tracer
 	// confined is set while windows may not leave the allowed origins.
 	confined atomic.Bool
 	mocks    mocks
@@ -63,7 +64,7 @@ type Tab struct {
 
 // newTab returns a tab that has no target yet.
 func (r *Run) newTab(index int, turn *sync.Mutex) (t *Tab, err error) {
-	t = &Tab{Run: r, Index: index, turn: turn, Guard: unguarded{}, Ledger: &policy.Witness{Ledger: r.findings}, endless: map[string]bool{}, clicks: newClicks()}
+	t = &Tab{Run: r, Index: index, turn: turn, Guard: unguarded{}, Ledger: &policy.Witness{Ledger: r.findings}, endless: map[string]bool{}, clicks: newClicks(), exposure: r.newExposure()}
 	t.around.set(r.usual)
 	t.screens.cleared = map[string]bool{}
 	if t.Book, err = logbook.Open(r.Folder, r.App.Origin); err != nil {
@@ -107,8 +108,8 @@ func (t *Tab) launch(ctx context.Context) (err error) {
 	if t.Target, err = targets.Open(ctx, request); err != nil {
 		return err
 	}
-	t.Target.Conceal(t.Secrets.Spans)
-	t.camera = camera.New(t.holding, t.Target, t.Folder, t.Journal, t.contain)
+	t.Target.Conceal(t.exposure.conceal)
+	t.camera = camera.New(t.holding, t.Target, t.exposure.store, t.Journal, t.contain)
 	explainer, _ := t.Target.(adapters.Explainer)
 	t.tracer = explain.Tracer{Target: t.Target, Explainer: explainer, ServesScripts: !t.Settings.Native(), Resolver: &source.Resolver{
 		App: explainer, Project: t.Spec.Project, Workspace: t.Config.WorkspaceDir(t.Spec.Project), Owns: t.InBounds, Client: t.httpClient(),

@@ -26,7 +26,7 @@ const (
 type Camera struct {
 	ctx     context.Context
 	film    adapters.Target
-	folder  evidence.Folder
+	store   func(key string, picture []byte) error
 	journal *journal.Writer
 
 	mu      sync.Mutex
@@ -53,8 +53,8 @@ type Shot struct {
 }
 
 // New returns a camera that works until ctx ends. contain is deferred by work whose panic would end the process.
-func New(ctx context.Context, film adapters.Target, folder evidence.Folder, w *journal.Writer, contain func(what string)) *Camera {
-	c := &Camera{ctx: ctx, film: film, folder: folder, journal: w}
+func New(ctx context.Context, film adapters.Target, store func(key string, picture []byte) error, w *journal.Writer, contain func(what string)) *Camera {
+	c := &Camera{ctx: ctx, film: film, store: store, journal: w}
 	c.timer = time.AfterFunc(time.Hour, func() {
 		defer contain("one picture")
 		c.Flush()
@@ -147,7 +147,7 @@ func (c *Camera) Own(sh Shot) {
 func (c *Camera) assign(shots []Shot, frame adapters.Frame) {
 	before := c.lastKey
 	key := fmt.Sprintf("%s/%03d-%s.jpg", evidence.Screenshots, shots[0].Step, textfmt.Slug(shots[0].Name))
-	if len(frame.Data) > 0 && c.folder.Put(key, frame.Data) == nil {
+	if len(frame.Data) > 0 && c.store(key, frame.Data) == nil {
 		c.last, c.lastKey = frame, key
 	}
 	for _, sh := range shots {

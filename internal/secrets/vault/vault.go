@@ -13,7 +13,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/config"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/secrets/redact"
@@ -205,15 +204,4 @@ func (v *Vault) StoredValue(area, key, value string) string {
 // Mentions reports whether a text holds a secret, or the placeholder of one.
 func (v *Vault) Mentions(text string) bool {
 	return v.Known(text) != text || slices.ContainsFunc(v.Target.Secrets.Names(), func(name string) bool { return strings.Contains(text, "{{"+name+"}}") })
-}
-
-// Spans is the run's adapters.Concealer.
-func (v *Vault) Spans(texts []string) [][]adapters.Span {
-	found := make([][]adapters.Span, len(texts))
-	for i, spans := range v.Across(texts) {
-		for _, span := range spans {
-			found[i] = append(found[i], adapters.Span{Start: span.Start, End: span.End})
-		}
-	}
-	return found
 }
