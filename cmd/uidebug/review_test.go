@@ -141,6 +141,25 @@ func TestAServersPageDoesNotDifferFromItself(t *testing.T) {
 	Match(t, told(doc), "known=true: .*has no name", "!fixed:")
 }
 
+func TestAFaultThatOneVisitMissesIsNeitherNewNorFixed(t *testing.T) {
+	t.Parallel()
+	const tip, hint = "null.tip", "console.error('no hint')"
+	version := func(first, always string) string {
+		var visits atomic.Int32
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			faults := hint + ";" + tip
+			if r.Header.Get("Sec-Fetch-Dest") == "document" && visits.Add(1) == 1 {
+				faults = first
+			}
+			_, _ = fmt.Fprintf(w, "<!doctype html><h1>Shop</h1><script>%s</script>%s", faults, always)
+		}))
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	doc := Serve(t, Project(t, "")).Start(Args{"url": version(tip, "<script>null.fresh</script>"), "base": version(hint, "<input>"), "steps": `expect text "Shop"`}).Verdict(finding.BugsFound)
+	Match(t, told(doc), `known=true: [^\n]*'tip'`, `known=false: [^\n]*'fresh'`, `fixed: [^\n]*has no name`, `!fixed: [^\n]*no hint`)
+}
+
 func TestARunStandsWithoutItsBase(t *testing.T) {
 	t.Parallel()
 	head := NewSite(t, map[string]string{"home": "<h1>Home</h1>"})

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -14,8 +15,8 @@ import (
 	"github.com/uidebug/uidebug/internal/urls"
 )
 
-// This file is which findings are new, and which are fixed. Two audits need not reach the same places, so a finding that
-// only one of them made is replayed on the other's app.
+// This file is which findings are new, and which are fixed. Two audits need not reach the same places, and two visits
+// need not be shown the same things, so a finding that only one run made is replayed on the other's app.
 
 func (v *review) sortFindings(ctx context.Context) {
 	deadline, _ := ctx.Deadline()
@@ -23,8 +24,9 @@ func (v *review) sortFindings(ctx context.Context) {
 	head, base := v.head.doc, v.base.doc
 	shared := *base
 	shared.Bugs = slices.Clone(base.Bugs)
-	if head.Mode == string(run.Audit) && v.base.app != nil {
-		untold, doubted, met := 0, onlyIn(head, base), map[string]bool{}
+	if v.base.app != nil {
+		untold, met := 0, map[string]bool{}
+		doubted := slices.DeleteFunc(onlyIn(head, base), func(f finding.Finding) bool { return head.Mode != string(run.Audit) && !v.mayRetake(f.Repro) })
 		for i, f := range doubted {
 			tried := true
 			if !met[f.ID] {
@@ -88,7 +90,7 @@ func (v *review) isFixed(ctx context.Context, f finding.Finding, until time.Time
 		_, fixed, _ := v.head.app.replay(ctx, base, f, until)
 		return fixed
 	}
-	// Steps may write, and are not taken again. The run must itself have come the same way, with no step failing.
+	// The run must itself have come the same way, with no step failing.
 	var own []string
 	for _, s := range v.record.Steps {
 		if s.Flow != "" && !s.OK {
@@ -96,14 +98,29 @@ func (v *review) isFixed(ctx context.Context, f finding.Finding, until time.Time
 		}
 		own = append(own, s.Flow)
 	}
-	for _, line := range carried(f.Repro, base.URL, v.Start) {
+	repro := carried(f.Repro, base.URL, v.Start)
+	for _, line := range repro {
 		i := slices.Index(own, line)
 		if i < 0 {
 			return false
 		}
 		own = own[i+1:]
 	}
-	return len(f.Repro) > 0 && !slices.ContainsFunc(v.record.Findings, func(g finding.Finding) bool { return g.Rule == f.Rule && g.Step == f.Step })
+	if len(repro) == 0 || slices.ContainsFunc(v.record.Findings, func(g finding.Finding) bool { return g.Rule == f.Rule && g.Step == f.Step }) {
+		return false
+	}
+	showed := false
+	if v.mayRetake(repro) {
+		showed, _, _ = v.head.app.replay(ctx, base, f, until)
+	}
+	return !showed
+}
+
+// mayRetake reports whether the run took all of some steps before its first write.
+func (v *review) mayRetake(lines []string) bool {
+	live := watcherOf(v.Run)
+	clean := live.flow[:min(cmp.Or(live.clean, len(live.flow)), len(live.flow))]
+	return v.MayOpenAside() && !slices.ContainsFunc(lines, func(line string) bool { return !slices.Contains(clean, line) })
 }
 
 // replay takes on this app the repro of a finding that was made on another. It passes over that run's other findings, but
