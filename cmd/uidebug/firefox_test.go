@@ -95,11 +95,15 @@ func TestFirefoxOutlivesAHungPageCallsNobodyAndDiesWithItsCaller(t *testing.T) {
 		}
 	}))
 	defer proxy.Close()
-	site, dir := NewSite(t, map[string]string{"": form}), Project(t, "")
-	s := Serve(t, dir, "http_proxy="+proxy.URL, "https_proxy="+proxy.URL, "no_proxy=127.0.0.1")
+	site, dir, home := NewSite(t, map[string]string{"": form + `<a href="data:,lamps" download=list.txt>Get</a>`}), Project(t, ""), Scratch(t)
+	s := Serve(t, dir, "HOME="+home, "http_proxy="+proxy.URL, "https_proxy="+proxy.URL, "no_proxy=127.0.0.1")
 	s.Call("start_debug", Args{"url": site.URL, "mode": "manual", "browser": "firefox"})
 	s.Refuses("act", Args{"steps": `click "Spin"`}, "frozen-page.*hung in spin")
 	Match(t, s.Act(`fill "Name" "Ada"`, `click "Save"`), "RESULT saved Ada")
+	s.Act(`click "Get"`, `wait download "list.txt"`)
+	if _, err := os.Stat(home + "/Downloads"); err == nil {
+		t.Error("Firefox used the user's own folder for downloads")
+	}
 	s.Refuses("act", Args{"steps": "pause"}, "Firefox cannot pause")
 	if said := s.Act("open http://control.invalid/"); !strings.Contains(said, "403") || called.Load() != nil {
 		t.Errorf("Firefox called %v; through the proxy: %s", called.Load(), said)

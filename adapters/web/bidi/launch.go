@@ -66,7 +66,7 @@ func launch(o Options, said func(line string)) (_ *firefox, err error) {
 			return nil, err
 		}
 	}
-	if err := writePreferences(p.profile, preferences(o)); err != nil {
+	if err := writePreferences(p.profile, preferences(o, p.dir)); err != nil {
 		return nil, fmt.Errorf("cannot create the browser profile: %w", err)
 	}
 	if p.group, err = process.NewAbruptGroup(); err != nil {

@@ -3,8 +3,11 @@ package bidi
 import "maps"
 
 // preferences are what a run needs, beyond those that Firefox sets itself when it is automated.
-func preferences(o Options) object {
+func preferences(o Options, scratch string) object {
 	all := object{
+		// A download begins in this folder, wherever the protocol then puts it. Firefox's own is the user's.
+		"browser.download.folderList": 2, "browser.download.dir": scratch,
+
 		// A protocol's keys and pointer reach only the frames that are in their page's process.
 		"fission.webContentIsolationStrategy": 0,
 		"dom.ipc.processCount":                1,
