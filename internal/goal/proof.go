@@ -186,7 +186,10 @@ func (p *proof) echoes(c *steps.Cond, result expect.Result) bool {
 
 func (d *Driver) noteCheck(ctx context.Context, m *session.Move, err error, entry *journal.Step) {
 	c := m.Step.Cond
-	if c.Kind == steps.CondNoErrors || err == nil && d.proof.echoes(c, m.Checked) {
+	if err == nil && d.proof.echoes(c, m.Checked) {
+		entry.Flow = "" // As a script's, such a check would end the flow with no verdict.
+		return
+	} else if c.Kind == steps.CondNoErrors {
 		return
 	}
 	t := &tried{Check: finding.Check{Check: m.Caption(), Step: m.Number, Held: err == nil}, cond: c, url: m.Ledger.Now().URL, entry: entry}

@@ -75,6 +75,9 @@ func (m *Move) record(ctx context.Context, err error, began time.Time) {
 	if replayable && m.Acts() && len(m.flow.steps) < maxRepro && !errors.As(err, new(*adapters.BlockedError)) {
 		m.flow.steps = append(m.flow.steps, caption)
 	}
+	if m.ok && m.Acts() && m.Author.Decisive {
+		m.entries.note(m)
+	}
 	if m.Plan.Watch != nil {
 		m.Plan.Watch(ctx, m, err, &entry)
 	}

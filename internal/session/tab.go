@@ -51,6 +51,7 @@ type Tab struct {
 	screens    screens
 	flow       flow
 	lastAction logbook.Mark
+	entries    entries
 	// endless holds the requests that a page has never been seen to finish.
 	endless     map[string]bool
 	clicks      clicks

@@ -78,10 +78,13 @@ func (m *Move) until(ctx context.Context, limit time.Duration) error {
 	err := m.retry(ctx, limit, func() (err error) {
 		tries++
 		result, err = m.World(m.view, c, m.lastAction).Check(ctx, c)
+		echo := err == nil && result.Held && m.entries.echo(c.Text, result)
 		switch {
-		case !result.Held && (err == nil || errors.As(err, new(*locate.MissingError))) && m.cameAndWent(ctx, c):
+		case (!result.Held || echo) && (err == nil || errors.As(err, new(*locate.MissingError))) && m.cameAndWent(ctx, c):
 			result, m.Note = expect.Result{Held: true}, "it was shown for a moment, and has gone"
 			return nil
+		case echo:
+			return unmetError{errEcho} // The app may yet show it.
 		case err != nil || result.Held:
 			return err
 		case c.Kind == steps.CondDownload && m.heard.refusal(c.Text) != nil:
@@ -91,6 +94,9 @@ func (m *Move) until(ctx context.Context, limit time.Duration) error {
 		}
 		return unmetError{errors.New(result.Saw)}
 	})
+	if errors.Is(err, unmetError{errEcho}) {
+		err = fmt.Errorf("%w, in %s; expect what the app shows, reload first, or check the field with `expect … value`", errEcho, tree.Label(*result.Node))
+	}
 	if tries > 1 {
 		m.sight.current, m.Outcome.Effect, m.screens.stale = nil, true, true
 	}
