@@ -78,7 +78,7 @@ func asPage(address string) string {
 func (w *watch) guard(t *session.Tab) session.Guard {
 	g := &Guard{tab: t, watch: w}
 	policy := writes.Policy{
-		Sends:   func(r adapters.Request) bool { return mayWrite(t.Run) && t.Index == 0 && t.InBounds(asPage(r.URL)) },
+		Sends:   func(r adapters.Request) bool { return mayWrite(t.Run) && t.Index == 0 && t.IsNamed(asPage(r.URL)) },
 		Matters: func(r adapters.Request) bool { return t.App.Serves(asPage(r.URL), r.Headers) },
 		Note:    g.note,
 		// A fix may add to what a page sends as it loads.

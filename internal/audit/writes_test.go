@@ -224,6 +224,17 @@ func TestWritesAreSentAndListedWhenThatIsAsked(t *testing.T) {
 	}
 }
 
+func TestLeaveToWriteIsOnlyForTheOriginsThatWereNamed(t *testing.T) {
+	const leave = `"audit": {"writes": true}`
+	other, named := home(t, post+buttons(`post('own')`)), fixture.NewSite(t, nil)
+	named.Mux.Handle("/home", http.RedirectHandler(other.URL+"/home", http.StatusFound))
+	// The run is given another address, or is led to one.
+	for _, spec := range []run.Spec{{URL: other.URL + "/home"}, {}} {
+		fixture.Match(t, auditOf(t, named, leave, spec).held, "own")
+		sentNothing(t, other)
+	}
+}
+
 func TestWhatFadesWhileAWriteIsHeldIsNotHardToRead(t *testing.T) {
 	site := home(t, `<div id=box>Remove the shelf? <button onclick="box.style.opacity=.3;fetch('/status/200',{method:'POST'}).then(r=>{box.style.opacity=1;done(r.status)})">Go</button></div>`)
 	a := auditOf(t, site, "", run.Spec{})

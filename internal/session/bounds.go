@@ -37,6 +37,12 @@ func (r *Run) InBounds(address string) bool {
 	return err == nil && start.Scheme == "file" && strings.HasPrefix(filepath.Clean(u.Path), filepath.Dir(start.Path)+"/")
 }
 
+// IsNamed reports whether an address is on an origin that the user has named, and not only one that the app led to.
+func (r *Run) IsNamed(address string) bool {
+	bare := strings.NewReplacer("https://www.", "http://", "https://", "http://", "http://www.", "http://").Replace
+	return r.InBounds(address) && (r.forTeam() || len(r.Settings.AllowedOrigins) > 0 || bare(urls.Origin(address)) == bare(r.App.Origin))
+}
+
 // mayOpen says why a step's author may not open an address, if they may not.
 func (r *Run) mayOpen(ctx context.Context, address string, by *Author) error {
 	switch {

@@ -78,6 +78,10 @@ func (r *Run) configure() (err error) {
 		}
 	}
 	r.Settings = r.Settings.In(r.Spec.Browser)
+	// Any address may fall to a project's only target, but it is only of its own that the config says that data can be lost.
+	if r.Spec.URL != "" && r.Settings.URL != "" && r.Settings.IsBrowser() && !r.Settings.Origins().Allows(r.Spec.URL) {
+		r.Settings.Audit.Writes = false
+	}
 	for _, secret := range append(r.Settings.SecretValues(), model.Keys()...) {
 		r.Secrets.Add(secret)
 	}
