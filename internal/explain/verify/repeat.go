@@ -34,7 +34,12 @@ func (r *replay) repeat(ctx context.Context, passed *finding.Result, changes []s
 			return result, last
 		} else if result.Verdict != finding.VerifiedPass && chance {
 			return finding.Unproven("it may come and go, and replay %d could not be judged: %s", count+1, result.Reasons[0]), last
+		} else if result.Verdict == finding.VerifiedFail {
+			result.Reasons = append(result.Reasons, fmt.Sprintf("this was replay %d", count+1))
+			return result, last
 		} else if result.Verdict != finding.VerifiedPass {
+			// The first replay may have used up what the repro needs, such as a link that works once.
+			passed.Reasons = append(passed.Reasons, fmt.Sprintf("replay %d could not be judged: %s", count+1, result.Reasons[0]))
 			break
 		}
 		// What differs from one replay to the next is no sign of an edit.

@@ -243,6 +243,20 @@ func TestAFaultThatComesAndGoesGetsEnoughReplays(t *testing.T) {
 	fixture.Match(t, f.after(t, ""), "^PASS.*stayed away on 12 replays")
 }
 
+func TestAFaultOfALaterReplayIsNotPassedOver(t *testing.T) {
+	t.Parallel()
+	site := fixture.NewSite(t, map[string]string{"home": `<h1>Shop</h1><button onclick="null.x">Go</button>`})
+	f := find(t, site, rules.UncaughtError.Name, run.Spec{}, `click "Go"`)
+	var clicks atomic.Int32
+	site.Mux.HandleFunc("/stock", func(w http.ResponseWriter, _ *http.Request) {
+		if clicks.Add(1) > 1 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+	})
+	site.Put("home", `<h1>Shop</h1><button onclick="fetch('/stock').then(() => done('asked'))">Go</button>`)
+	fixture.Match(t, f.after(t, ""), "^FAIL.*this was replay 2")
+}
+
 func TestAPersonasReproHasTheStepThatMatters(t *testing.T) {
 	t.Parallel()
 	site := fixture.NewSite(t, map[string]string{
