@@ -66,7 +66,7 @@ func (b *board) note(line string) {
 // cover records how far the audit has come. Only the last record has the map.
 func (b *board) cover(s tab, places ...finding.Place) {
 	coverage := b.Agenda.coverage()
-	coverage.Map = places
+	coverage.Map, coverage.SeenOnce = places, len(b.Doubts.Open)
 	if coverage.Blind = cmp.Or(b.Agenda.blind(), b.Stalls.blind()); s.Spec.As == "" {
 		coverage.Blind = cmp.Or(coverage.Blind, b.Wall.blind())
 	}

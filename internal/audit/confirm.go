@@ -50,7 +50,8 @@ func (d *doubts) drop(which func(finding.Finding) bool) { d.Open = slices.Delete
 
 func (d *doubts) unconfirmed() (lines []string) {
 	for _, f := range d.Open[:min(len(d.Open), maxListed)] {
-		lines = append(lines, "seen once, and not again from a fresh start: "+textfmt.Clip(f.What(), 200))
+		again := map[bool]string{true: "not again from a fresh start", false: "could not be tried again"}[d.Missed[f.ID] > 0]
+		lines = append(lines, "seen once, and "+again+": "+textfmt.Clip(f.What(), 200))
 	}
 	return lines
 }

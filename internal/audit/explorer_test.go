@@ -131,7 +131,8 @@ func TestAFaultThatDoesNotComeAgainIsNoFinding(t *testing.T) {
 	})
 	a := auditOf(t, site, "", run.Spec{})
 	fixture.Match(t, a.found, "^$")
-	fixture.Match(t, a.left, "seen once.*502")
+	fixture.Match(t, a.left, "seen once, and not again.*502")
+	fixture.Match(t, a.Summary, "1 fault that showed only once")
 }
 
 func TestARefusalOfMadeUpInputIsNoFinding(t *testing.T) {

@@ -170,6 +170,8 @@ type Coverage struct {
 	Untested int      `json:"untested"`
 	Left     []string `json:"left,omitempty"`
 	Writes   *Writes  `json:"writes,omitempty"`
+	// SeenOnce counts the faults that are no findings for want of a second sighting. Left names them.
+	SeenOnce int `json:"seen_once,omitempty"`
 	// Blind says why the audit saw too little of what the app does to pass it.
 	Blind string `json:"blind,omitempty"`
 	// Map has the pages and dialogs that were reached, in that order.

@@ -154,7 +154,11 @@ func byLoss(mode run.Mode, r *journal.Record, reason finding.Reason) string {
 }
 
 func coverage(c *finding.Coverage) string {
-	return fmt.Sprintf("checked %s and tried %s; %s went untested", textfmt.Count(c.Screens, "screen"), textfmt.Count(c.Tested, "control"), textfmt.Count(c.Untested, "control"))
+	text := fmt.Sprintf("checked %s and tried %s; %s went untested", textfmt.Count(c.Screens, "screen"), textfmt.Count(c.Tested, "control"), textfmt.Count(c.Untested, "control"))
+	if c.SeenOnce > 0 {
+		text += fmt.Sprintf("; %s that showed only once went uncounted (coverage.left)", textfmt.Count(c.SeenOnce, "fault"))
+	}
+	return text
 }
 
 // writes says what an audit sent, and what it held back and how to test that.
