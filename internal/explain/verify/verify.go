@@ -115,8 +115,10 @@ func Once(ctx context.Context, t *session.Tab, c run.Case, f finding.Finding) (s
 	}
 	r := newReplay(t, c, f)
 	result := r.within(ctx)
+	// Another error of the same control is no fix, but neither is it this one.
+	other := r.again != "" && r.again != f.ID && (f.Kind == "console" || f.Kind == "network")
 	// One replay says little of a fault that comes and goes.
-	return r.showed, result.Verdict == finding.VerifiedPass && f.Recheck.Missed == 0
+	return r.showed && !other, result.Verdict == finding.VerifiedPass && f.Recheck.Missed == 0
 }
 
 func unverifiable(f finding.Finding) string {
