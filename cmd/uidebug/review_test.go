@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 
 	. "github.com/uidebug/uidebug/internal/fixture"
 	"github.com/uidebug/uidebug/internal/record/finding"
+	"github.com/uidebug/uidebug/internal/review/screens"
 )
 
 // restless is all that differs from one load of a page to the next.
@@ -158,6 +160,28 @@ func TestAFaultThatOneVisitMissesIsNeitherNewNorFixed(t *testing.T) {
 	}
 	doc := Serve(t, Project(t, "")).Start(Args{"url": version(tip, "<script>null.fresh</script>"), "base": version(hint, "<input>"), "steps": `expect text "Shop"`}).Verdict(finding.BugsFound)
 	Match(t, told(doc), `known=true: [^\n]*'tip'`, `known=false: [^\n]*'fresh'`, `fixed: [^\n]*has no name`, `!fixed: [^\n]*no hint`)
+}
+
+func TestAnotherErrorOfTheSameControlIsNew(t *testing.T) {
+	t.Parallel()
+	base, head := NewSite(t, lampShop()), NewSite(t, lampShop("null.old", "null.fresh"))
+	doc := Serve(t, Project(t, "")).Start(Args{"url": head.URL + "/home", "base": base.URL, "steps": `click "Old"`}).Verdict(finding.BugsFound)
+	Match(t, told(doc), `known=false: [^\n]*'fresh'`)
+}
+
+func TestKeptScreensLackASecretThatALaterStepGaveAway(t *testing.T) {
+	t.Parallel()
+	const token = "c4nary7Hq2Lm9Xw5Zt"
+	site, dir := NewSite(t, map[string]string{"home": `<h1>Issued</h1><p id=p>` + token + `</p>
+		<button onclick="fetch('/wait/0',{headers:{Authorization:'Bearer '+p.textContent}}).then(()=>done('used'))">Use</button>`}), Project(t, "")
+	_ = os.WriteFile(filepath.Join(dir, "use.steps"), []byte(`click "Use"`), 0o644)
+	runs(t, dir, 0, site.URL+"/home", "--steps", "use.steps", "--out", "main")
+	data, _ := os.ReadFile(filepath.Join(dir, "main", "screens.zip"))
+	album, err := screens.Unzip(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	Match(t, fmt.Sprint(album.Shots[0].Features), "Issued", "!"+token)
 }
 
 func TestARunStandsWithoutItsBase(t *testing.T) {

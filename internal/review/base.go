@@ -47,6 +47,7 @@ func (v *review) runOn(ctx context.Context, base *app) *version {
 	if ended := twin.Finish(run.Closing{Spec: twin.Spec, Ending: *ending}); ended.Reason != "" {
 		v.note("The run on the base ended early: %s", ended.Why)
 	}
+	v.Secrets.Adopt(&twin.Secrets.Redactor) // The base's screens are taken again.
 	record, err := journal.Read(twin.Folder)
 	if err != nil {
 		v.note("The run on the base left no record, so every finding counts as new: %v", err)

@@ -30,6 +30,7 @@ func (r *Run) Aside(ctx context.Context, name, address string, mode run.Mode, re
 		Surroundings: strings.Join(r.Header.Surroundings, "\n"), Sealed: strings.Join(record.Sealed, " "), WaitFor: r.Spec.WaitFor, Timeout: r.Spec.Timeout,
 	})
 	aside.Covered = r.Covered
+	aside.Secrets.Adopt(&r.Secrets.Redactor)
 	context.AfterFunc(ctx, aside.Abandon)
 	return aside
 }

@@ -137,11 +137,7 @@ func (c *Camera) Own(sh Shot) {
 	defer c.taking.Unlock()
 	ctx, cancel := context.WithTimeout(c.ctx, frameLimit)
 	defer cancel()
-	frame := c.film.Frame(ctx)
-	if len(frame.Data) == 0 {
-		frame = c.last
-	}
-	c.assign([]Shot{sh}, frame)
+	c.assign([]Shot{sh}, c.film.Frame(ctx))
 }
 
 func (c *Camera) assign(shots []Shot, frame adapters.Frame) {

@@ -88,13 +88,16 @@ func (k *known) learn(value string) {
 }
 
 func (k *known) index(secret string) {
+	if len(secret) >= minLength {
+		k.indexForms(spellings(secret))
+	}
+}
+
+func (k *known) indexForms(forms []string) {
 	if k.count++; k.byStart == nil {
 		k.byStart = map[string][]string{}
 	}
-	if len(secret) < minLength {
-		return
-	}
-	for _, form := range spellings(secret) {
+	for _, form := range forms {
 		if len(form) >= minLength && !slices.Contains(k.byStart[form[:minLength]], form) {
 			k.byStart[form[:minLength]] = append(k.byStart[form[:minLength]], form)
 			pair := int(form[0])<<8 | int(form[1])

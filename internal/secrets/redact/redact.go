@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -76,6 +77,16 @@ func (r *Redactor) Add(secret string) {
 
 // Learn makes known a value that may be a secret, and those inside it. One that could be a word of a page is passed over.
 func (r *Redactor) Learn(value string) { r.learn(value) }
+
+// Adopt makes known the long secrets that another knows by now.
+func (r *Redactor) Adopt(other *Redactor) {
+	other.mu.Lock()
+	forms := slices.Concat(slices.Collect(maps.Values(other.known.byStart))...)
+	other.mu.Unlock()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.known.indexForms(forms)
+}
 
 // Spare keeps a value that is no secret, such as one that we made up, from being learnt as one.
 func (r *Redactor) Spare(value string) {
