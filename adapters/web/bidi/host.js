@@ -78,6 +78,8 @@ function installHost(channel, barred, lobby, maxDownload) {
   // The protocol gives a shared worker's error without its place. Here no error has a window, so it is known by its script.
   /** @type {string[]} */
   let workerErrors = [];
+  // Other events wait meanwhile, so a page with many errors must not make us wait for each.
+  let waitsLeft = 250;
   Services.console.registerListener((/** @type {any} */ said) => {
     if (said instanceof Ci.nsIScriptError && said.flags === Ci.nsIScriptError.errorFlag && windowless.has(said.sourceName)) {
       workerErrors = [...workerErrors.slice(-20), said.errorMessage];
@@ -164,7 +166,7 @@ function installHost(channel, barred, lobby, maxDownload) {
     },
     /** The protocol may have heard of the error first. @param {string} text */
     async isWorkerError(text) {
-      for (let waits = hasSharedWorker ? 50 : 0; waits > 0 && !workerErrors.includes(text); waits--) await new Promise((wake) => { setTimeout(wake, 20); });
+      for (let waits = hasSharedWorker ? 50 : 0; waits-- > 0 && !workerErrors.includes(text) && waitsLeft-- > 0;) await new Promise((wake) => { setTimeout(wake, 20); });
       return workerErrors.includes(text);
     },
     focus: () => gBrowser.selectedBrowser.focus(),
