@@ -1,14 +1,11 @@
 package session
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/uidebug/uidebug/internal/lang/expect"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 )
-
-var errEcho = errors.New("the text is only where an earlier step typed it")
 
 // entries is what a script has typed. A field that still has such a text says nothing of what a later action did with it.
 type entries struct {
@@ -24,6 +21,10 @@ type entry struct {
 
 // note takes in an action that has been taken.
 func (e *entries) note(m *Move) {
+	// What a field has once the app has been loaded again is the app's. Only a page's refs tell of that by themselves.
+	if m.Step.Verb == "reload" || m.Step.Verb == "open" && m.Settings.Native() {
+		*e = entries{}
+	}
 	if m.Node != nil {
 		e.last = m.Node.Ref
 	}

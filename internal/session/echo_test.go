@@ -32,6 +32,6 @@ func TestAScriptsOwnTypingDoesNotShowThatTheAppTookIt(t *testing.T) {
 			failed += fmt.Sprintf("%d slip=%t %s\n", s.Number, s.Slip, s.Note)
 		}
 	}
-	const why = ` slip=true the text is only where an earlier step typed it, in textbox "Title"[^\n]*\n`
+	const why = ` slip=true this cannot be told, since the text is only where an earlier step typed it, in textbox "Title"[^\n]*\n`
 	fixture.Match(t, failed, "^8"+why+"12"+why+"$")
 }

@@ -56,6 +56,8 @@ type Author struct {
 	Waits, Examines bool
 	// Decisive marks steps on which the verdict rests, and that cannot be reconsidered.
 	Decisive bool
+	// Strict marks one for whom a text that they have typed into a field does not show that the app took it.
+	Strict bool
 	// Answers marks one whose next call may begin with a dialog step.
 	Answers bool
 	// Confined keeps them on the allowed origins.
@@ -70,7 +72,7 @@ type Author struct {
 // The authors who need no driver. Only a script cannot look and try again.
 var (
 	Caller = &Author{Patience: time.Second, Waits: true, Answers: true}
-	Script = &Author{Patience: 5 * time.Second, Examines: true, Decisive: true, Answers: true}
+	Script = &Author{Patience: 5 * time.Second, Examines: true, Decisive: true, Strict: true, Answers: true}
 )
 
 // Guard stands between a tab and the app's data.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/uidebug/uidebug/adapters"
+	"github.com/uidebug/uidebug/internal/lang/expect"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/lang/tree"
@@ -51,7 +52,7 @@ func IsSlip(err error) bool {
 	if errors.As(err, &missing) {
 		return missing.Locator.Ref != 0
 	}
-	return !IsFaulty(err) && !errors.As(err, new(unmetError)) &&
+	return errors.Is(err, expect.ErrUntold) || !IsFaulty(err) && !errors.As(err, new(unmetError)) &&
 		!errors.As(err, new(*adapters.NotReadyError)) && !errors.As(err, new(*adapters.BlockedError))
 }
 
@@ -75,7 +76,7 @@ func (m *Move) record(ctx context.Context, err error, began time.Time) {
 	if replayable && m.Acts() && len(m.flow.steps) < maxRepro && !errors.As(err, new(*adapters.BlockedError)) {
 		m.flow.steps = append(m.flow.steps, caption)
 	}
-	if m.ok && m.Acts() && m.Author.Decisive {
+	if m.ok && m.Acts() && m.Author.Strict {
 		m.entries.note(m)
 	}
 	if m.Plan.Watch != nil {

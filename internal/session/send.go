@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/internal/awake"
+	"github.com/uidebug/uidebug/internal/lang/expect"
 	"github.com/uidebug/uidebug/internal/lang/locate"
 	"github.com/uidebug/uidebug/internal/lang/steps"
 	"github.com/uidebug/uidebug/internal/rules"
@@ -113,7 +114,7 @@ func (m *Move) retry(ctx context.Context, patience time.Duration, try func() err
 			continue
 		case errors.As(err, &missing) && missing.Locator.Ref != 0 && len(missing.Hidden) == 0:
 			return err
-		case err == nil, IsFaulty(err), IsSlip(err) && !errors.Is(err, adapters.ErrStale), late:
+		case err == nil, IsFaulty(err), IsSlip(err) && !errors.Is(err, adapters.ErrStale) && !errors.Is(err, expect.ErrUntold), late:
 			return err
 		}
 		if err := adapters.Sleep(ctx, retryEvery); err != nil {

@@ -84,7 +84,8 @@ func (m *Move) until(ctx context.Context, limit time.Duration) error {
 			result, m.Note = expect.Result{Held: true}, "it was shown for a moment, and has gone"
 			return nil
 		case echo:
-			return unmetError{errEcho} // The app may yet show it.
+			return expect.Untold("the text is only where an earlier step typed it, in " + tree.Label(*result.Node) +
+				"; expect what the app shows, reload first, or check the field with `expect … value`")
 		case err != nil || result.Held:
 			return err
 		case c.Kind == steps.CondDownload && m.heard.refusal(c.Text) != nil:
@@ -94,9 +95,6 @@ func (m *Move) until(ctx context.Context, limit time.Duration) error {
 		}
 		return unmetError{errors.New(result.Saw)}
 	})
-	if errors.Is(err, unmetError{errEcho}) {
-		err = fmt.Errorf("%w, in %s; expect what the app shows, reload first, or check the field with `expect … value`", errEcho, tree.Label(*result.Node))
-	}
 	if tries > 1 {
 		m.sight.current, m.Outcome.Effect, m.screens.stale = nil, true, true
 	}

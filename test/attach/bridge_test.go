@@ -69,7 +69,7 @@ const quirks = `<link rel=stylesheet href=/site.css><p class=later>Order placed<
 	<script>localStorage.theme='dark'</script>`
 
 const styledByScript = `<link rel=stylesheet href=/site.css><style id=s></style><script>s.sheet.insertRule('.x7{display:none}')</script>
-	<h1>Basket</h1><div class=x7><p>Order placed</p><p>Thank you</p></div><p>Total <b class=x7>paid</b></p><p class=later>Soon</p><div class=x9><button>Pay</button></div>`
+	<h1>Basket</h1><div class=x7><p>Order placed</p><p>Thank you</p></div><h2>Thank you</h2><p>Total <b class=x7>paid</b></p><p class=later>Soon</p><div class=x9><button>Pay</button></div>`
 
 func TestARunOverTheBridge(t *testing.T) {
 	t.Parallel()
@@ -97,7 +97,7 @@ func TestARunOverTheBridge(t *testing.T) {
 		seen += a.Call("observe", Args{"kind": kind})
 	}
 	Match(t, seen, "disk full", `local "theme" = "dark"`, `state "cart"`, "!hunter2-secret", "!header-secret")
-	a.Act(`open /styled`, `expect text "Basket"`, `expect no text "Soon"`, `expect "Pay" visible`)
+	a.Act(`open /styled`, `expect text "Basket"`, `expect text "Thank you"`, `expect no text "Soon"`, `expect "Pay" visible`)
 	for _, check := range []string{`text "Order placed"`, `no text "Order placed"`, `text "Total paid"`, `css=div>p visible`, `css=div>p count 2`} {
 		a.Refuses("act", Args{"steps": "wait " + check + " within 100ms"}, "cannot be told.*enableEval")
 	}

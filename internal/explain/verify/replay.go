@@ -27,7 +27,7 @@ const (
 )
 
 // author takes a repro's steps.
-var author = &session.Author{Patience: session.Script.Patience, Unseen: true}
+var author = &session.Author{Patience: session.Script.Patience, Unseen: true, Strict: true}
 
 // replay is one attempt to bring a finding on again.
 type replay struct {

@@ -108,6 +108,11 @@ var fixes = []struct {
 		{"<button>Add", `<button class=is-active>Add`, "^FAIL"},
 		{"<button>Add", `<button onclick="setTimeout(done,1100,2)">Add`, "^PASS"},
 	}},
+	{rule: rules.FailedCheck.Name, html: `<input id=i aria-label=Title><button onclick="done('added');i.value=''">Add</button>`,
+		steps: "fill \"Title\" \"Milk\"\nclick \"Add\"\nwait text \"Milk\" within 100ms", edits: []edit{
+			{"done('added')", "done(i.value)", "^PASS"},
+			{";i.value=''", "", "^INCONCLUSIVE.*only where an earlier step typed it"},
+		}},
 	{rule: rules.DeadControl.Name, html: `<button>Export</button> <button onclick="done(1)">Help</button>`, steps: `click css=button nth=1`, edits: []edit{
 		{"<button>Export</button>", "", "^INCONCLUSIVE.*is gone"},
 		{`<button>Export</button> <button onclick="done(1)">Help</button>`, `<button onclick="done(1)">Help</button> <button onclick="done(2)">About</button>`, "^INCONCLUSIVE"},

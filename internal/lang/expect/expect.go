@@ -71,10 +71,10 @@ func (w World) Check(ctx context.Context, c *steps.Cond) (Result, error) {
 	}
 	result, err := w.check(ctx, c)
 	if err == nil && result.Held && partial != "" && (c.Negative() || c.Kind == steps.CondCount || c.Kind == steps.CondSorted) {
-		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + partial}
+		return Result{}, Untold(partial)
 	}
 	if result.Node != nil && result.Node.Doubt != "" {
-		return Result{}, &adapters.NotReadyError{Why: "this cannot be told, since " + result.Node.Doubt}
+		return Result{}, Untold(result.Node.Doubt)
 	}
 	return result, err
 }
@@ -146,6 +146,14 @@ func urlHas(address, part string) bool {
 	return locate.Contains(u.Path, part) || locate.Contains(u.EscapedPath(), part) || locate.Contains(route, part)
 }
 
+// ErrUntold marks a check that says nothing of the app, though a later try may.
+var ErrUntold = errors.New("this cannot be told")
+
+// Untold returns such an error.
+func Untold(why string) error {
+	return fmt.Errorf("%w, since %w", ErrUntold, &adapters.NotReadyError{Why: why})
+}
+
 func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
 	page, err := w.View(ctx, adapters.Query{Find: &adapters.Find{Text: c.Text, Prose: true}, Limit: 50})
 	shows := func(n adapters.Node) bool { return !n.Hidden && locate.Shows(n, c.Text) }
@@ -164,6 +172,12 @@ func (w World) pageText(ctx context.Context, c *steps.Cond) (Result, error) {
 		// A container shows what it holds, so the text is where it is innermost.
 		for j, n := range page.Nodes {
 			if slices.Contains(n.Path, page.Nodes[i].Ref) && shows(n) {
+				i = j
+			}
+		}
+		// One that surely shows settles it.
+		for j, n := range page.Nodes {
+			if page.Nodes[i].Doubt != "" && n.Doubt == "" && shows(n) && !slices.ContainsFunc(page.Nodes, func(in adapters.Node) bool { return slices.Contains(in.Path, n.Ref) && shows(in) }) {
 				i = j
 			}
 		}
