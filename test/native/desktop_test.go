@@ -28,7 +28,7 @@ func TestRealAppsOfThreeToolkits(t *testing.T) {
 		},
 		"featherpad": {
 			`fill textbox nth=1 "Ünï 日本"`, `expect title "*Untitled"`, `click "Options"`, `click "Preferences"`, `uncheck "Native file dialog"`,
-			`select combobox "North" "South"`, `expect combobox "South" visible`, `press Escape`, `expect text "Ünï 日本"`,
+			`select combobox "North" "South"`, `expect combobox "South" visible`, `press Escape`, `expect textbox nth=1 value "Ünï 日本"`,
 		},
 	} {
 		for _, server := range []string{"x11", "wayland"} {
