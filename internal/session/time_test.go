@@ -56,6 +56,27 @@ func TestASleepRunsNoWaitOut(t *testing.T) {
 	}
 }
 
+func TestASlowHandlerLosesNoInput(t *testing.T) {
+	t.Parallel()
+	const spin = `<script>function spin(ms){for(t=Date.now();Date.now()-t<ms;);}</script>`
+	for name, c := range map[string]struct {
+		html, steps string
+		says        []string
+	}{
+		"a press": {`<button onmousedown="spin(1800)" onclick="done(1)">Go</button>`, `click "Go"`, []string{"RESULT 1", "!dead-control"}},
+		"a key": {
+			`<input autofocus aria-label=Name onkeydown="event.key=='b'&&spin(2600)" oninput="done(value)">`, `type "abcd"`,
+			[]string{"RESULT abcd"},
+		},
+		"one that never ends": {`<button onmousedown="spin(1e9)">Go</button>`, `click "Go"`, []string{"frozen-page.*hung in spin"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			fixture.Match(t, open(t, "", map[string]string{"home": c.html + spin}).act(c.steps).Text, c.says...)
+		})
+	}
+}
+
 func TestAStarvedPageIsNotFrozen(t *testing.T) {
 	t.Parallel()
 	d := open(t, "", map[string]string{"home": `<button onclick="crunch()">Go</button><script>function crunch(){for(t=Date.now();Date.now()-t<3000;);done(1)}</script>`})

@@ -125,11 +125,3 @@ func (s *session) Point(ctx context.Context, pointers []web.Pointer) (err error)
 	}
 	return sendAll(ctx, s, "Input.dispatchMouseEvent", events)
 }
-
-// sendAll sends input events back to back, and waits only for the last, since they are handled in order.
-func sendAll[E any](ctx context.Context, s *session, method string, events []E) error {
-	for _, e := range events[:len(events)-1] {
-		s.post(method, e)
-	}
-	return s.call(ctx, method, events[len(events)-1], nil)
-}

@@ -57,6 +57,7 @@ func flags(o Options, profile string) []string {
 		"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 		"--disable-ipc-flooding-protection", "--disable-hang-monitor", "--disable-prompt-on-repost", "--disable-dev-shm-usage",
 		"--disable-back-forward-cache", "--disable-smooth-scrolling", "--force-color-profile=srgb", "--hide-crash-restore-bubble",
+		"--allow-pre-commit-input", // Chrome otherwise drops the input that comes before a page's first frame.
 		"--disable-features=Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,NetworkTimeServiceQuerying," +
 			"HttpsUpgrades,RenderDocument,PaintHolding,Prerender2,DeferRendererTasksAfterInput,PasswordLeakDetection," + OwnPages +
 			// On a Mac, Chrome clones its whole bundle as it starts, and one that is killed leaves the clone behind.

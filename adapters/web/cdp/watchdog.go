@@ -3,7 +3,6 @@ package cdp
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
@@ -98,8 +97,7 @@ func (s *session) watch() {
 		select {
 		case <-answered:
 		case <-time.After(sampleAfter - time.Since(sent)):
-			s.investigate(sent, lines, worked)
-			<-answered
+			s.lookInto(&silence{session: s, since: sent, linesBefore: lines, worked: worked}, answered)
 		}
 	}
 }
@@ -112,64 +110,6 @@ func (s *session) ping() <-chan struct{} {
 		_ = s.call(s.alive, "Runtime.getIsolateId", nil, nil)
 	}()
 	return answered
-}
-
-func (s *session) investigate(since time.Time, linesBefore int, worked func() time.Duration) {
-	b := s.Browser
-	defer s.Suspect()()
-	// On a machine that is starved a page is silent too, and a pause then catches whatever script runs next. So the same
-	// one must be caught twice.
-	var stack []adapters.Location
-	var answered <-chan struct{}
-	for sample := range 2 {
-		earlier, running := stack, false
-		if stack, running = s.sampleStack(); !running {
-			return
-		}
-		// A paused page answers everything, so only a ping from after the pause tells whether the script has ended.
-		s.post("Debugger.resume", nil)
-		_ = b.WaitFor(s.alive, func() bool { return !s.debugger.paused })
-		if answered = s.ping(); sample > 0 {
-			if !sameTask(earlier, stack) {
-				return
-			}
-			break
-		}
-		select {
-		case <-answered:
-			return
-		case <-time.After(resampleAfter):
-		}
-	}
-	flooding := func() bool { return s.debugger.linesLogged-linesBefore > floodLines }
-	report := func(ended bool) {
-		spent := worked()
-		b.Mu.Lock()
-		defer b.Mu.Unlock()
-		if blocked := awake.Since(since); blocked >= frozenAfter && (ended || !flooding() && slices.ContainsFunc(stack, isAppScript)) {
-			b.Emit(adapters.Freeze{Duration: blocked, Worked: spent, Stack: appFrames(stack), Ended: ended})
-		}
-	}
-	for {
-		select {
-		case <-answered:
-			report(false)
-			return
-		case <-time.After(pingEvery):
-		}
-		// A developer's own tab is left to run, unless a step is waiting for it.
-		due := locked(b, func() bool {
-			return awake.Since(since) >= endAfter && (!flooding() || awake.Since(since) >= floodPatience) && (b.process != nil || b.Acting())
-		})
-		if !due || awake.Since(since) < floodPatience && worked() > 0 && worked() < leastWork {
-			continue
-		}
-		if _, running := s.sampleStack(); running {
-			report(true)
-			s.post("Debugger.resume", proto.DebuggerResume{TerminateOnResume: true})
-			return
-		}
-	}
 }
 
 // sameTask reports whether two stacks began in the same function.

@@ -99,7 +99,8 @@ type wire struct {
 	Transport
 	client  *rod.Client
 	sending sync.Mutex
-	posted  atomic.Int32
+	posted  atomic.Int64
+	input   inputQueue
 	// closed ends when the connection does.
 	closed context.Context
 	close  context.CancelFunc
@@ -127,15 +128,22 @@ func (w *wire) Read() ([]byte, error) {
 			return nil, err
 		}
 		if len(message) > 0 && message[0] == '{' && json.Valid(message) {
+			w.input.hear(message)
 			return message, nil
 		}
 	}
 }
 
-// post sends a command in order and ignores its answer. Its id is from a range that the client never reaches.
+// reserve returns the first of n ids in a row, from a range that the client never reaches.
+func (w *wire) reserve(n int) int64 { return 1<<30 + (w.posted.Add(int64(n))-int64(n))%(1<<29) }
+
+// post sends a command in order and ignores its answer.
 func (w *wire) post(sessionID, method string, params any) {
-	id := 1<<30 + int(w.posted.Add(1))%(1<<29)
-	if message, err := json.Marshal(rod.Request{ID: id, SessionID: sessionID, Method: method, Params: params}); err == nil {
+	w.postAs(w.reserve(1), sessionID, method, params)
+}
+
+func (w *wire) postAs(id int64, sessionID, method string, params any) {
+	if message, err := json.Marshal(rod.Request{ID: int(id), SessionID: sessionID, Method: method, Params: params}); err == nil {
 		_ = w.Send(message) // A broken connection shows in Read.
 	}
 }
