@@ -53,7 +53,9 @@ func launched(t *testing.T, dir string, events *adaptertest.Events) *electron.El
 func TestElectronHasTheSharedBehaviour(t *testing.T) {
 	t.Parallel()
 	events := &adaptertest.Events{}
-	adaptertest.Run(t, launched(t, standIn(t, `"app": "."`, adaptertest.Page), events), events)
+	// The window is listed before its page has come.
+	slow := `<script src="` + NewSite(t, nil).URL + `/wait/700"></script>`
+	adaptertest.Run(t, launched(t, standIn(t, `"app": "."`, strings.Replace(adaptertest.Page, "<style>", slow+"<style>", 1)), events), events)
 }
 
 func TestALaunchedAppsMainProcessAndCrash(t *testing.T) {

@@ -2,10 +2,12 @@ package cdp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	rod "github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
 
 	"github.com/uidebug/uidebug/adapters"
@@ -40,7 +42,7 @@ func (b *Browser) chooseWindow(ctx context.Context) error {
 			if t.Type == webview && b.options.Title == "" {
 				continue
 			}
-			if (late || t.URL != "" && t.URL != "about:blank") && strings.Contains(strings.ToLower(t.Title), strings.ToLower(b.options.Title)) {
+			if (late || !isBlank(t.URL)) && strings.Contains(strings.ToLower(t.Title), strings.ToLower(b.options.Title)) {
 				b.Mu.Lock()
 				defer b.Mu.Unlock()
 				b.wanted = string(t.TargetID)
@@ -55,3 +57,24 @@ func (b *Browser) chooseWindow(ctx context.Context) error {
 		}
 	}
 }
+
+// awaitFirstPage waits until the window's page has been parsed. A window is listed with an address before its page has come.
+func (b *Browser) awaitFirstPage(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, windowPatience)
+	defer cancel()
+	s := b.main()
+	var listed proto.TargetGetTargetInfoResult
+	if s.call(ctx, "Target.getTargetInfo", nil, &listed) != nil || isBlank(listed.TargetInfo.URL) {
+		return
+	}
+	for {
+		var parsed proto.RuntimeEvaluateResult
+		err := s.call(ctx, "Runtime.evaluate", map[string]any{"expression": `document.URL !== 'about:blank' && document.readyState !== 'loading'`}, &parsed)
+		// The question is refused while one document gives way to the next.
+		if err == nil && parsed.Result.Value.Bool() || err != nil && !errors.As(err, new(*rod.Error)) || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
+			return
+		}
+	}
+}
+
+func isBlank(address string) bool { return address == "" || address == "about:blank" }

@@ -129,6 +129,9 @@ func (b *Browser) takeWindow(ctx context.Context) error {
 	b.Mu.Lock()
 	b.settled = true
 	b.Mu.Unlock()
+	if err == nil && b.options.App {
+		b.awaitFirstPage(ctx)
+	}
 	if err == nil && b.process == nil {
 		b.main().readResources(ctx)
 	}
