@@ -34,6 +34,8 @@ type Browser struct {
 	end   context.CancelCauseFunc
 	// veiling is held while the page hides its secrets for a picture.
 	veiling sync.Mutex
+	// hadSecrets says that the last picture had something to hide. It is guarded by veiling.
+	hadSecrets bool
 	// thaw undoes a Freeze. Only the call in progress touches it.
 	thaw func()
 

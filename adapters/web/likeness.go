@@ -52,7 +52,7 @@ func (b *Browser) Likeness(ctx context.Context, pose adapters.Pose) (*adapters.L
 		likeness.Area = layout.Content.Intersect(adapters.Rect{W: likenessWidth, H: likenessHeight})
 	}
 	c := Capture{Clip: &likeness.Area, Scale: 1 / layout.Density, PNG: true, Beyond: likeness.Area != layout.View}
-	return &likeness, b.veiled(ctx, c.Beyond, func() (err error) {
+	return &likeness, b.veiled(ctx, c.Beyond, func(bool) (err error) {
 		likeness.Picture, err = window.Capture(ctx, c)
 		return err
 	})

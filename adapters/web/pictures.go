@@ -14,8 +14,15 @@ const leastScale = 0.5
 
 // Frame returns a picture of the current window as it was last painted.
 func (b *Browser) Frame(ctx context.Context) (frame adapters.Frame) {
-	err := b.veiled(ctx, false, func() (err error) {
-		frame, err = b.Current().Context.Film(ctx)
+	err := b.veiled(ctx, false, func(stale bool) (err error) {
+		window := b.Current().Context
+		// The film lags behind the page, and a screenshot waits until the page as it is has been drawn.
+		if stale {
+			if _, err := window.Capture(ctx, Capture{Scale: 1, Quality: 1}); err != nil {
+				return err
+			}
+		}
+		frame, err = window.Film(ctx)
 		return err
 	})
 	if err != nil {
@@ -52,7 +59,7 @@ func (b *Browser) Screenshot(ctx context.Context, shot adapters.Shot) (picture [
 	if shot.Clip != nil || shot.FullPage || c.Scale != 1 {
 		c.Clip = &clip
 	}
-	err = b.veiled(ctx, c.Beyond, func() (err error) {
+	err = b.veiled(ctx, c.Beyond, func(bool) (err error) {
 		picture, err = window.Capture(ctx, c)
 		return err
 	})

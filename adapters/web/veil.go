@@ -21,16 +21,18 @@ func (b *Browser) Conceal(find adapters.Concealer) {
 	b.concealer = find
 }
 
-// veiled takes a picture with the page's secrets hidden. whole says that it may reach outside the viewport.
-func (b *Browser) veiled(ctx context.Context, whole bool, take func() error) error {
+// veiled takes a picture with the page's secrets hidden. whole says that it may reach outside the viewport. take is told
+// whether what was last painted may show a secret.
+func (b *Browser) veiled(ctx context.Context, whole bool, take func(stale bool) error) error {
 	find := Locked(b, func() adapters.Concealer { return b.concealer })
 	if find == nil {
-		return take()
+		return take(false)
 	}
 	b.veiling.Lock()
 	defer b.veiling.Unlock()
 	hidden := map[*Document]bool{}
 	defer func() {
+		b.hadSecrets = len(hidden) > 0
 		for d := range hidden {
 			d.tell("unveil", nil)
 		}
@@ -44,7 +46,7 @@ func (b *Browser) veiled(ctx context.Context, whole bool, take func() error) err
 		case try == veilTries:
 			return errors.New("the page keeps showing new secrets, so no picture was taken")
 		}
-		if err := take(); err != nil {
+		if err := take(len(hidden) > 0 || b.hadSecrets); err != nil {
 			return err
 		}
 	}

@@ -5,7 +5,7 @@ import { action } from './causes.js';
 import { childrenOf, inViewport, isElement, isInline, NEVER_SHOWN } from './dom.js';
 import { changes, mutations, onMutations } from './effects.js';
 import { fieldValue, isSecret } from './values.js';
-import { nextPaint } from './waits.js';
+import { surePaint } from './waits.js';
 
 /** @typedef {HTMLElement | SVGElement} Styled */
 /** @typedef {{text: string, nodes: Text[], field?: Styled}} ShownRun the text of one block, or of one field */
@@ -133,7 +133,7 @@ export function veil(parts) {
     }
   });
   shownRuns = [];
-  return added ? nextPaint().then(() => added) : 0;
+  return added ? surePaint().then(() => added) : 0;
 }
 
 export function unveil() {

@@ -53,3 +53,9 @@ export async function nextPaint() {
   await soon(native.requestAnimationFrame, 100);
   await soon(native.requestAnimationFrame, 100);
 }
+
+/** Is nextPaint for what must be on the screen, however busy the machine. A frame out of sight never paints. @returns {Promise<void>} */
+export async function surePaint() {
+  if (document.hidden || matchMedia('(scripting: none)').matches) return;
+  for (let frames = 0; frames < 3 && await soon(native.requestAnimationFrame, 1000);) frames++;
+}
