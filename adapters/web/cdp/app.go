@@ -71,7 +71,8 @@ func (b *Browser) awaitFirstPage(ctx context.Context) {
 		var parsed proto.RuntimeEvaluateResult
 		err := s.call(ctx, "Runtime.evaluate", map[string]any{"expression": `document.URL !== 'about:blank' && document.readyState !== 'loading'`}, &parsed)
 		// The question is refused while one document gives way to the next.
-		if err == nil && parsed.Result.Value.Bool() || err != nil && !errors.As(err, new(*rod.Error)) || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
+		coming := errors.As(err, new(*rod.Error)) || err == nil && !parsed.Result.Value.Bool()
+		if !coming || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
 			return
 		}
 	}

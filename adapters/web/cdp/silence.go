@@ -31,14 +31,14 @@ func (s *silence) overdue() bool {
 	return !patient || spent == 0 || spent >= leastWork
 }
 
-// lookInto follows a silence until the page answers.
-func (s *session) lookInto(quiet *silence, answered <-chan struct{}) {
+// follow looks into the silence until the page answers.
+func (s *silence) follow(answered <-chan struct{}) {
 	cleared := s.Suspect()
-	if !quiet.takeTurn(answered) {
+	if !s.takeTurn(answered) {
 		cleared()
 		return
 	}
-	quiet.investigate()
+	s.investigate()
 	cleared()
 	<-answered
 	// A pause that is still to come would catch the next script, which may be the one that hears a click.
@@ -58,7 +58,7 @@ func (s *silence) takeTurn(answered <-chan struct{}) bool {
 	for stalled, ended := false, false; ; {
 		if moved := q.moved.Load(); ended || moved != nil && moved.After(s.since) {
 			if stalled {
-				s.report(adapters.Freeze{}, func() bool { return !s.flooding() })
+				s.report(adapters.Freeze{})
 			}
 			if ended {
 				return false
@@ -84,12 +84,12 @@ func (s *silence) takeTurn(answered <-chan struct{}) bool {
 	}
 }
 
-// report tells of the silence, if it has been long enough and counts.
-func (s *silence) report(freeze adapters.Freeze, counts func() bool) {
+// report tells of the silence, if it has been long enough. A flood of logs counts only if its script had to be stopped.
+func (s *silence) report(freeze adapters.Freeze) {
 	freeze.Duration, freeze.Worked = awake.Since(s.since), s.worked()
 	s.Mu.Lock()
 	defer s.Mu.Unlock()
-	if freeze.Duration >= frozenAfter && counts() {
+	if freeze.Duration >= frozenAfter && (freeze.Ended || !s.flooding()) {
 		s.Emit(freeze)
 	}
 }
@@ -124,7 +124,9 @@ func (s *silence) investigate() {
 	for {
 		select {
 		case <-answered:
-			s.report(adapters.Freeze{Stack: appFrames(stack)}, func() bool { return !s.flooding() && slices.ContainsFunc(stack, isAppScript) })
+			if slices.ContainsFunc(stack, isAppScript) {
+				s.report(adapters.Freeze{Stack: appFrames(stack)})
+			}
 			return
 		case <-time.After(pingEvery):
 		}
@@ -132,7 +134,7 @@ func (s *silence) investigate() {
 			continue
 		}
 		if _, running := s.sampleStack(); running {
-			s.report(adapters.Freeze{Stack: appFrames(stack), Ended: true}, func() bool { return true })
+			s.report(adapters.Freeze{Stack: appFrames(stack), Ended: true})
 			s.post("Debugger.resume", proto.DebuggerResume{TerminateOnResume: true})
 			return
 		}

@@ -97,7 +97,8 @@ func (s *session) watch() {
 		select {
 		case <-answered:
 		case <-time.After(sampleAfter - time.Since(sent)):
-			s.lookInto(&silence{session: s, since: sent, linesBefore: lines, worked: worked}, answered)
+			quiet := silence{session: s, since: sent, linesBefore: lines, worked: worked}
+			quiet.follow(answered)
 		}
 	}
 }
