@@ -66,6 +66,8 @@ type Move struct {
 	ok    bool
 	// inField is set if a text was found only in a field's value.
 	inField bool
+	// headway counts the hovers and searches by which the step has come nearer to its element.
+	headway int
 }
 
 // NewMove returns the run's next step, which has yet to be taken.

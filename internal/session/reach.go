@@ -34,6 +34,7 @@ func (m *Move) finder(want locate.Want) func(context.Context, *steps.Locator) (a
 			switch hover, mayShow := m.revealer(ctx, l, missing); {
 			case mayShow && hovers < menuDepth:
 				hovers++
+				m.headway++
 				_, err = m.prepare(ctx, hover)
 			case !sought && len(missing.Hidden) == 0 && time.Since(began) > mayBeLate:
 				sought = true
@@ -75,7 +76,10 @@ func (m *Move) seekRow(ctx context.Context, l *steps.Locator, around int) (unfin
 		action.Option = m.Step.Option
 	}
 	result, err := m.prepare(ctx, action)
-	m.Outcome.Scrolled = m.Outcome.Scrolled || result == adapters.Found
+	if result == adapters.Found {
+		m.Outcome.Scrolled = true
+		m.headway++
+	}
 	return result == adapters.Unfinished, err
 }
 

@@ -99,10 +99,15 @@ func (m *Move) durable(l *steps.Locator, n adapters.Node) *steps.Locator {
 }
 
 // retry calls try until it works, for as long as its failure means that nothing was sent and that waiting may help.
+// A try tells of the moment at which it began, however long it takes, so the last one begins once patience is out. One
+// that has itself brought the element up starts the wait anew.
 func (m *Move) retry(ctx context.Context, patience time.Duration, try func() error) error {
 	for began := time.Now(); ; {
+		late, headway := awake.Since(began) > patience, m.headway
 		err := try()
-		late := awake.Since(began) > patience
+		if m.headway > headway {
+			began, late = time.Now(), false
+		}
 		var missing *locate.MissingError
 		var dialog *adapters.DialogError
 		switch {

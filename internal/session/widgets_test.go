@@ -61,6 +61,8 @@ func TestRowsThatAreDrawnOnDemand(t *testing.T) {
 		{name: "with no scroll step", html: virtualList(61, false, shuffled, ""), calls: `click "Town 20"`, says: says("RESULT Town 20")},
 		{name: "upward", html: virtualList(61, false, shuffled, "w.scrollTop=1e6"), calls: `click "Town 37"`, says: says("RESULT Town 37")},
 		{name: "sideways", html: virtualList(61, true, shuffled, ""), calls: `click "Town 20"`, says: says("RESULT Town 20")},
+		{name: "drawn anew after a search that outlasts the step's wait", calls: `click "Town 20"`, says: says("RESULT Town 20"),
+			html: virtualList(61, true, shuffled, `w.addEventListener('scroll',()=>fetch('/wait/150'))`)},
 		{name: "not in the list", html: virtualList(30, false, numbered, ""), calls: `click "Town 31" ;; eval "w.scrollTop"`, says: says("→ 0")},
 		{name: "in a frame", html: `<iframe title=Towns src=/towns width=500 height=400></iframe>`, calls: `click "Town 200"`, says: says("RESULT Town 200")},
 		{name: "a feed that grows", calls: `scroll to "Post 70"`, says: says(`Post 70`),
