@@ -38,13 +38,22 @@ test('Next.js', async (t) => {
     assert.match(excerpt, /^> \d+ \| +<Button>Opening hours/m);
   });
 
-  await t.test('on a slow machine a step ends once its page is there, and an error still has its line', async () => {
+  await t.test('on a slow machine a step ends once its page is there, and an error still has its line', async (slow) => {
     await act('cdp Emulation.setCPUThrottlingRate {"rate":8}');
+    slow.after(() => act('cdp Emulation.setCPUThrottlingRate {"rate":1}'));
     assert.deepEqual(findings(await act('click "Preview export"'))[0].slice(2), [places['a click handler throws']]);
     assert.match((await stored('uncaught-error')).evidence, /^at app\/\(desk\)\/tools\.jsx:\d+.*\nat preview \(app.*\nand \d+ frames of libraries$/s);
-    assert.match(await act('click link "Tickets"'), /heading "Tickets"/);
-    assert.match(await act('click link "Board"'), /banner "\(as before\)"\n- main.*heading "Board/s);
-    await act('cdp Emulation.setCPUThrottlingRate {"rate":1}');
+    // A step waits for 5 s at most. On a machine that is slower still, it must say that the page is yet to come.
+    const go = async (name) => {
+      let replies = '';
+      for (let step = `click link "${name}"`; ; step = `wait heading "${name}" visible`) {
+        const reply = await act(step);
+        replies += reply;
+        if (!/^still pending: /m.test(reply)) return replies;
+      }
+    };
+    assert.match(await go('Tickets'), /heading "Tickets"/);
+    assert.match(await go('Board'), /banner "\(as before\)"\n- main.*heading "Board/s);
   });
 
   await t.test('a change says where a thing went', async () => {

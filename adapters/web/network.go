@@ -2,9 +2,11 @@ package web
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -84,6 +86,20 @@ var textual = regexp.MustCompile(`^text/|json|xml|javascript|urlencoded|^$`)
 // WantsBody reports whether the body of a request's answer is to be read before it is told to have ended.
 func (b *Browser) WantsBody(r *Request) bool {
 	return (r.Type == "fetch" || r.Type == "xhr" || r.Status >= 400) && !b.options.LookOnly && textual.MatchString(r.Mime) && r.Status != 204
+}
+
+// BodyWait bounds the reading of a body, which waits for the page's own thread. A busy page gets as long as a step waits for
+// it, and one that is held by a dialog or a breakpoint less, since the request is untold meanwhile.
+func (b *Browser) BodyWait() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithTimeout(b.alive, settleLimit)
+	held := time.AfterFunc(2*time.Second, func() {
+		if Locked(b, func() bool {
+			return b.dialog.window != nil || slices.ContainsFunc(b.windows, func(w *Window) bool { return w.Paused })
+		}) {
+			cancel()
+		}
+	})
+	return ctx, func() { held.Stop(); cancel() }
 }
 
 // RequestEnded tells of the end of a request (network.responseCompleted).

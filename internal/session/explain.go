@@ -17,7 +17,7 @@ import (
 
 // The search for one finding's source is bounded, and so is that for all of a step's. A dev server may be compiling.
 const (
-	sourceLimit  = 10 * time.Second
+	sourceLimit  = 20 * time.Second
 	explainLimit = 25 * time.Second
 )
 

@@ -107,3 +107,10 @@ func TestAStarvedPageIsNotFrozen(t *testing.T) {
 	starving.Wait()
 	fixture.Match(t, reply.Text, "ok: wait", "!frozen-page")
 }
+
+func TestABusyPageStillGivesAServersReason(t *testing.T) {
+	t.Parallel()
+	d := open(t, "", map[string]string{"home": `<button onclick="fetch('/status/500').then(r=>r.text()).then(()=>{
+		const x=new XMLHttpRequest;x.open('GET','/wait/2600',false);x.send()})">Go</button>`})
+	fixture.Match(t, d.must(t, `click "Go"`), "answered 500: .*disk full")
+}

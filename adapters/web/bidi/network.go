@@ -181,7 +181,7 @@ func (b *Browser) onLoaded(e *requestEvent) {
 		return
 	}
 	go func() {
-		ctx, cancel := context.WithTimeout(b.Alive(), 2*time.Second)
+		ctx, cancel := b.BodyWait()
 		defer cancel()
 		body := ""
 		if e.Response.BodySize <= 2<<20 {

@@ -86,8 +86,9 @@ func (s *session) onLoaded(e *requestEvent) {
 		return
 	}
 	go func() {
-		ctx, cancel := context.WithTimeout(s.alive, 2*time.Second)
+		ctx, cancel := s.BodyWait()
 		defer cancel()
+		defer context.AfterFunc(s.alive, cancel)()
 		var result body
 		// A body that is too large, or whose page has gone, is simply not there.
 		_ = s.wire.call(ctx, s.id, "Network.getResponseBody", map[string]any{"requestId": e.RequestID}, &result)

@@ -27,6 +27,8 @@ const (
 	maxScripts  = 20000
 	// keptText bounds the scripts whose text is kept, in bytes.
 	keptText = 32 << 20
+	// readLimit is how long a busy page may take to give what it has loaded.
+	readLimit = 5 * time.Second
 )
 
 // pageText is the markup of a document as it was served.
@@ -95,7 +97,7 @@ func (s *session) digest(r *web.Request, size float64) {
 
 func (s *session) readLoaded(ctx context.Context, kind, address, method string, params any) {
 	b := s.Browser
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
 	var got body
 	if b.wire.call(ctx, s.id, method, params, &got) != nil || got.Body+got.Content == "" {
@@ -112,7 +114,7 @@ func (s *session) readLoaded(ctx context.Context, kind, address, method string, 
 
 // readResources tells of the page and the style sheets that had loaded before we attached.
 func (s *session) readResources(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
 	var result struct {
 		FrameTree struct {

@@ -22,8 +22,9 @@ const (
 	// elementPatience is how long an element may take to come back, and mostLate how long a fault may.
 	elementPatience = 3 * time.Second
 	mostLate        = 30 * time.Second
-	// digestGrace is how long the digest of what has just loaded may take.
+	// digestGrace is how long the digest of what has just loaded takes, and digestLimit how long it may on a busy machine.
 	digestGrace = 100 * time.Millisecond
+	digestLimit = 1500 * time.Millisecond
 )
 
 // author takes a repro's steps.
@@ -251,13 +252,16 @@ func (r *replay) findAgain(ctx context.Context, was adapters.Identity) (found *a
 	return found
 }
 
-// changes names what the app serves differently from when the fault was found.
-func (r *replay) changes() []string {
-	if names := r.Monitor.Changes(r.run.Run.Served, r.original.Recheck.Served); len(names) > 0 {
-		return names
+// changes names what the app serves differently from when the fault was found. A pass stands or falls by that, and
+// so waits longer for it.
+func (r *replay) changes(passed bool) []string {
+	for waited := time.Duration(0); ; waited += digestGrace {
+		names := r.Monitor.Changes(r.run.Run.Served, r.original.Recheck.Served)
+		if len(names) > 0 || waited >= digestLimit || waited > 0 && !passed {
+			return names
+		}
+		time.Sleep(digestGrace)
 	}
-	time.Sleep(digestGrace)
-	return r.Monitor.Changes(r.run.Run.Served, r.original.Recheck.Served)
 }
 
 // untested names a write that was held back now and was not when the fault was found, or returns "".

@@ -87,11 +87,13 @@ func verify(ctx context.Context, t *session.Tab, c run.Case, f finding.Finding, 
 	edited := f.Source != nil && f.Recheck.SourceDigest != "" && source.Digest(t.Spec.Project, f.Source.File) != f.Recheck.SourceDigest
 	for {
 		r := newReplay(t, c, f)
-		result, changes := r.within(ctx), r.changes()
+		result := r.within(ctx)
+		passed := result.Verdict == finding.VerifiedPass
+		changes := r.changes(passed)
 		if lagging := len(changes) == 0 && edited || r.down; lagging && !t.Lost() && time.Now().Before(patience) && adapters.Sleep(ctx, retryEvery) == nil {
 			continue
 		}
-		switch passed := result.Verdict == finding.VerifiedPass; {
+		switch {
 		case passed && len(changes) == 0:
 			result = finding.Unproven("the fault did not show, but the app's code, assets and responses are as they were, so nothing can have fixed it")
 		case passed:
