@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/adaptertest"
@@ -68,6 +69,25 @@ func TestAnAttachedAppIsPickedByItsWindowAndLeftRunning(t *testing.T) {
 	_ = d.Close()
 	if tree, err = owner.Tree(t.Context()); err != nil || tree.Items[2].Text != "Count: 1" {
 		t.Errorf("afterwards the app is %+v: %v", tree, err)
+	}
+}
+
+func TestWaylandTakesInputAfterALongPause(t *testing.T) {
+	t.Parallel()
+	place, err := NewPlace(t.Context(), sample(t, true, nil))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer place.Close()
+	screen, err := place.connect()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer screen.close()
+	// A pause outlasts the deadline of the last request.
+	_ = screen.(*wayland).conn.SetDeadline(time.Now())
+	if err := screen.move(adapters.Point{X: 5, Y: 5}); err != nil {
+		t.Error(err)
 	}
 }
 

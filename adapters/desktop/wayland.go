@@ -77,6 +77,8 @@ func (w *wayland) send(object, opcode uint32, file *os.File, arguments ...any) e
 		rights = process.Rights(file)
 	}
 	header := binary.NativeEndian.AppendUint32(binary.NativeEndian.AppendUint32(nil, object), uint32(len(body)+8)<<16|opcode)
+	// The deadline is each request's own, as any time may pass between two steps. It also bounds the answer.
+	_ = w.conn.SetDeadline(time.Now().Add(startLimit))
 	_, _, err := w.conn.WriteMsgUnix(append(header, body...), rights, nil)
 	return err
 }
@@ -84,7 +86,7 @@ func (w *wayland) send(object, opcode uint32, file *os.File, arguments ...any) e
 // sync returns once the compositor has dealt with every request so far. each, if set, sees the events until then.
 func (w *wayland) sync(each func(object uint32, body []byte)) error {
 	done := w.newID()
-	err := errors.Join(w.conn.SetDeadline(time.Now().Add(startLimit)), w.send(1, 0, nil, done))
+	err := w.send(1, 0, nil, done)
 	for err == nil {
 		var header [2]uint32
 		if err = binary.Read(w.conn, binary.NativeEndian, &header); err != nil {
