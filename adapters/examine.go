@@ -44,6 +44,8 @@ type Examination struct {
 	BuildError string
 	// Stance is that of the scope's Pair, if both its boxes show and it holds.
 	Stance string
+	// Small is set if there is so little to check that a slow examination was the machine's doing.
+	Small bool
 }
 
 // Relation is a box that is not within another, or not apart from it. At one width, that may be a fault or a design.

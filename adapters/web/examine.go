@@ -32,9 +32,12 @@ func (b *Browser) eachShown(ctx context.Context, f func(*Document) error) error 
 	return nil
 }
 
+// fewElements is how many a page may have and be Small.
+const fewElements = 300
+
 // Examine runs the page checks in every frame.
 func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.Examination, error) {
-	all := &adapters.Examination{}
+	all, elements := &adapters.Examination{}, 0
 	return all, b.eachShown(ctx, func(d *Document) error {
 		var found struct {
 			adapters.Examination
@@ -42,6 +45,7 @@ func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.
 				adapters.Flaw
 				SVG string
 			}
+			Elements int
 		}
 		err := d.Ask(ctx, "examine", scope, &found)
 		for _, f := range found.Flaws {
@@ -50,6 +54,8 @@ func (b *Browser) Examine(ctx context.Context, scope adapters.Scope) (*adapters.
 			}
 		}
 		all.BuildError, all.AsksLogin = all.BuildError+found.BuildError, all.AsksLogin || found.AsksLogin
+		elements += found.Elements
+		all.Small = elements <= fewElements
 		all.Dark, all.Stance = all.Dark || found.Dark, all.Stance+found.Stance
 		all.Breakpoints, all.Dialog = append(all.Breakpoints, found.Breakpoints...), all.Dialog+found.Dialog
 		return err

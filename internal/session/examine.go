@@ -102,7 +102,7 @@ func (t *Tab) examine(ctx context.Context) {
 		return
 	}
 	t.Log("examined the screen in %d ms", time.Since(began).Milliseconds())
-	if t.screens.slowOn = ""; time.Since(began) > quickChecks {
+	if t.screens.slowOn = ""; time.Since(began) > quickChecks && !seen.Small {
 		t.screens.slowOn = urls.Route(t.Ledger.Now().URL)
 	}
 	if seen.BuildError != "" {

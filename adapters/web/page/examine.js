@@ -41,7 +41,7 @@ function inOrder(checks) {
 }
 
 /** @param {Check[]} checks @param {{layoutOnly?: boolean, breakpoints?: boolean, relations?: boolean, pair?: Relation, watch?: number, patterns: Record<string, string>}} options watch: a ref whose flaws are to be marked
- * @returns {{flaws: object[], breakpoints: number[], dialog: string, asksLogin?: boolean, dark?: boolean, buildError?: string, stance?: string}} */
+ * @returns {{flaws: object[], breakpoints: number[], dialog: string, asksLogin?: boolean, elements?: number, dark?: boolean, buildError?: string, stance?: string}} */
 export function examine(checks, options) {
   const buildError = overlayText();
   if (buildError) return { flaws: [], breakpoints: [], dialog: '', buildError };
@@ -77,6 +77,8 @@ export function examine(checks, options) {
   const sheets = options.breakpoints ? sheetFacts() : undefined;
   return {
     flaws: [...flaws.values()], breakpoints: sheets?.widths ?? [], dialog: modal ? kindOf(modal) : '', asksLogin,
+    // A survey samples long lists, and the document does not count what is in shadow roots.
+    elements: Math.max(items.length, document.getElementsByTagName('*').length),
     dark: sheets?.dark || items[0]?.style.colorScheme.includes('light dark'),
   };
 }
