@@ -58,7 +58,7 @@ func (w *Window) RequestSent(r *Request) {
 		return
 	}
 	b.network.count++
-	r.ID, r.URL, r.RequestBody, r.window = strconv.Itoa(b.network.count), textfmt.Head(r.URL, 8<<10), Readable(r.RequestBody), w
+	r.ID, r.URL, r.RequestBody, r.window = strconv.Itoa(b.network.count), textfmt.Head(r.URL, 8<<10), readable(r.RequestBody), w
 	if b.options.LookOnly {
 		r.RequestBody = ""
 	}
@@ -88,18 +88,30 @@ func (b *Browser) WantsBody(r *Request) bool {
 	return (r.Type == "fetch" || r.Type == "xhr" || r.Status >= 400) && !b.options.LookOnly && textual.MatchString(r.Mime) && r.Status != 204
 }
 
-// BodyWait bounds the reading of a body, which waits for the page's own thread. A busy page gets as long as a step waits for
-// it, and one that is held by a dialog or a breakpoint less, since the request is untold meanwhile.
-func (b *Browser) BodyWait() (context.Context, context.CancelFunc) {
+// heldBodyWait is how long the body of a page that a dialog or a breakpoint holds is waited for. Its request is untold meanwhile.
+const heldBodyWait = 2 * time.Second
+
+// EndWithBody tells of the end of a request once read has given its body. That waits for the page's own thread, so a busy
+// page gets as long as a step waits for it.
+func (b *Browser) EndWithBody(r *Request, read func(context.Context) string) {
 	ctx, cancel := context.WithTimeout(b.alive, settleLimit)
-	held := time.AfterFunc(2*time.Second, func() {
-		if Locked(b, func() bool {
-			return b.dialog.window != nil || slices.ContainsFunc(b.windows, func(w *Window) bool { return w.Paused })
-		}) {
+	defer cancel()
+	defer time.AfterFunc(heldBodyWait, func() {
+		if Locked(b, b.isHeld) {
 			cancel()
 		}
-	})
-	return ctx, func() { held.Stop(); cancel() }
+	}).Stop()
+	body := read(ctx)
+	b.Mu.Lock()
+	defer b.Mu.Unlock()
+	r.ResponseBody = strings.Clone(readable(body))
+	b.RequestEnded(r)
+	b.Announce()
+}
+
+// isHeld reports whether a dialog or a breakpoint holds any page. The lock is held.
+func (b *Browser) isHeld() bool {
+	return b.dialog.window != nil || slices.ContainsFunc(b.windows, func(w *Window) bool { return w.Paused })
 }
 
 // RequestEnded tells of the end of a request (network.responseCompleted).
@@ -137,8 +149,8 @@ func (b *Browser) giveUp(gone func(*Request) bool) {
 	}
 }
 
-// Readable returns a body as it is kept.
-func Readable(text string) string {
+// readable returns a body as it is kept.
+func readable(text string) string {
 	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
 		return fmt.Sprintf("(%d bytes that are not text)", len(text))
 	}

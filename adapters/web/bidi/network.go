@@ -180,19 +180,12 @@ func (b *Browser) onLoaded(e *requestEvent) {
 		b.RequestEnded(r)
 		return
 	}
-	go func() {
-		ctx, cancel := b.BodyWait()
-		defer cancel()
-		body := ""
-		if e.Response.BodySize <= 2<<20 {
-			body = b.body(ctx, "response", r.Key)
+	go b.EndWithBody(r, func(ctx context.Context) string {
+		if e.Response.BodySize > 2<<20 {
+			return ""
 		}
-		b.Mu.Lock()
-		defer b.Mu.Unlock()
-		r.ResponseBody = strings.Clone(web.Readable(body))
-		b.RequestEnded(r)
-		b.Announce()
-	}()
+		return b.body(ctx, "response", r.Key)
+	})
 }
 
 func (b *Browser) onFailed(e *requestEvent) {

@@ -85,19 +85,15 @@ func (s *session) onLoaded(e *requestEvent) {
 		s.RequestEnded(r)
 		return
 	}
-	go func() {
-		ctx, cancel := s.BodyWait()
+	go s.EndWithBody(r, func(ctx context.Context) string {
+		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		defer context.AfterFunc(s.alive, cancel)()
 		var result body
 		// A body that is too large, or whose page has gone, is simply not there.
 		_ = s.wire.call(ctx, s.id, "Network.getResponseBody", map[string]any{"requestId": e.RequestID}, &result)
-		s.Mu.Lock()
-		defer s.Mu.Unlock()
-		r.ResponseBody = strings.Clone(web.Readable(result.text()))
-		s.RequestEnded(r)
-		s.Announce()
-	}()
+		return result.text()
+	})
 }
 
 func (s *session) onFailed(e *requestEvent) {
