@@ -63,6 +63,8 @@ type Exchange struct {
 	Tag string
 	// Initiator is the code, or the markup, that asked for it.
 	Initiator []Location
+	// Ticked marks one that a repeating timer sent, where the target can tell.
+	Ticked bool
 }
 
 // Header returns one of a request's or a response's headers, however its name is spelt.

@@ -101,11 +101,12 @@ func (b *Browser) EndWithBody(r *Request, read func(context.Context) string) {
 			cancel()
 		}
 	}).Stop()
+	ended := time.Now()
 	body := read(ctx)
 	b.Mu.Lock()
 	defer b.Mu.Unlock()
 	r.ResponseBody = strings.Clone(readable(body))
-	b.RequestEnded(r)
+	b.endedAt(r, ended)
 	b.Announce()
 }
 
@@ -115,11 +116,13 @@ func (b *Browser) isHeld() bool {
 }
 
 // RequestEnded tells of the end of a request (network.responseCompleted).
-func (b *Browser) RequestEnded(r *Request) {
+func (b *Browser) RequestEnded(r *Request) { b.endedAt(r, time.Now()) }
+
+func (b *Browser) endedAt(r *Request, at time.Time) {
 	if b.network.requests[r.Key] == r {
 		delete(b.network.requests, r.Key)
 	}
-	r.Done, r.Duration, r.Tag = true, time.Since(r.Started), cmp.Or(r.Tag, b.intercepted.tags[r.Key])
+	r.Done, r.Duration, r.Tag = true, at.Sub(r.Started), cmp.Or(r.Tag, b.intercepted.tags[r.Key])
 	delete(b.intercepted.tags, r.Key)
 	b.Emit(r.Exchange)
 }

@@ -58,7 +58,6 @@ func TestASleepRunsNoWaitOut(t *testing.T) {
 
 func TestASlowHandlerLosesNoInput(t *testing.T) {
 	t.Parallel()
-	const spin = `<script>function spin(ms){for(t=Date.now();Date.now()-t<ms;);}</script>`
 	for name, c := range map[string]struct {
 		html, steps string
 		says        []string
@@ -72,7 +71,7 @@ func TestASlowHandlerLosesNoInput(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			fixture.Match(t, open(t, "", map[string]string{"home": c.html + spin}).act(c.steps).Text, c.says...)
+			fixture.Match(t, open(t, "", map[string]string{"home": c.html + spinner}).act(c.steps).Text, c.says...)
 		})
 	}
 }

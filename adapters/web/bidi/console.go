@@ -33,7 +33,7 @@ func (b *Browser) onProbeNews(from source, e *probeNews) {
 	case "handled":
 		b.Emit(adapters.Handled{ID: e.Text})
 	case "request":
-		b.noteSender(e.URL, parseStack(e.Stack))
+		b.noteSender(e.URL, e.Stack)
 	case "socket":
 		b.Emit(adapters.SocketMessage{URL: e.URL, Kind: e.What, Data: e.Text})
 	case "stored":

@@ -9,6 +9,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/page"
 )
 
 // maxCollected is the largest body that the browser keeps for us.
@@ -17,13 +18,18 @@ const maxCollected = 16 << 20
 // traffic is what is known of requests beside what web keeps. It is guarded by the browser's lock.
 type traffic struct {
 	// senders holds the stack of the last script that asked for each address.
-	senders map[string][]adapters.Location
+	senders map[string]sender
 	// challenged holds the requests that have been given the login.
 	challenged map[string]bool
 }
 
+type sender struct {
+	stack  []adapters.Location
+	ticked bool
+}
+
 func newTraffic() traffic {
-	return traffic{senders: map[string][]adapters.Location{}, challenged: map[string]bool{}}
+	return traffic{senders: map[string]sender{}, challenged: map[string]bool{}}
 }
 
 // put adds to a map that must not grow without end.
@@ -34,8 +40,8 @@ func put[K comparable, V any](in map[K]V, key K, value V) {
 	in[key] = value
 }
 
-func (b *Browser) noteSender(address string, stack []adapters.Location) {
-	put(b.traffic.senders, withoutFragment(address), stack)
+func (b *Browser) noteSender(address, stack string) {
+	put(b.traffic.senders, withoutFragment(address), sender{parseStack(stack), strings.Contains(stack, "\n"+page.TickFrame+"@"+page.URL)})
 }
 
 func withoutFragment(address string) string {
@@ -152,7 +158,8 @@ func isHandshake(headers map[string]string) bool {
 // findSender is tried again as the answer comes, since the probe's word may follow the request.
 func (b *Browser) findSender(r *web.Request) {
 	if r.Initiator == nil && (r.Type == "fetch" || r.Type == "xhr" || r.Type == "ping") {
-		r.Initiator = b.traffic.senders[r.URL]
+		by := b.traffic.senders[r.URL]
+		r.Initiator, r.Ticked = by.stack, by.ticked
 	}
 }
 

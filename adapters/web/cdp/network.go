@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 
 	"github.com/uidebug/uidebug/adapters"
 	"github.com/uidebug/uidebug/adapters/web"
+	"github.com/uidebug/uidebug/adapters/web/page"
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
@@ -57,7 +59,7 @@ func (s *session) onRequest(e *requestEvent) {
 		Started: time.Now(), RequestHeaders: e.Request.Headers, RequestBody: e.Request.PostData,
 	}}
 	if from := e.Initiator; from.Stack != nil {
-		r.Initiator = stackOf(from.Stack)
+		r.Initiator, r.Ticked = stackOf(from.Stack), slices.ContainsFunc(from.Stack.CallFrames, isTick)
 	} else if from.URL != "" && from.LineNumber+from.ColumnNumber > 0 {
 		r.Initiator = []adapters.Location{{URL: textfmt.Head(from.URL, 2000), Line: from.LineNumber + 1, Column: from.ColumnNumber + 1}}
 	}
@@ -66,6 +68,10 @@ func (s *session) onRequest(e *requestEvent) {
 	}
 	r.StartsWorker = r.Type == "script" && r.Navigation == "" && s.isMain()
 	s.window.RequestSent(r)
+}
+
+func isTick(f *proto.RuntimeCallFrame) bool {
+	return f.URL == page.URL && f.FunctionName == page.TickFrame
 }
 
 func (s *session) onResponse(e *requestEvent) {

@@ -12,6 +12,9 @@ import (
 // URL is the scripts' name in stack traces, by which their frames are dropped.
 const URL = "uidebug:agent"
 
+// TickFrame is the function of timers.js that is in the stack of a request which a repeating timer sent.
+const TickFrame = "sendOnTick"
+
 // The objects that the scripts leave in a page.
 const (
 	AgentObject = `globalThis[Symbol.for('uidebug')]`

@@ -1,7 +1,7 @@
 // Requests and other work that ends in a promise or an event, as causes to wait for.
 
 import { action, BACKGROUND, descend, intercept, isCaused, native, noteUnseenEffect, resumeAs, running, track, wake, withoutOurFrames } from './causes.js';
-import { LONGEST_TIMER } from './timers.js';
+import { LONGEST_TIMER, sendMarked } from './timers.js';
 import { isTooling } from './tooling.js';
 /** @import { Cause, Work } from './causes.js' */
 
@@ -127,7 +127,7 @@ export function trackRequests() {
     const work = requestWork(init?.method ?? request?.method, request?.url ?? input);
     if (isTooling(work.url)) return follow(call(), BACKGROUND, work);
     noteUnseenEffect('request');
-    return follow(call(), descend(-1), work, drain);
+    return follow(sendMarked(call), descend(-1), work, drain);
   });
   for (const name of ['json', 'text', 'blob', 'arrayBuffer', 'bytes', 'formData']) {
     intercept(Response.prototype, name, (call, response) => {
@@ -168,7 +168,7 @@ export function trackRequests() {
       exchange.done = track(exchange.cause, exchange.work);
       noteUnseenEffect('request');
     }
-    return exchange?.blocks ? timeSending(call, exchange.work) : call();
+    return exchange?.blocks ? timeSending(call, exchange.work) : sendMarked(call);
   });
 
   /** @param {any} owner @param {string} name @param {string[]} types @param {string} label @param {number} patience */

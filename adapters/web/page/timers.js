@@ -40,19 +40,37 @@ function between(call, cause, work, cleanups, schedule, cancel) {
   return id;
 }
 
+/** The id of the interval whose callback is running. @type {number | undefined} */
+let ticking;
+
+/** The adapter knows this function by its name. @template T @param {() => T} send @returns {T} */
+function sendOnTick(send) {
+  return send();
+}
+
+/** Sends a request so that its stack tells whether an interval sent it. @template T @param {() => T} send @returns {T} */
+export function sendMarked(send) {
+  return ticking === undefined ? send() : sendOnTick(send);
+}
+
 /** @param {() => number} call @param {number} delay @returns {number} */
 function betweenTicks(call, delay) {
   let cause = delay > Math.min(LONGEST_TIMER, action.repeatFor) ? BACKGROUND : descend(delay);
   const done = track(cause, { label: `an interval of ${delay} ms` });
-  const before = native.setInterval(() => resumeAs(cause, 'background'), delay);
+  const before = native.setInterval(() => {
+    ticking = id;
+    resumeAs(cause, 'background');
+  }, delay);
   const id = call();
   const after = native.setInterval(() => {
+    ticking = undefined;
     runAs();
     if (native.now() - cause.since < (cause.action?.repeatFor ?? Infinity)) return;
     cause = BACKGROUND;
     done();
   }, delay);
   timerCleanups.set(id, () => {
+    if (ticking === id) ticking = undefined;
     native.clearTimeout(before);
     native.clearTimeout(after);
     timerCleanups.delete(id);

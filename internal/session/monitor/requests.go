@@ -206,7 +206,7 @@ func (m *Monitor) AwaitAnswers(ctx context.Context) {
 	for open, began := true, time.Now(); ; {
 		m.with(func() {
 			open = slices.ContainsFunc(slices.Collect(maps.Values(m.requests.awaited)), func(a *awaited) bool { return a.finding == "" }) ||
-				time.Since(began) < 2*rules.LoopTime && slices.ContainsFunc(slices.Collect(maps.Values(m.requests.loops)), func(l *rules.Loop) bool { return l != nil && l.MayBeOne() })
+				time.Since(began) < rules.LoopWait && slices.ContainsFunc(slices.Collect(maps.Values(m.requests.loops)), func(l *rules.Loop) bool { return l != nil && l.MayBeOne(time.Now()) })
 		})
 		if !open || adapters.Sleep(ctx, 20*time.Millisecond) != nil {
 			return
@@ -222,7 +222,7 @@ func (m *Monitor) noteLoop(x adapters.Exchange) {
 	if _, known := loops[key]; !known && key != "" {
 		loops[key] = &rules.Loop{}
 	}
-	if l := loops[key]; l != nil && l.See(x) && !m.muted.Load() {
+	if l := loops[key]; l != nil && l.See(x, time.Now()) && !m.muted.Load() {
 		f, shown := m.app.Looping(x)
 		m.Ledger.Now().Stamp(&f)
 		if loops[key], f.Clues.Late = nil, 0; f.Repro != nil {
