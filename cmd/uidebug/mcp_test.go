@@ -175,6 +175,14 @@ func TestAManualRunEndsOnlyOnceIdle(t *testing.T) {
 	s.Verdict(finding.Timeout, "nobody used the run for 5s")
 }
 
+func TestAManualRunsSummaryCountsItsFailedSteps(t *testing.T) {
+	t.Parallel()
+	s, _ := manual(t, Project(t, ""), form)
+	s.Try("act", Args{"steps": "expect \"Save\" disabled\nclick \"Save\""})
+	s.Call("end_session", nil)
+	s.Verdict("", `1 failed, .*the last: expect "Save" disabled`)
+}
+
 func TestWithoutFFmpegARunStillEndsWell(t *testing.T) {
 	bin := t.TempDir()
 	chrome, _ := cdp.Executable("")

@@ -126,7 +126,17 @@ func byMode(mode run.Mode, r *journal.Record) (finding.Reason, string) {
 		}
 		return "", coverage(r.Coverage)
 	}
-	return "", "the run was ended after " + textfmt.Count(max(len(r.Steps)-1, 0), "step")
+	return "", byHand(r)
+}
+
+// byHand tells of a manual run. Its caller may ask what it expects not to hold, so a failed step is no fault.
+func byHand(r *journal.Record) string {
+	why := "the run was ended after " + textfmt.Count(max(len(r.Steps)-1, 0), "step")
+	failed := slices.DeleteFunc(slices.Clone(r.Steps), func(s journal.Step) bool { return s.OK || s.Skipped })
+	if n := len(failed); n > 0 {
+		why += fmt.Sprintf("; %d failed, which a manual run leaves to its caller to judge (the last: %s)", n, failed[n-1].Step.Step)
+	}
+	return why
 }
 
 // byLoss says why the loss of a host keeps a run from its verdict, or returns "".
