@@ -184,6 +184,15 @@ func TestKeptScreensLackASecretThatALaterStepGaveAway(t *testing.T) {
 	Match(t, fmt.Sprint(album.Shots[0].Features), "Issued", "!"+token)
 }
 
+func TestAScreenThatIsDroppedForASecretIsCounted(t *testing.T) {
+	t.Parallel()
+	pages := map[string]string{"home": `<h1>Desk</h1><p id=p></p>
+		<button onclick="fetch('/status/201',{method:'POST'}).then(()=>p.append('c4nary7Hq2Lm9Xw5Zt'))">Issue</button>
+		<button onclick="fetch('/wait/0',{headers:{Authorization:'Bearer '+p.textContent}}).then(()=>done('used'))">Use</button>`}
+	doc := Serve(t, Project(t, "")).Start(Args{"url": NewSite(t, pages).URL + "/home", "base": NewSite(t, pages).URL, "steps": "click \"Issue\"\nclick \"Use\""}).Verdict("")
+	Match(t, told(doc), "1 screen went uncompared, as a later step showed", "!change:")
+}
+
 func TestARunStandsWithoutItsBase(t *testing.T) {
 	t.Parallel()
 	head := NewSite(t, map[string]string{"home": "<h1>Home</h1>"})

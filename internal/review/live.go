@@ -26,6 +26,8 @@ type watcher struct {
 	// ways lead to the screens before the first write, and shots are of those after it.
 	ways  [][]string
 	shots []*screens.Shot
+	// dropped counts the shots that turned out to show a secret.
+	dropped int
 	// nodes has, by their refs, what it takes to find the sources of those shots' elements. It is nil if nobody will ask.
 	nodes map[int]adapters.Node
 
@@ -111,9 +113,11 @@ func (w *watcher) finish(t *session.Tab) {
 		return nil
 	})
 	// A later step may have shown a text of an earlier screen to be a secret.
+	taken := len(w.shots)
 	w.shots = slices.DeleteFunc(w.shots, func(s *screens.Shot) bool {
 		return slices.ContainsFunc(s.Features, func(f adapters.Feature) bool { return t.Secrets.Learnt(f.Text) != f.Text })
 	})
+	w.dropped += taken - len(w.shots)
 }
 
 // wroteWithin reports whether one of the first lines of the flow has sent a write.

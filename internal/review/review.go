@@ -94,6 +94,9 @@ func Run(r *session.Run, left time.Duration) error {
 	if v.base != nil {
 		v.sortFindings(ctx)
 	}
+	if v.base != nil && live.dropped > 0 {
+		v.note("%s went uncompared, as a later step showed a text there to be a secret", textfmt.Count(live.dropped, "screen"))
+	}
 	if r.MayOpenAside() {
 		v.compareScreens(ctx, live)
 	} else if v.base != nil {
