@@ -58,6 +58,7 @@ var startTool = tool{
 	teamInput: fields{
 		number("wait_for", "Seconds to wait for an app that is not up yet"), boolean("look", "An audit also asks the vision model"),
 		text("known", "A baseline's findings, which then do not fail the run, each as ID:SEVERITY"),
+		boolean("rolling", "The result will replace its baseline"),
 		boolean("screens", "Keep the screens, to be a baseline"), text("diff", "What `uidebug run --server --changed` has read from git"),
 		boolean("heal", "A model may repair a step's locator"), boolean("unattended", "For a CI job: answer at once, and free the app at the verdict"),
 	},
@@ -71,7 +72,7 @@ func start(ctx context.Context, c *call) (*sdk.CallToolResult, error) {
 		Mode: c.text("mode"), As: c.text("as"), Viewport: c.text("viewport"), Widths: c.text("widths"), Lane: c.text("lane"),
 		Replace: c.flag("replace"), Look: c.flag("look"), Faults: c.flag("faults"), Heal: c.flag("heal"), Writes: c.flag("writes"), Unattended: c.flag("unattended"),
 		Device: c.text("device"), Start: c.text("start"), Known: c.text("known"), Timeout: c.seconds("timeout"), WaitFor: c.seconds("wait_for"),
-		Browser: c.text("browser"), Base: c.text("base"), Baseline: c.text("baseline"), Screens: c.flag("screens"), Changed: c.text("changed"), Diff: c.text("diff"),
+		Browser: c.text("browser"), Base: c.text("base"), Baseline: c.text("baseline"), Rolling: c.flag("rolling"), Screens: c.flag("screens"), Changed: c.text("changed"), Diff: c.text("diff"),
 	}
 	if !request.Unattended {
 		request.Linger = linger

@@ -34,8 +34,14 @@ func (p *pipeline) addFlags(command *cobra.Command) {
 
 // run returns the findings of a run on the server, or else on this machine. With a refusal, nothing is run.
 func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refusal error) (doc *finding.Document, err error) {
-	request.Screens = p.out != ""
 	request.ReadDiff(ctx, c.dir)
+	var out ci.Out
+	if p.out != "" {
+		if out, err = ci.Prepare(p.out, c.dir, p.baseline); err != nil {
+			return nil, err
+		}
+	}
+	request.Screens, request.Rolling = p.out != "", out.IsBaseline
 	if info, err := os.Stat(p.baseline); err == nil && info.IsDir() {
 		request.Baseline, _ = filepath.Abs(p.baseline)
 	} else if p.server != "" && errors.Is(err, fs.ErrNotExist) && namesLane(p.baseline) {
@@ -44,13 +50,7 @@ func (p *pipeline) run(ctx context.Context, c *cli, request client.Request, refu
 		if baseline, err := readFindings(p.baseline); err != nil {
 			refusal = fmt.Errorf("cannot use the baseline %s: %w", p.baseline, err)
 		} else {
-			request.Known = verdict.Known(baseline)
-		}
-	}
-	var out ci.Out
-	if p.out != "" {
-		if out, err = ci.Prepare(p.out, c.dir, p.baseline); err != nil {
-			return nil, err
+			request.Known = verdict.Known(baseline, request.Rolling)
 		}
 	}
 	on := func(project runner) (err error) {

@@ -105,6 +105,24 @@ func TestAnAuditIsHeldAgainstItsBase(t *testing.T) {
 	check(runs(t, dir, 1, head.URL+"/home", "--baseline", "main"))
 }
 
+func TestAFaultDoesNotPassByBeingRunAgain(t *testing.T) {
+	t.Parallel()
+	site := NewSite(t, map[string]string{"shop": `<h1>Shop</h1><script>null.old</script><script>if (location.search) null.fresh</script>`})
+	dir := Project(t, "")
+	_ = os.WriteFile(filepath.Join(dir, "look.steps"), []byte(`expect text "Shop"`), 0o644)
+	job := func(status int, page string, more ...string) *finding.Document {
+		t.Helper()
+		return runs(t, dir, status, append([]string{site.URL + "/" + page, "--steps", "look.steps"}, more...)...)
+	}
+	job(1, "shop", "--out", "last")
+	for _, baseline := range []string{"last", "last/findings.json", "last"} {
+		doc := job(1, "shop?broken", "--baseline", baseline, "--out", "last")
+		Match(t, told(doc)+doc.Summary, `known=true: [^\n]*'old'`, `known=false: [^\n]*'fresh'`, "to accept it")
+	}
+	// A branch is not blamed for a fault that its baseline has.
+	job(0, "shop?broken", "--baseline", "last/findings.json")
+}
+
 func TestTwoCopiesOfAnAppDoNotDiffer(t *testing.T) {
 	t.Parallel()
 	base, head := NewSite(t, lampShop("Help</h1>", "Help</h1><p class=ad>Buy a bulb</p>")), NewSite(t, lampShop("Help</h1>", "Help</h1><p class=ad>Buy a shade</p>"))

@@ -40,6 +40,8 @@ type Request struct {
 	// keep what it takes to be such a baseline.
 	Base, Baseline string
 	Screens        bool
+	// Rolling is set if the run will take the place of its own baseline.
+	Rolling bool
 	// Changed is a git ref. Diff is what differs from it, if the caller has read that where the checkout is.
 	Changed, Diff string
 	// Lane is the run's lock. Without one the run has a lane of its own.

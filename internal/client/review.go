@@ -44,7 +44,8 @@ func (r Request) planReview(spec *run.Spec, target config.Target) (err error) {
 			return fmt.Errorf("the diff cannot be read: %w", err)
 		}
 	}
-	spec.Baseline, spec.Changed, spec.Screens = r.Baseline, r.Diff, r.Screens && spec.Mode != run.Manual
+	spec.Baseline, spec.Rolling = r.Baseline, r.Rolling
+	spec.Changed, spec.Screens = r.Diff, r.Screens && spec.Mode != run.Manual
 	return nil
 }
 

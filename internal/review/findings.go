@@ -50,7 +50,7 @@ func (v *review) sortFindings(ctx context.Context) {
 			v.note("The base is sent no write, so a fault that follows one counts as new, and the two apps' data may differ; a --baseline from an audit with --writes has those faults")
 		}
 	}
-	v.result.Known = verdict.Known(&shared)
+	v.result.Known = verdict.Known(&shared, v.Spec.Rolling)
 	unproven := 0
 	for _, f := range onlyIn(base, head) {
 		if v.isFixed(ctx, f, until) {

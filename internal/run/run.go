@@ -99,6 +99,8 @@ type Spec struct {
 	Base     string `json:"base,omitempty"`
 	Baseline string `json:"baseline,omitempty"`
 	Screens  bool   `json:"screens,omitempty"`
+	// Rolling is set if the run will take the place of its own baseline.
+	Rolling bool `json:"rolling,omitempty"`
 	// Changed is what a git diff touches, as a changed.Set writes itself.
 	Changed string `json:"changed,omitempty"`
 	// Aside marks a session that another run holds for its own ends. It starts no server, and only Writes lets its audit write.

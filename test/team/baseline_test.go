@@ -56,6 +56,11 @@ func baselines(t *testing.T, s *service, server, worker node) {
 	worker.awaitBaseline(t, held.Session, newest.Session)
 	held.Call("end_session", nil)
 
+	start(`expect "First" visible`, Args{"lane": "nightly"}).Verdict("")
+	for range 2 {
+		start(`click "Crash"`, Args{"lane": "nightly", "baseline": "nightly", "replace": true}).Verdict(finding.BugsFound, "1 finding", "to accept it")
+	}
+
 	job := func(arguments ...string) *Process {
 		script := s.write("steps/"+FreePort(t), `click "Crash"`)
 		return Launch(t, []string{"UIDEBUG_TOKEN=shop-token"}, "uidebug", append([]string{"run", s.site.URL + "/shop?trunk", "--server", server.url + "/mcp/shop", "--steps", script}, arguments...)...)

@@ -61,6 +61,10 @@ func pipeline(t *testing.T, s *service, server, _ node) {
 	exits(t, job("/shop", `click "Crash"`, against...), 0, "Passed: no new finding")
 	Match(t, read(t, branch, "junit.xml"), `failures="0" errors="0" skipped="1"`)
 	exits(t, job("/shop", "click \"Crash\"\nexpect no errors", against...), 1, "no baseline excuses")
+	exits(t, job("/shop", `expect "First" visible`, "--out", branch), 0)
+	for range 2 {
+		exits(t, job("/shop", `click "Crash"`, "--baseline", branch, "--out", branch), 1, "to accept it")
+	}
 	exits(t, job("/shop", "", "--lane", "a b", "--out", branch), 2)
 	Match(t, read(t, branch, "summary.md")+read(t, branch, "junit.xml"), "No verdict", `errors="1"`)
 	exits(t, Launch(t, nil, "uidebug", "run", "--server", server.url+"/mcp/shop"), 2, "401.*UIDEBUG_TOKEN")

@@ -27,7 +27,7 @@ func TestABaselineExcusesOnlyKnownFindings(t *testing.T) {
 		"with no verdict": {[]finding.Finding{old}, finding.Timeout, "", finding.Timeout},
 	} {
 		doc := &finding.Document{Status: finding.Failed, Reason: c.reason, Otherwise: c.otherwise, FailOn: finding.High, Bugs: c.bugs}
-		verdict.Compare(doc, verdict.Known(&finding.Document{Bugs: []finding.Finding{old, check, mild}}))
+		verdict.Compare(doc, verdict.Known(&finding.Document{Bugs: []finding.Finding{old, check, mild}}, false))
 		if clean := strings.Contains(string(JUnit(doc)), `failures="0" errors="0"`); doc.Reason != c.want || (doc.Status == finding.Passed) != (c.want == "") || clean != (c.want == "") {
 			t.Errorf("%s: %s\n%s", name, doc.JSON(), JUnit(doc))
 		}
@@ -38,7 +38,7 @@ func TestAFaultPastTheLimitIsNewUnlessTheBaselineHasIt(t *testing.T) {
 	old, late := rules.DeadControl.New("a", "old", ""), rules.DeadControl.New("b", "late", "")
 	for want, unlisted := range map[string][]finding.Sighting{finding.Failed: nil, finding.Passed: {late.Sighting()}} {
 		doc := &finding.Document{Status: finding.Failed, Reason: finding.BugsFound, FailOn: finding.High, Bugs: []finding.Finding{old}, Unlisted: []finding.Sighting{late.Sighting()}}
-		verdict.Compare(doc, verdict.Known(&finding.Document{Bugs: []finding.Finding{old}, Unlisted: unlisted}))
+		verdict.Compare(doc, verdict.Known(&finding.Document{Bugs: []finding.Finding{old}, Unlisted: unlisted}, false))
 		if clean := strings.Contains(string(JUnit(doc)), `failures="0" errors="0"`); doc.Status != want || clean != (want == finding.Passed) {
 			t.Errorf("%s\n%s", doc.JSON(), JUnit(doc))
 		}

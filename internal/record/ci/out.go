@@ -43,11 +43,11 @@ type Out struct {
 	Folder evidence.Folder
 	// Runs is the address of the project's page of runs, if the run is on a team's server.
 	Runs string
+	// IsBaseline is set if the folder has the baseline of the run that is to be written there.
+	IsBaseline bool
 
 	checkout checkout
-	// isBaseline is set if the folder has the baseline of the run that is to be written there.
-	isBaseline bool
-	written    map[string]string
+	written  map[string]string
 }
 
 // Prepare makes the folder, and removes an earlier run's files, which could pass for this one's. The baseline and the
@@ -64,9 +64,9 @@ func Prepare(dir, project, baseline string) (Out, error) {
 		return out, fmt.Errorf("--out would replace %s in %s, which uidebug did not write or which has been edited since; name another folder, or move that away",
 			strings.Join(foreign, ", "), dir)
 	}
-	out.isBaseline = out.Folder.Has(evidence.Findings) && (sameFile(baseline, dir) || sameFile(baseline, out.Folder.Path(evidence.Findings)))
+	out.IsBaseline = out.Folder.Has(evidence.Findings) && (sameFile(baseline, dir) || sameFile(baseline, out.Folder.Path(evidence.Findings)))
 	for key := range out.written {
-		if key != evidence.Flow && (!out.isBaseline || !slices.Contains(baselineFiles, key)) {
+		if key != evidence.Flow && (!out.IsBaseline || !slices.Contains(baselineFiles, key)) {
 			out.remove(key)
 		}
 	}
@@ -140,7 +140,7 @@ func (o Out) saveManifest() error {
 
 // KeepsBaseline reports whether Write leaves the folder's baseline in place of the run's own findings. A run with no
 // verdict saw too little to be one.
-func (o Out) KeepsBaseline(doc *finding.Document) bool { return o.isBaseline && !hasVerdict(doc) }
+func (o Out) KeepsBaseline(doc *finding.Document) bool { return o.IsBaseline && !hasVerdict(doc) }
 
 func hasVerdict(doc *finding.Document) bool {
 	return doc.Status == finding.Passed || doc.Reason.AppFault()

@@ -68,6 +68,8 @@ type Document struct {
 	Diff    *Diff    `json:"diff,omitempty"`
 	// Screens is an archive of how the run's screens looked, against which a later run can be held.
 	Screens string `json:"screens,omitempty"`
+	// Rolling marks a run that took the place of its own baseline.
+	Rolling bool `json:"rolling,omitempty"`
 	// Browser is the one that the run was in. With none, a browser target's was Chromium.
 	Browser string  `json:"browser,omitempty"`
 	Second  *Second `json:"second,omitempty"`

@@ -168,6 +168,7 @@ func (r *Record) Document(spec run.Spec) *finding.Document {
 		Steps: []finding.Step{}, Bugs: []finding.Finding{}, Visual: []finding.Finding{},
 		Ignored: len(r.Ignored), Coverage: r.Coverage, Usage: r.Usage, Healed: r.Healed, Served: r.Served,
 		Sealed: r.Sealed, Writes: r.Header.Writes, Excused: finding.Excuses(r.Excused), Unlisted: r.Unlisted, Surroundings: r.Header.Surroundings,
+		Rolling: spec.Rolling,
 	}
 	inTabs := slices.ContainsFunc(r.Steps, func(s Step) bool { return s.Tab > 0 })
 	for _, s := range r.Steps {

@@ -32,7 +32,7 @@ func Write(ctx context.Context, spec run.Spec, ending run.Ending, amend func(*fi
 		doc.Otherwise = v.Otherwise
 	}
 	verdict.Compare(doc, spec.Known+" "+record.Review.Known)
-	doc.Summary += verdict.OfBrowsers(doc, spec.Second) + verdict.OfReview(doc)
+	doc.Summary += verdict.OfRolling(doc) + verdict.OfBrowsers(doc, spec.Second) + verdict.OfReview(doc)
 	v.Reason, v.Summary = doc.Reason, doc.Summary
 	doc.Summary += notes(record.Notes)
 	if record.Account != nil {

@@ -10,13 +10,20 @@ import (
 	"github.com/uidebug/uidebug/internal/textfmt"
 )
 
-// Known lists what a baseline has, each as ID:SEVERITY, with spaces between them.
-func Known(baseline *finding.Document) string {
+// Known lists what a baseline has, each as ID:SEVERITY, with spaces between them. For a rolling run it leaves out what
+// failed the rolling run before it, or a broken app would pass by being run twice.
+func Known(baseline *finding.Document, rolling bool) string {
 	var entries []string
 	for _, s := range slices.Concat(sightings(baseline.Findings()), baseline.Unlisted) {
-		entries = append(entries, s.ID+":"+string(s.Severity))
+		if !rolling || !baseline.Rolling || !blocks(baseline, s) {
+			entries = append(entries, s.ID+":"+string(s.Severity))
+		}
 	}
 	return strings.Join(entries, " ")
+}
+
+func blocks(doc *finding.Document, s finding.Sighting) bool {
+	return !s.Known && s.Severity.Rank() >= doc.FailOn.Rank()
 }
 
 // Compare marks the findings that a baseline has too, and passes a run that failed for those alone. A failed check is
@@ -50,9 +57,7 @@ func Compare(doc *finding.Document, baseline string) {
 	if doc.Base != nil && doc.Base.Run == "" {
 		tally = strings.Replace(tally, "baseline", "base", 1)
 	}
-	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool {
-		return s.Known || s.Severity.Rank() < doc.FailOn.Rank()
-	})
+	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool { return !blocks(doc, s) })
 	switch bug := slices.IndexFunc(blocking, func(s finding.Sighting) bool { return !rules.Of(s.Rule).IsCheck }); {
 	case doc.Reason != finding.BugsFound || doc.FailOn == "":
 		doc.Summary += " " + tally
@@ -66,6 +71,14 @@ func Compare(doc *finding.Document, baseline string) {
 		doc.Status, doc.Reason, doc.Summary = finding.Passed, "", "Passed: no new finding fails the run. "+tally
 	}
 	doc.Otherwise = ""
+}
+
+// OfRolling returns the way out for a run that failed and becomes its own baseline.
+func OfRolling(doc *finding.Document) string {
+	if !doc.Rolling || doc.Reason != finding.BugsFound {
+		return ""
+	}
+	return " A new finding fails each run until it is fixed or ignored; to accept it, run once with no baseline."
 }
 
 // OfReview returns the sentences that a run's base and its diff add to its summary.

@@ -41,6 +41,7 @@ func (t *Lease) FetchBaseline(ctx context.Context) {
 		switch {
 		case err == nil:
 			t.session.Spec.Baseline = string(to)
+			t.session.Spec.Rolling = t.Spec.Rolling || name == t.Spec.Team.Lane
 		case errors.Is(err, fs.ErrNotExist) && baseline.IsUpload(name):
 			t.uncompared = "the baseline was not sent, or has expired"
 		case errors.Is(err, errNoRun):

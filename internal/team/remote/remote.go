@@ -132,7 +132,7 @@ func (p *Project) Start(ctx context.Context, r client.Request) (started client.R
 			"target": r.Target, "url": r.URL, "goal": r.Goal, "criteria": r.Criteria, "steps": r.Steps, "mode": r.Mode, "as": r.As,
 			"viewport": r.Viewport, "device": r.Device, "widths": r.Widths, "lane": r.Lane, "replace": true, "timeout": r.Timeout.Seconds(),
 			"wait_for": r.WaitFor.Seconds(), "look": r.Look, "faults": r.Faults, "heal": r.Heal, "writes": r.Writes, "known": r.Known, "unattended": true,
-			"browser": r.Browser, "base": r.Base, "baseline": r.Baseline, "screens": r.Screens, "diff": r.Diff,
+			"browser": r.Browser, "base": r.Base, "baseline": r.Baseline, "rolling": r.Rolling, "screens": r.Screens, "diff": r.Diff,
 		}, &answer)
 	})
 	started.ID = answer.SessionID
