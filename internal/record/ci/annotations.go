@@ -22,7 +22,7 @@ func Annotations(doc *finding.Document, prefix string) []byte {
 			continue
 		}
 		level, place := "warning", ""
-		if Blocks(doc, f) {
+		if doc.Blocks(f.Sighting()) {
 			level = "error"
 		}
 		if s := f.Source; s != nil {

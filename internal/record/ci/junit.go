@@ -53,7 +53,7 @@ func JUnit(doc *finding.Document) []byte {
 			c.File, lines = textfmt.Line(f.Source.File), append(lines, "at "+f.Source.String())
 		}
 		switch {
-		case Blocks(doc, f) && doc.Status != finding.Passed:
+		case doc.Blocks(f.Sighting()) && doc.Status != finding.Passed:
 			c.Failure = &problem{Message: textfmt.Line(f.What()), Type: f.Rule, Text: textfmt.Lines(strings.Join(append(lines, f.Repro...), "\n"))}
 			s.Failures++
 		case f.Known:

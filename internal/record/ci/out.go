@@ -201,8 +201,3 @@ func (o Out) fetch(ctx context.Context, doc *finding.Document, open Open) error 
 	})
 	return errors.Join(errs...)
 }
-
-// Blocks reports whether a finding is one that fails its run.
-func Blocks(doc *finding.Document, f finding.Finding) bool {
-	return !f.Known && f.Severity.Rank() >= doc.FailOn.Rank()
-}

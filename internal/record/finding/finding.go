@@ -132,6 +132,9 @@ func (d *Document) Compared() bool {
 	return d.Base != nil || slices.ContainsFunc(d.Findings(), func(f Finding) bool { return f.Known })
 }
 
+// Blocks reports whether a fault is one that fails the run.
+func (d *Document) Blocks(s Sighting) bool { return !s.Known && s.Severity.Rank() >= d.FailOn.Rank() }
+
 // WorstFirst sorts findings by severity, and keeps the order in which equal ones were found.
 func WorstFirst(findings []Finding) {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return b.Severity.Rank() - a.Severity.Rank() })

@@ -15,15 +15,11 @@ import (
 func Known(baseline *finding.Document, rolling bool) string {
 	var entries []string
 	for _, s := range slices.Concat(sightings(baseline.Findings()), baseline.Unlisted) {
-		if !rolling || !baseline.Rolling || !blocks(baseline, s) {
+		if !rolling || !baseline.Rolling || !baseline.Blocks(s) {
 			entries = append(entries, s.ID+":"+string(s.Severity))
 		}
 	}
 	return strings.Join(entries, " ")
-}
-
-func blocks(doc *finding.Document, s finding.Sighting) bool {
-	return !s.Known && s.Severity.Rank() >= doc.FailOn.Rank()
 }
 
 // Compare marks the findings that a baseline has too, and passes a run that failed for those alone. A failed check is
@@ -57,7 +53,7 @@ func Compare(doc *finding.Document, baseline string) {
 	if doc.Base != nil && doc.Base.Run == "" {
 		tally = strings.Replace(tally, "baseline", "base", 1)
 	}
-	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool { return !blocks(doc, s) })
+	blocking := slices.DeleteFunc(slices.Concat(sightings(doc.Findings()), doc.Unlisted), func(s finding.Sighting) bool { return !doc.Blocks(s) })
 	switch bug := slices.IndexFunc(blocking, func(s finding.Sighting) bool { return !rules.Of(s.Rule).IsCheck }); {
 	case doc.Reason != finding.BugsFound || doc.FailOn == "":
 		doc.Summary += " " + tally
